@@ -1,0 +1,125 @@
+//! A user's context: their zone, their locale and when their day starts.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    Instant, Invalid, JsonObject, Locale, Revision, TimeOfDay, UserId, Zone,
+    day::{Days, HeldDay},
+    input::{AnyCase, Patch, ReadOnly},
+    invalid::InField,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Context {
+    pub user_id: UserId,
+    pub time_zone: Zone,
+    #[schema(required)]
+    pub locale: Option<Locale>,
+    pub week_start: WeekStart,
+    /// The wall time at which the user's day rolls over.
+    pub day_start: TimeOfDay,
+    #[schema(required)]
+    pub hour_cycle: Option<HourCycle>,
+    pub metadata: JsonObject,
+    #[schema(examples(7))]
+    pub version: i64,
+    pub updated_at: Instant,
+    #[serde(skip)]
+    pub held_day: Option<HeldDay>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WeekStart {
+    #[default]
+    Monday,
+    Tuesday,
+    Wednesday,
+    Thursday,
+    Friday,
+    Saturday,
+    Sunday,
+}
+
+/// As in `Intl.DateTimeFormat`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum HourCycle {
+    H11,
+    H12,
+    H23,
+    H24,
+}
+
+/// PUT needs `timeZone` and gives the rest their defaults. PATCH keeps what is left out, merges
+/// `metadata`, and returns a `null` field to its default.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schema(examples(json!({"timeZone": "Asia/Seoul", "locale": "ko-KR", "dayStart": "04:00"})))]
+pub struct ContextInput {
+    #[schema(value_type = Zone)]
+    #[serde(default)]
+    time_zone: Patch<Zone>,
+    #[schema(value_type = Option<Locale>)]
+    #[serde(default)]
+    locale: Patch<Locale>,
+    /// `monday` by default.
+    #[schema(value_type = Option<WeekStart>)]
+    #[serde(default)]
+    week_start: Patch<AnyCase<WeekStart>>,
+    /// `00:00` by default.
+    #[schema(value_type = Option<TimeOfDay>)]
+    #[serde(default)]
+    day_start: Patch<TimeOfDay>,
+    #[schema(value_type = Option<HourCycle>)]
+    #[serde(default)]
+    hour_cycle: Patch<AnyCase<HourCycle>>,
+    #[schema(value_type = Option<JsonObject>)]
+    #[serde(default)]
+    metadata: Patch<JsonObject>,
+    #[serde(default, rename = "userId")]
+    _user_id: ReadOnly,
+    #[serde(default, rename = "version")]
+    _version: ReadOnly,
+    #[serde(default, rename = "updatedAt")]
+    _updated_at: ReadOnly,
+}
+
+impl ContextInput {
+    /// The context that results from laying this input over `base`, or over the defaults.
+    pub fn apply(self, base: Option<&Context>, revision: &Revision) -> Result<Context, Invalid> {
+        let time_zone = self.time_zone.apply(base.map(|base| base.time_zone.clone()), |zone| zone);
+        let metadata = match (self.metadata, base) {
+            (Patch::Set(patch), Some(base)) => {
+                Some(base.metadata.merged(&patch).in_field("metadata")?)
+            }
+            (patch, _) => patch.apply(base.map(|base| base.metadata.clone()), |object| object),
+        };
+        let week_start = self.week_start.apply(base.map(|base| base.week_start), |day| day.0);
+        let day_start = self.day_start.apply(base.map(|base| base.day_start), |time| time);
+        Ok(Context {
+            user_id: revision.user.clone(),
+            time_zone: time_zone.ok_or_else(|| {
+                Invalid::field("timeZone", "required: an IANA time zone name such as Europe/Berlin")
+            })?,
+            locale: self.locale.apply(base.and_then(|base| base.locale.clone()), |locale| locale),
+            week_start: week_start.unwrap_or_default(),
+            day_start: day_start.unwrap_or_default(),
+            hour_cycle: self
+                .hour_cycle
+                .apply(base.and_then(|base| base.hour_cycle), |cycle| cycle.0),
+            metadata: metadata.unwrap_or_default(),
+            version: revision.version,
+            updated_at: revision.at,
+            held_day: None,
+        })
+    }
+}
+
+impl Context {
+    pub fn days(&self) -> Days {
+        Days { zone: self.time_zone.clone(), start: self.day_start, held: self.held_day }
+    }
+}

@@ -1,0 +1,62 @@
+//! Locales: BCP 47 or POSIX in, BCP 47 out.
+
+use std::str::FromStr;
+
+use icu_locale_core::subtags::script;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Invalid, input::deserialize_from_text, invalid::quoted};
+
+/// A BCP 47 language tag. A POSIX spelling such as `ko_KR.UTF-8` is accepted and converted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(examples("ko-KR"))]
+pub struct Locale(String);
+
+const EXPECTED: &str = "a BCP 47 language tag such as ko-KR";
+
+impl FromStr for Locale {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        // POSIX: language[_territory][.codeset][@modifier]
+        let (name, modifier) = text.trim().split_once('@').unwrap_or((text.trim(), ""));
+        let tag = name.split_once('.').map_or(name, |(tag, _codeset)| tag).replace('_', "-");
+        let mut locale = Some(tag)
+            .filter(|tag| tag.len() <= 128)
+            .and_then(|tag| tag.parse::<icu_locale_core::Locale>().ok())
+            .ok_or_else(|| Invalid::new(format!("{} is not {EXPECTED}", quoted(text))))?;
+        match modifier {
+            "latin" => locale.id.script = Some(script!("Latn")),
+            "cyrillic" => locale.id.script = Some(script!("Cyrl")),
+            "devanagari" => locale.id.script = Some(script!("Deva")),
+            _ => {}
+        }
+        Ok(Self(locale.to_string()))
+    }
+}
+
+deserialize_from_text!(Locale, EXPECTED);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn posix_and_careless_spellings_become_bcp_47() {
+        for (given, stored) in [
+            ("ko_KR", "ko-KR"),
+            ("ko-kr", "ko-KR"),
+            ("ko_KR.UTF-8", "ko-KR"),
+            ("de_DE@euro", "de-DE"),
+            ("sr_RS.UTF-8@latin", "sr-Latn-RS"),
+            ("zh-hant-tw", "zh-Hant-TW"),
+            ("th-TH-u-ca-buddhist", "th-TH-u-ca-buddhist"),
+        ] {
+            assert_eq!(given.parse::<Locale>().unwrap().0, stored);
+        }
+        for bad in ["C", "C.UTF-8", "POSIX", "", "Korean", "en-US,en;q=0.9"] {
+            assert!(bad.parse::<Locale>().is_err(), "{bad}");
+        }
+    }
+}
