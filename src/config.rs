@@ -1,0 +1,180 @@
+//! The command line. Each setting is a flag and an environment variable.
+//!
+//! Secrets are plain strings here and are checked later, because clap repeats a value it refuses.
+
+use std::{net::SocketAddr, path::PathBuf};
+
+use clap::{
+    ArgAction, Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser,
+};
+
+/// Gives each user of an app their own time: a zone, a virtual clock and timelines.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How log lines are written to standard error. RUST_LOG chooses how many
+    #[arg(
+        long,
+        env = "TIMEMACHINE_LOG_FORMAT",
+        global = true,
+        ignore_case = true,
+        default_value = "text"
+    )]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve on your Postgres and Redis, migrating first
+    Serve {
+        #[command(flatten)]
+        database: Database,
+        /// redis:// or rediss:// URL of the cache. Without it, every read goes to Postgres
+        #[arg(long, env = "REDIS_URL", hide_env_values = true)]
+        redis_url: Option<String>,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Serve on a private Postgres and Redis, started from this machine's binaries
+    Local {
+        #[command(flatten)]
+        local: LocalSettings,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Bring the database's schema up to date, and exit
+    Migrate(Database),
+    /// Print the OpenAPI description
+    Openapi,
+    /// Exit with 0 if the service on this machine is ready
+    Health(Listen),
+}
+
+#[derive(Args)]
+pub struct Database {
+    /// postgres:// URL of the database; add ?sslmode=verify-full for TLS
+    #[arg(long, env = "DATABASE_URL", hide_env_values = true)]
+    pub database_url: String,
+}
+
+#[derive(Args)]
+pub struct LocalSettings {
+    /// Where the private servers keep their data [default: timemachine in your data folder]
+    #[arg(long, env = "TIMEMACHINE_DATA_DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// The folder that holds initdb and postgres [default: PATH, then the usual places]
+    #[arg(long, env = "TIMEMACHINE_POSTGRES_BIN")]
+    pub postgres_bin: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Listen {
+    /// The address and port to serve on
+    #[arg(long = "listen", env = "TIMEMACHINE_LISTEN", default_value = "127.0.0.1:8080", value_parser = address)]
+    pub address: SocketAddr,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let mut addresses = std::net::ToSocketAddrs::to_socket_addrs(text.trim()).into_iter().flatten();
+    addresses.next().ok_or("expected an address and a port, such as 127.0.0.1:8080")
+}
+
+#[derive(Args)]
+pub struct Settings {
+    #[command(flatten)]
+    pub listen: Listen,
+    /// Requests handled at once; more get 503
+    #[arg(long, env = "TIMEMACHINE_MAX_REQUESTS", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    pub max_requests: u32,
+    /// Open client connections, event streams included; more wait to be accepted
+    #[arg(long, env = "TIMEMACHINE_MAX_CONNECTIONS", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..))]
+    pub max_connections: u32,
+    /// How long a client may stay idle, or take to send a request or to accept a reply
+    #[arg(long, env = "TIMEMACHINE_CLIENT_TIMEOUT_SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    pub client_timeout_seconds: u32,
+    /// The size of the Postgres pool
+    #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
+    pub database_connections: u16,
+    /// How long changes of a clock are remembered
+    #[arg(long, env = "TIMEMACHINE_HISTORY_DAYS", default_value_t = 90)]
+    pub history_days: u16,
+    #[command(flatten)]
+    pub cache: CacheSettings,
+    #[command(flatten)]
+    pub access: AccessSettings,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Cache")]
+pub struct CacheSettings {
+    /// What every Redis key starts with
+    #[arg(long, env = "TIMEMACHINE_KEY_PREFIX", default_value = "time:")]
+    pub key_prefix: String,
+    /// How long a context stays cached
+    #[arg(long, env = "TIMEMACHINE_CONTEXT_TTL_SECONDS", default_value_t = 86_400, value_parser = value_parser!(u32).range(1..))]
+    pub context_ttl_seconds: u32,
+    /// How long an offset stays cached
+    #[arg(long, env = "TIMEMACHINE_OFFSET_TTL_SECONDS", default_value_t = 43_200, value_parser = value_parser!(u32).range(1..))]
+    pub offset_ttl_seconds: u32,
+    /// How long a timeline and its index stay cached
+    #[arg(long, env = "TIMEMACHINE_TIMELINE_TTL_SECONDS", default_value_t = 3600, value_parser = value_parser!(u32).range(1..))]
+    pub timeline_ttl_seconds: u32,
+    /// How long "nothing is stored" stays cached
+    #[arg(long, env = "TIMEMACHINE_EMPTY_TTL_SECONDS", default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
+    pub empty_ttl_seconds: u32,
+    /// While Postgres is unreachable, serve hits marked "unverified"; false answers 503 instead
+    #[arg(long, env = "TIMEMACHINE_SERVE_UNVERIFIED", default_value_t = true, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    pub serve_unverified: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Access")]
+pub struct AccessSettings {
+    /// name:role:secret, comma-separated. Roles are read, write and travel
+    #[arg(long, env = "TIMEMACHINE_API_KEYS", hide_env_values = true)]
+    pub api_keys: Option<String>,
+    /// Accept JWTs signed with this secret (HS256)
+    #[arg(long, env = "TIMEMACHINE_JWT_SECRET", hide_env_values = true)]
+    pub jwt_secret: Option<String>,
+    /// Accept JWTs signed with the keys at this URL (RS256 and ES256)
+    #[arg(long, env = "TIMEMACHINE_JWKS_URL", hide_env_values = true)]
+    pub jwks_url: Option<String>,
+    /// The iss that JWTs must have
+    #[arg(long, env = "TIMEMACHINE_JWT_ISSUER")]
+    pub jwt_issuer: Option<String>,
+    /// The aud that JWTs must have
+    #[arg(long, env = "TIMEMACHINE_JWT_AUDIENCE")]
+    pub jwt_audience: Option<String>,
+    /// Let a service with no keys or JWTs be reached from other machines
+    #[arg(long, env = "TIMEMACHINE_ALLOW_OPEN", default_value_t = false, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+    pub allow_open: bool,
+    /// Whose clock may move, as comma-separated patterns such as qa-*,demo
+    #[arg(long, env = "TIMEMACHINE_TRAVEL_USERS", default_value = "*", value_delimiter = ',')]
+    pub travel_users: Vec<String>,
+    /// Writes a minute for each caller and user; 0 is no limit
+    #[arg(long, env = "TIMEMACHINE_WRITES_PER_MINUTE", default_value_t = 1200)]
+    pub writes_per_minute: u32,
+    /// Reads a minute for each caller and user; 0 is no limit
+    #[arg(long, env = "TIMEMACHINE_READS_PER_MINUTE", default_value_t = 0)]
+    pub reads_per_minute: u32,
+    /// The origins of pages that may call, comma-separated, or *
+    #[arg(long, env = "TIMEMACHINE_CORS_ORIGINS", value_delimiter = ',')]
+    pub cors_origins: Vec<String>,
+    /// Whether pages on localhost may call too, as they may with `local`.
+    #[arg(skip)]
+    pub cors_localhost: bool,
+}
+
+/// An optional setting's value. Compose files and shells pass an unset variable as an empty one.
+pub fn given(setting: Option<&String>) -> Option<&str> {
+    setting.map(|text| text.trim()).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,95 @@
+//! What `/metrics` reports. No label holds anything that a caller chose.
+
+use std::{borrow::Cow, sync::atomic::AtomicU64, time::Duration};
+
+use prometheus_client::{
+    encoding::{EncodeLabelSet, text},
+    metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
+    registry::Registry,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct RequestLabels {
+    pub method: &'static str,
+    pub route: Cow<'static, str>,
+    pub status: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct ReadLabels {
+    pub resource: &'static str,
+    pub result: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct PoolLabels {
+    pub state: &'static str,
+}
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<RequestLabels, Counter>,
+    latency: Family<RequestLabels, Histogram, fn() -> Histogram>,
+    pub cache_reads: Family<ReadLabels, Counter>,
+    pub cache_trusted: Gauge,
+    pub outbox_depth: Gauge,
+    pub outbox_age: Gauge<f64, AtomicU64>,
+    pub postgres_up: Gauge,
+    pub postgres_queries: Counter,
+    pub postgres_pool: Family<PoolLabels, Gauge>,
+    pub redis_connections: Gauge,
+}
+
+const LATENCY_BUCKETS: [f64; 12] =
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 2.5, 10.0];
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("timemachine");
+        macro_rules! metric {
+            ($name:literal, $help:literal, $metric:expr) => {{
+                let metric = $metric;
+                registry.register($name, $help, Clone::clone(&metric));
+                metric
+            }};
+        }
+        let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
+        Self {
+            requests: metric!("http_requests", "Requests answered", Family::default()),
+            latency: metric!(
+                "http_request_duration_seconds",
+                "Time until the reply's head is ready",
+                Family::new_with_constructor(histogram)
+            ),
+            cache_reads: metric!("cache_reads", "Reads by where they came from", Family::default()),
+            cache_trusted: metric!("cache_trusted", "1 while hits are served", Gauge::default()),
+            outbox_depth: metric!("outbox_depth", "Writes awaiting invalidation", Gauge::default()),
+            outbox_age: metric!(
+                "outbox_age_seconds",
+                "Age of the oldest of them",
+                Gauge::default()
+            ),
+            postgres_up: metric!("postgres_up", "1 while Postgres answers", Gauge::default()),
+            postgres_queries: metric!(
+                "postgres_queries",
+                "Queries for requests",
+                Counter::default()
+            ),
+            postgres_pool: metric!("postgres_pool", "Connections and waiters", Family::default()),
+            redis_connections: metric!("redis_connections", "Connections in use", Gauge::default()),
+
+            registry,
+        }
+    }
+
+    pub fn observe_request(&self, labels: &RequestLabels, took: Duration) {
+        self.requests.get_or_create(labels).inc();
+        self.latency.get_or_create(labels).observe(took.as_secs_f64());
+    }
+
+    pub fn render(&self) -> String {
+        let mut output = String::new();
+        text::encode(&mut output, &self.registry).expect("writing to a string cannot fail");
+        output
+    }
+}

@@ -1,0 +1,61 @@
+//! What is cached, under which key, for how long.
+//!
+//! A key is `{prefix}{subject}:{userId}[:{refType}]`. Neither a subject nor a `refType` holds a
+//! colon, so no user id can reach another's key.
+
+use super::Cache;
+use crate::{
+    config::CacheSettings,
+    domain::{RefType, UserId},
+};
+
+/// A kind of cached document. This is all that a subject tells the protocol.
+pub struct Subject {
+    /// In keys and in metrics.
+    pub name: &'static str,
+    /// Yields version, body and notes. `$1` is the user, and `$2` the timeline if there is one.
+    pub select: &'static str,
+    pub ttl_seconds: fn(&CacheSettings) -> u32,
+    /// Large documents are fetched apart, so that they never hold up a batch of small ones.
+    pub is_large: bool,
+}
+
+pub struct Key {
+    pub name: String,
+    pub(super) subject: &'static Subject,
+    pub(super) user: UserId,
+    pub(super) ref_type: Option<RefType>,
+}
+
+/// The two keys of a timeline's index: a sorted set of ids by time, and a hash of entries by id.
+pub struct IndexKey {
+    pub names: [String; 2],
+    pub(super) user: UserId,
+    pub(super) ref_type: RefType,
+}
+
+impl Cache {
+    pub fn key_prefix(&self) -> &str {
+        &self.settings.key_prefix
+    }
+
+    pub fn key(&self, subject: &'static Subject, user: &UserId, ref_type: Option<&RefType>) -> Key {
+        let name = self.name(subject.name, user, ref_type);
+        Key { name, subject, user: user.clone(), ref_type: ref_type.cloned() }
+    }
+
+    pub fn index_key(&self, user: &UserId, ref_type: &RefType) -> IndexKey {
+        let names = ["index", "entries"].map(|subject| self.name(subject, user, Some(ref_type)));
+        IndexKey { names, user: user.clone(), ref_type: ref_type.clone() }
+    }
+
+    fn name(&self, subject: &str, user: &UserId, ref_type: Option<&RefType>) -> String {
+        let (colon, ref_type) = ref_type.map_or(("", ""), |ref_type| (":", ref_type.as_str()));
+        [self.key_prefix(), subject, ":", user.as_str(), colon, ref_type].concat()
+    }
+
+    /// "Nothing is stored", which has version 0, is kept only briefly.
+    pub(super) fn ttl_seconds(&self, version: i64, ttl_seconds: u32) -> u32 {
+        if version == 0 { self.settings.empty_ttl_seconds } else { ttl_seconds }
+    }
+}

@@ -1,0 +1,106 @@
+//! What a write does between its commit and its acknowledgement: it invalidates its keys, or
+//! else waits until no instance can still trust them.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use deadpool_redis::redis::{self, Script};
+use tokio::time::{Instant, sleep_until};
+
+use super::{
+    Cache, IndexUpdate, Key, Receipt, TOKEN_TTL_MS,
+    lease::LEASE,
+    link::{Link, Unanswered},
+};
+
+static OVERWRITE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("overwrite.lua")));
+
+/// The keys that a write makes stale.
+pub struct Invalidation {
+    pub(super) keys: BTreeSet<String>,
+    /// A way to bring some of them up to date rather than delete them.
+    refresh: Option<Refresh>,
+}
+
+enum Refresh {
+    Overwrite(Key),
+    Index(IndexUpdate),
+}
+
+impl Invalidation {
+    pub fn removing(keys: impl IntoIterator<Item = String>) -> Self {
+        Self { keys: keys.into_iter().collect(), refresh: None }
+    }
+
+    /// The key will hold the new value by the time the write is acknowledged.
+    pub fn overwriting(key: Key) -> Self {
+        Self { keys: [key.name.clone()].into(), refresh: Some(Refresh::Overwrite(key)) }
+    }
+
+    pub fn add(&mut self, key: String) {
+        self.keys.insert(key);
+    }
+
+    pub fn update_index(&mut self, update: IndexUpdate) {
+        self.refresh = Some(Refresh::Index(update));
+    }
+
+    fn keys_besides(&self, names: &[String]) -> Vec<&String> {
+        self.keys.iter().filter(|key| !names.contains(key)).collect()
+    }
+}
+
+impl Cache {
+    /// Returns once the write may be acknowledged. `receipt` is `None` if it changed nothing.
+    pub async fn settle(&self, invalidation: Invalidation, receipt: Option<Receipt>) {
+        let committed = Instant::now();
+        if self.redis.is_some() && self.invalidate(&invalidation, receipt).await.is_err() {
+            sleep_until(committed + LEASE.mul_f32(1.1)).await;
+        }
+    }
+
+    async fn invalidate(
+        &self,
+        invalidation: &Invalidation,
+        receipt: Option<Receipt>,
+    ) -> Result<(), Unanswered> {
+        let link = self.link().ok_or(Unanswered)?;
+        match invalidation.refresh.as_ref().filter(|_| receipt.is_some()) {
+            Some(Refresh::Overwrite(key)) => {
+                let token = link.stamp.new_token();
+                let others = invalidation.keys_besides(std::slice::from_ref(&key.name));
+                let mut script = OVERWRITE.key(&key.name);
+                if link.run::<()>(script.key(others).arg(&token).arg(TOKEN_TTL_MS)).await.is_ok() {
+                    self.settled.add(receipt);
+                    // Selected afresh: a later write may have replaced ours before the token was set.
+                    // The write stands whether or not this works.
+                    let _ = self.select_and_fill(&link, key, &token).await;
+                    return Ok(());
+                }
+            }
+            Some(Refresh::Index(update)) => {
+                let others = invalidation.keys_besides(&update.key.names);
+                if update.apply(&link, &others).await.is_ok() {
+                    self.settled.add(receipt);
+                    return Ok(());
+                }
+            }
+            None => {}
+        }
+        // Also the way out when Redis is full: it then refuses to store, but still deletes.
+        let link = self.link().ok_or(Unanswered)?;
+        delete(&link, invalidation.keys.iter()).await?;
+        self.settled.add(receipt);
+        Ok(())
+    }
+}
+
+/// UNLINK is DEL that frees a large index off Redis's main thread.
+pub(super) async fn delete(
+    link: &Link,
+    keys: impl Iterator<Item = &String>,
+) -> Result<(), Unanswered> {
+    for keys in keys.collect::<Vec<_>>().chunks(1000) {
+        link.send::<()>(redis::cmd("UNLINK").arg(keys)).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Storing contexts.
+
+use std::sync::Arc;
+
+use super::{
+    Document, Error, Freshness, Read, Result, Store, WriteRequest,
+    cache::{Invalidation, Key, Subject},
+    write::Transaction,
+};
+use crate::domain::{Context, UserId, context::ContextInput, json::to_json};
+
+static CONTEXT: Subject = Subject {
+    name: "context",
+    select: "SELECT version, document, notes FROM contexts WHERE user_id = $1",
+    ttl_seconds: |settings| settings.context_ttl_seconds,
+    is_large: false,
+};
+
+fn not_stored() -> Error {
+    Error::NotFound("this user has no context; PUT one with a `timeZone`".into())
+}
+
+pub(super) fn parse(document: &Document) -> Result<Option<Context>> {
+    let held_day = document.parse_notes()?;
+    Ok(document.parse()?.map(|context| Context { held_day, ..context }))
+}
+
+impl Store {
+    pub(super) fn context_key(&self, user: &UserId) -> Key {
+        self.cache.key(&CONTEXT, user, None)
+    }
+
+    pub async fn context(
+        &self,
+        user: &UserId,
+        freshness: Freshness,
+    ) -> Result<Read<Result<Document>>> {
+        let read = self.cache.read(&self.context_key(user), freshness).await?;
+        Ok(read.map(|document| if document.version > 0 { Ok(document) } else { Err(not_stored()) }))
+    }
+
+    pub async fn put_context(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        input: ContextInput,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.context_key(&request.user));
+        self.write(request, invalidation, |tx| Box::pin(tx.save_context(input, false))).await
+    }
+
+    pub async fn patch_context(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        input: ContextInput,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.context_key(&request.user));
+        self.write(request, invalidation, |tx| Box::pin(tx.save_context(input, true))).await
+    }
+
+    pub async fn delete_context(self: &Arc<Self>, request: WriteRequest) -> Result<Document> {
+        let invalidation = Invalidation::removing([self.context_key(&request.user).name]);
+        self.write(request, invalidation, |tx| Box::pin(tx.delete_context())).await
+    }
+}
+
+impl Transaction<'_> {
+    async fn save_context(&mut self, input: ContextInput, merge: bool) -> Result<Document> {
+        let time = self.user_time().await?;
+        let current = time.context.as_ref();
+        self.check(current.map_or(0, |context| context.version))?;
+        let context = input.apply(current.filter(|_| merge), &self.revision)?;
+        // A first context is no change of zone: the UTC before it was only a stand-in.
+        let held_day = current.and_then(|it| context.days().hold_after(&it.days(), time.reading()));
+        let document = to_json(&context);
+        let query = self.sql(
+            "INSERT INTO contexts (user_id, version, document, notes) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (user_id) DO UPDATE SET version = $2, document = $3, notes = $4",
+        );
+        let notes = held_day.as_ref().map(to_json);
+        self.save(query.bind(context.version).bind(&document).bind(notes)).await?;
+        Ok(Document::new(context.version, document))
+    }
+
+    async fn delete_context(&mut self) -> Result<Document> {
+        let current = self.user_time().await?.context;
+        self.check(current.map_or(0, |context| context.version))?;
+        self.save(self.sql("DELETE FROM contexts WHERE user_id = $1")).await?;
+        Ok(Document::default())
+    }
+
+    /// Lets the user's date follow their zone again. The context's reply and version do not change.
+    pub(super) async fn release_held_day(&mut self) -> Result<()> {
+        self.invalidation.add(self.store.context_key(&self.request.user).name);
+        self.save(self.sql("UPDATE contexts SET notes = NULL WHERE user_id = $1")).await
+    }
+}

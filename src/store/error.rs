@@ -1,0 +1,55 @@
+//! Why the store could not do what it was asked.
+
+use crate::domain::Invalid;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("the precondition does not hold for version {current}")]
+    PreconditionFailed { current: i64 },
+    #[error("the idempotency key was used for another request")]
+    IdempotencyKeyReused,
+    #[error("too many requests are waiting for Postgres")]
+    Overloaded,
+    /// The cause is for the log, never for a reply.
+    #[error("Postgres is unavailable: {0}")]
+    Unavailable(String),
+    /// The cause is for the log, never for a reply.
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        let code = error.as_database_error().and_then(sqlx::error::DatabaseError::code);
+        match (&error, code.as_deref()) {
+            // `lock_timeout` and `statement_timeout`.
+            (_, Some("55P03" | "57014")) => Self::Overloaded,
+            // Connection lost, read-only or timed-out session, out of resources, shutting down.
+            (_, Some(code)) if ["08", "25", "53", "57"].iter().any(|it| code.starts_with(it)) => {
+                Self::Unavailable(error.to_string())
+            }
+            (sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::Protocol(_), _) => {
+                Self::Unavailable(error.to_string())
+            }
+            _ => Self::Internal(error.to_string()),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Internal(format!("a stored document cannot be read: {error}"))
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Internal(error.to_string())
+    }
+}

@@ -1,0 +1,53 @@
+//! Reading a user's context and offset together.
+
+use super::{
+    Document, Freshness, Read, Result, Store, cache::document_at, context, write::Transaction,
+};
+use crate::domain::{Instant, UserId, UserTime};
+
+impl Store {
+    /// One Redis round trip when both are cached.
+    pub async fn user_time(&self, user: &UserId, freshness: Freshness) -> Result<Read<UserTime>> {
+        let keys = [self.context_key(user), self.offset_key(user)];
+        let Read { value, source } = self.cache.read_many(&keys, freshness).await?;
+        Ok(Read { value: self.parse_time(user, &value[0], &value[1], Instant::now())?, source })
+    }
+
+    /// One Redis round trip when all are cached. The answers are in the order of `users`.
+    pub async fn user_times(
+        &self,
+        users: &[UserId],
+        freshness: Freshness,
+    ) -> Result<Read<Vec<UserTime>>> {
+        let keys = users.iter().flat_map(|user| [self.context_key(user), self.offset_key(user)]);
+        let Read { value, source } =
+            self.cache.read_many(&keys.collect::<Vec<_>>(), freshness).await?;
+        let real = Instant::now();
+        let times = users.iter().zip(value.chunks_exact(2));
+        let times = times.map(|(user, pair)| self.parse_time(user, &pair[0], &pair[1], real));
+        Ok(Read { value: times.collect::<Result<_>>()?, source })
+    }
+
+    fn parse_time(
+        &self,
+        user: &UserId,
+        context: &Document,
+        offset: &Document,
+        real: Instant,
+    ) -> Result<UserTime> {
+        Ok(UserTime::new(context::parse(context)?, self.parse_offset(user, offset)?, real))
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) async fn user_time(&mut self) -> Result<UserTime> {
+        let query = self.sql(
+            "SELECT c.version, c.document, c.notes, o.version, o.document, o.notes
+             FROM (SELECT) AS one_row
+             LEFT JOIN contexts c ON c.user_id = $1 LEFT JOIN offsets o ON o.user_id = $1",
+        );
+        let row = self.row(query).await?.ok_or(sqlx::Error::RowNotFound)?;
+        let (context, offset) = (document_at(&row, 0)?, document_at(&row, 3)?);
+        self.store.parse_time(&self.request.user, &context, &offset, self.revision.at)
+    }
+}

@@ -1,0 +1,277 @@
+//! Storing offsets and their history.
+
+use std::sync::Arc;
+
+use sqlx::Row;
+
+use super::{
+    Document, Freshness, Read, Result, Store, WriteRequest,
+    cache::{Invalidation, Key, Subject},
+    write::Transaction,
+};
+use crate::domain::{
+    Instant, Invalid, Offset, UserId, UserTime,
+    input::Text,
+    invalid::InField,
+    json::to_json,
+    page::{Item, Limit, Page},
+    travel::{Action, Advanced, Destination, OffsetChange, OffsetInput, OffsetPatch},
+};
+
+static OFFSET: Subject = Subject {
+    name: "offset",
+    select: "SELECT version, document, notes FROM offsets WHERE user_id = $1",
+    ttl_seconds: |settings| settings.offset_ttl_seconds,
+    is_large: false,
+};
+
+fn reply(offset: &Offset) -> Document {
+    Document::new(offset.version, to_json(offset))
+}
+
+impl Store {
+    pub(super) fn offset_key(&self, user: &UserId) -> Key {
+        self.cache.key(&OFFSET, user, None)
+    }
+
+    pub fn may_travel(&self, user: &UserId) -> bool {
+        self.travel_users.includes(user)
+    }
+
+    /// A user who may not travel is on real time, whatever was stored before that was so.
+    pub(super) fn parse_offset(&self, user: &UserId, document: &Document) -> Result<Offset> {
+        match document.parse()?.filter(|_| self.may_travel(user)) {
+            Some(offset) => Ok(Offset { deadline: document.parse_notes()?, ..offset }),
+            None => Ok(Offset::real_time(user.clone())),
+        }
+    }
+
+    pub async fn offset(&self, user: &UserId, freshness: Freshness) -> Result<Read<Document>> {
+        let Read { value, source } = self.cache.read(&self.offset_key(user), freshness).await?;
+        Ok(Read {
+            value: reply(&self.parse_offset(user, &value)?.unless_expired(Instant::now())),
+            source,
+        })
+    }
+
+    pub async fn put_offset(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        input: OffsetInput,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.offset_key(&request.user));
+        self.write(request, invalidation, |tx| {
+            Box::pin(async move {
+                let (time, reason) = (tx.current_clock().await?, input.reason.clone());
+                let offset = input.apply(&time.offset, time.zone(), time.real)?;
+                Ok(reply(&tx.move_clock(&time, offset, Action::Set, reason).await?))
+            })
+        })
+        .await
+    }
+
+    pub async fn patch_offset(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        patch: OffsetPatch,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.offset_key(&request.user));
+        self.write(request, invalidation, |tx| {
+            Box::pin(async move {
+                let (time, reason) = (tx.current_clock().await?, patch.reason.clone());
+                let offset = patch.apply(&time.offset, time.real)?;
+                Ok(reply(&tx.move_clock(&time, offset, Action::Adjust, reason).await?))
+            })
+        })
+        .await
+    }
+
+    pub async fn advance(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        destination: Destination,
+        reason: Option<Text>,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.offset_key(&request.user));
+        self.write(request, invalidation, |tx| Box::pin(tx.advance(destination, reason))).await
+    }
+
+    pub async fn touch_offset(self: &Arc<Self>, request: WriteRequest) -> Result<Document> {
+        let invalidation = Invalidation::overwriting(self.offset_key(&request.user));
+        self.write(request, invalidation, |tx| Box::pin(tx.touch())).await
+    }
+
+    pub async fn reset_offset(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        reason: Option<Text>,
+    ) -> Result<Document> {
+        let invalidation = Invalidation::removing([self.offset_key(&request.user).name]);
+        self.write(request, invalidation, |tx| Box::pin(tx.reset(reason))).await
+    }
+
+    /// Newest first, from before the version `before`.
+    pub async fn offset_history(
+        &self,
+        user: &UserId,
+        before: Option<i64>,
+        limit: Limit,
+    ) -> Result<Page> {
+        let query = sqlx::query(
+            "SELECT version, document FROM offset_history
+             WHERE user_id = $1 AND version < $2 ORDER BY version DESC LIMIT $3",
+        );
+        let query = query.bind(user.as_str()).bind(before.unwrap_or(i64::MAX));
+        let rows = self.postgres.rows(query.bind(i64::from(limit.to_fetch()))).await?;
+        let items = rows
+            .iter()
+            .map(|row| Ok(Item::<i64> { position: row.try_get(0)?, json: row.try_get(1)? }));
+        Ok(Page::new(items.collect::<Result<_>>()?, limit))
+    }
+
+    /// The clocks that are off real time, by user id, from after the user `after`.
+    pub async fn shifted_offsets(
+        &self,
+        prefix: &str,
+        after: Option<UserId>,
+        limit: Limit,
+    ) -> Result<Page> {
+        // Past every id that starts with the prefix, which lets the index end the scan.
+        let end = format!("{prefix}{}", String::from(char::MAX).repeat(65));
+        let (mut items, mut after) = (Vec::new(), after.map(|user| user.to_string()));
+        loop {
+            let query = sqlx::query(
+                "SELECT user_id, document FROM offsets
+                 WHERE user_id >= $1 AND user_id < $2 AND user_id > $3
+                   AND off_real_time AND (expires_ms IS NULL OR expires_ms > $4)
+                 ORDER BY user_id LIMIT 1001",
+            );
+            let query = query.bind(prefix).bind(&end).bind(after.take().unwrap_or_default());
+            let rows = self.postgres.rows(query.bind(Instant::now().ms())).await?;
+            for row in &rows {
+                let user: UserId = row.try_get::<&str, _>(0)?.parse()?;
+                after = Some(user.to_string());
+                if self.may_travel(&user) {
+                    items.push(Item { position: user, json: row.try_get(1)? });
+                }
+            }
+            if rows.len() < 1001 || items.len() >= limit.to_fetch().into() {
+                return Ok(Page::new(items, limit));
+            }
+        }
+    }
+}
+
+impl Transaction<'_> {
+    async fn current_clock(&mut self) -> Result<UserTime> {
+        let time = self.user_time().await?;
+        self.check(time.offset.version)?;
+        Ok(time)
+    }
+
+    async fn advance(
+        &mut self,
+        destination: Destination,
+        reason: Option<Text>,
+    ) -> Result<Document> {
+        let time = self.current_clock().await?;
+        let from = time.reading();
+        let (field, to) = match destination {
+            Destination::By(duration) => ("by", duration.after(from, time.zone())),
+            Destination::Day { timeline, day, time: wall } => {
+                let programme =
+                    self.timeline(&timeline).await?.head.programme().in_field("timeline")?;
+                let (days, date) = (time.days(), programme.date_of(day));
+                let to = days.time_during(date, wall.unwrap_or(days.start));
+                // An earlier day can lie ahead on the clock while a later one is being held.
+                if to.as_ref().is_ok_and(|to| days.containing(*to).date != date) {
+                    self.release_held_day().await?;
+                }
+                ("day", to)
+            }
+            Destination::NextEntry { timeline } => {
+                let none =
+                    || Invalid::new(format!("the timeline `{timeline}` has no entry after {from}"));
+                ("next", self.next_entry(&timeline, from).await?.ok_or_else(none))
+            }
+        };
+        let offset = to.and_then(|to| time.offset.clone().set_to(to, time.real)).in_field(field)?;
+        let offset = self.move_clock(&time, offset, Action::Advance, reason).await?;
+        let to = offset.reading(time.real);
+        Ok(Document::new(offset.version, to_json(&Advanced { offset, from, to })))
+    }
+
+    async fn touch(&mut self) -> Result<Document> {
+        let mut offset = self.current_clock().await?.offset;
+        if offset.expiry.and_then(|expiry| expiry.idle_end(self.revision.at)).is_some() {
+            offset = self.save_offset(offset).await?;
+        }
+        Ok(reply(&offset))
+    }
+
+    async fn reset(&mut self, reason: Option<Text>) -> Result<Document> {
+        let time = self.current_clock().await?;
+        self.save(self.sql("DELETE FROM offsets WHERE user_id = $1")).await?;
+        if time.offset.version > 0 {
+            let real_time = Offset::real_time(self.request.user.clone());
+            self.record(&time, &real_time, Action::Reset, reason).await?;
+        }
+        Ok(Document::default())
+    }
+
+    async fn move_clock(
+        &mut self,
+        before: &UserTime,
+        offset: Offset,
+        action: Action,
+        reason: Option<Text>,
+    ) -> Result<Offset> {
+        let offset = self.save_offset(offset).await?;
+        self.record(before, &offset, action, reason).await?;
+        Ok(offset)
+    }
+
+    async fn save_offset(&mut self, offset: Offset) -> Result<Offset> {
+        let offset = offset.written(&self.revision);
+        let query = self.sql(
+            "INSERT INTO offsets (user_id, version, document, notes, off_real_time, expires_ms)
+             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (user_id) DO UPDATE
+             SET version = $2, document = $3, notes = $4, off_real_time = $5, expires_ms = $6",
+        );
+        let query = query
+            .bind(offset.version)
+            .bind(to_json(&offset))
+            .bind(offset.deadline.as_ref().map(to_json));
+        self.save(query.bind(offset.is_off_real_time()).bind(offset.expires_at.map(Instant::ms)))
+            .await?;
+        Ok(offset)
+    }
+
+    /// What follows any move: it enters the history, and a move back releases a held day.
+    async fn record(
+        &mut self,
+        before: &UserTime,
+        after: &Offset,
+        action: Action,
+        reason: Option<Text>,
+    ) -> Result<()> {
+        let change = OffsetChange {
+            at: before.real,
+            action,
+            caller: self.request.caller.to_string(),
+            reason,
+            from: before.reading(),
+            to: after.reading(before.real),
+            rate: after.rate,
+            expires_at: after.expires_at,
+            version: self.revision.version,
+        };
+        if change.to < change.from && before.days().held.is_some() {
+            self.release_held_day().await?;
+        }
+        let query = self.sql(
+            "INSERT INTO offset_history (user_id, version, document, created_ms) VALUES ($1, $2, $3, $4)",
+        );
+        self.save(query.bind(change.version).bind(to_json(&change)).bind(change.at.ms())).await
+    }
+}

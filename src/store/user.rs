@@ -1,0 +1,40 @@
+//! Erasing a user.
+
+use std::sync::Arc;
+
+use sqlx::Row;
+
+use super::{Document, Result, Store, WriteRequest, cache::Invalidation, write::Transaction};
+
+impl Store {
+    pub async fn erase_user(self: &Arc<Self>, request: WriteRequest) -> Result<Document> {
+        let user = &request.user;
+        let keys =
+            [self.context_key(user).name, self.offset_key(user).name, self.catalog_key_name(user)];
+        self.write(request, Invalidation::removing(keys), |tx| Box::pin(tx.erase())).await
+    }
+}
+
+impl Transaction<'_> {
+    async fn erase(&mut self) -> Result<Document> {
+        // A user as a whole has no version, so only `*` can match.
+        self.check_part(0, true)?;
+        for row in self.rows(self.sql("SELECT ref_type FROM timelines WHERE user_id = $1")).await? {
+            let ref_type = row.try_get::<&str, _>(0)?.parse()?;
+            for key in self.store.timeline_keys(&self.request.user, &ref_type) {
+                self.invalidation.add(key);
+            }
+        }
+        self.adopt_pending_keys().await?;
+        for statement in [
+            "DELETE FROM contexts WHERE user_id = $1",
+            "DELETE FROM offsets WHERE user_id = $1",
+            "DELETE FROM offset_history WHERE user_id = $1",
+            "DELETE FROM timelines WHERE user_id = $1",
+            "DELETE FROM idempotency WHERE user_id = $1",
+        ] {
+            self.save(self.sql(statement)).await?;
+        }
+        Ok(Document::default())
+    }
+}

@@ -1,0 +1,209 @@
+//! The one path of every write: lock the user, apply the change, commit, settle the cache.
+
+use std::sync::Arc;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use futures_util::future::BoxFuture;
+use sqlx::{Row, postgres::PgRow};
+
+use super::{
+    Document, Error, Result, Store,
+    cache::{Invalidation, Receipt},
+    postgres::{Connection, Query},
+};
+use crate::domain::{Instant, Revision, UserId};
+
+pub const IDEMPOTENCY_MS: i64 = 24 * 3_600_000;
+
+/// What every write carries besides its change.
+#[derive(Clone, Debug)]
+pub struct WriteRequest {
+    pub user: UserId,
+    pub caller: Arc<str>,
+    pub precondition: Precondition,
+    pub idempotency: Option<Idempotency>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Precondition {
+    pub if_match: Option<Versions>,
+    pub if_none_match: Option<Versions>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Versions {
+    /// Any stored version.
+    Any,
+    OneOf(Vec<i64>),
+}
+
+impl Versions {
+    pub fn includes(&self, version: i64, exists: bool) -> bool {
+        match self {
+            Self::Any => exists,
+            Self::OneOf(versions) => versions.contains(&version),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Idempotency {
+    pub key: String,
+    /// A digest of the route and the body.
+    pub fingerprint: Vec<u8>,
+}
+
+/// A write in progress, holding its user's lock.
+pub(super) struct Transaction<'a> {
+    connection: Connection<'a>,
+    pub store: &'a Store,
+    pub request: &'a WriteRequest,
+    pub revision: Revision,
+    pub invalidation: Invalidation,
+    changed: bool,
+}
+
+impl Store {
+    /// Runs in a task of its own, so that a client that hangs up cannot cut it short.
+    pub(super) async fn write<F>(
+        self: &Arc<Self>,
+        request: WriteRequest,
+        invalidation: Invalidation,
+        change: F,
+    ) -> Result<Document>
+    where
+        F: for<'t> FnOnce(&'t mut Transaction<'_>) -> BoxFuture<'t, Result<Document>>
+            + Send
+            + 'static,
+    {
+        let store = self.clone();
+        let write = async move {
+            let mut transaction = Transaction::begin(&store, &request, invalidation).await?;
+            let outcome = match transaction.replay().await {
+                Ok(None) => match change(&mut transaction).await {
+                    Ok(reply) => transaction.remember(reply).await,
+                    refused => refused,
+                },
+                Ok(Some(reply)) => Ok(reply),
+                Err(error) => Err(error),
+            };
+            if let Err(Error::Unavailable(_) | Error::Overloaded | Error::Internal(_)) = outcome {
+                return outcome;
+            }
+            // A refusal settles the cache too: it may be reporting the row of a writer that died.
+            let (invalidation, receipt) = transaction.end(outcome.is_ok()).await?;
+            store.cache.settle(invalidation, receipt).await;
+            outcome
+        };
+        self.writes.spawn(write).await?
+    }
+}
+
+impl<'a> Transaction<'a> {
+    async fn begin(
+        store: &'a Store,
+        request: &'a WriteRequest,
+        invalidation: Invalidation,
+    ) -> Result<Self> {
+        let mut connection = store.postgres.connection().await?;
+        // Users have no row to lock. Two users with the same number would only take turns.
+        let hash = digest(&SHA256, request.user.as_str().as_bytes());
+        let lock = hash.as_ref().first_chunk().map_or(0, |bytes| i64::from_be_bytes(*bytes) >> 1);
+        let statement = format!("SELECT nextval('versions') FROM pg_advisory_xact_lock({lock})");
+        let rows = connection.begin_with(&statement).await?;
+        let version = rows.first().ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
+        let revision = Revision { user: request.user.clone(), version, at: Instant::now() };
+        Ok(Self { connection, store, request, revision, invalidation, changed: false })
+    }
+
+    /// A statement whose `$1` is the user.
+    pub fn sql(&self, statement: &'static str) -> Query<'static> {
+        sqlx::query(statement).bind(self.request.user.as_str())
+    }
+
+    pub async fn rows(&mut self, query: Query<'_>) -> Result<Vec<PgRow>> {
+        self.connection.rows(query).await
+    }
+
+    pub async fn row(&mut self, query: Query<'_>) -> Result<Option<PgRow>> {
+        Ok(self.rows(query).await?.pop())
+    }
+
+    /// Runs a statement that changes rows.
+    pub async fn save(&mut self, query: Query<'_>) -> Result<()> {
+        self.changed |= self.connection.execute(query).await? > 0;
+        Ok(())
+    }
+
+    /// Runs a statement that changes one row and returns it.
+    pub async fn save_returning(&mut self, query: Query<'_>) -> Result<PgRow> {
+        self.changed = true;
+        Ok(self.row(query).await?.ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    /// Checks `If-Match` and `If-None-Match` against the version that this write replaces.
+    pub fn check(&self, current: i64) -> Result<()> {
+        self.check_part(current, current > 0)
+    }
+
+    /// The same for a part of a resource, which has the whole's version and may not exist.
+    pub fn check_part(&self, current: i64, exists: bool) -> Result<()> {
+        let Precondition { if_match, if_none_match } = &self.request.precondition;
+        let holds = if_match.as_ref().is_none_or(|versions| versions.includes(current, exists))
+            && if_none_match.as_ref().is_none_or(|versions| !versions.includes(current, exists));
+        if holds { Ok(()) } else { Err(Error::PreconditionFailed { current }) }
+    }
+
+    /// For a write that answers for earlier ones. If their writer died, only the outbox still
+    /// knows which keys they made stale.
+    pub async fn adopt_pending_keys(&mut self) -> Result<()> {
+        let pending = self.sql("SELECT DISTINCT unnest(keys) FROM outbox WHERE user_id = $1");
+        for row in self.rows(pending).await? {
+            self.invalidation.add(row.try_get(0)?);
+        }
+        Ok(())
+    }
+
+    /// The reply that this request already got, if it is a repeat.
+    async fn replay(&mut self) -> Result<Option<Document>> {
+        let Some(Idempotency { key, fingerprint }) = &self.request.idempotency else {
+            return Ok(None);
+        };
+        let query = self.sql(
+            "SELECT fingerprint, version, document FROM idempotency
+             WHERE user_id = $1 AND key = $2 AND created_ms > $3",
+        );
+        let oldest = self.revision.at.ms() - IDEMPOTENCY_MS;
+        let Some(row) = self.row(query.bind(key).bind(oldest)).await? else { return Ok(None) };
+        if row.try_get::<&[u8], _>(0)? != fingerprint {
+            return Err(Error::IdempotencyKeyReused);
+        }
+        self.adopt_pending_keys().await?;
+        let body = row.try_get::<Vec<u8>, _>(2)?.into();
+        Ok(Some(Document { version: row.try_get(1)?, body, ..Document::default() }))
+    }
+
+    async fn remember(&mut self, reply: Document) -> Result<Document> {
+        if let Some(Idempotency { key, fingerprint }) = &self.request.idempotency {
+            let query = self.sql(
+                "INSERT INTO idempotency (user_id, key, fingerprint, version, document, created_ms)
+                 VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (user_id, key) DO UPDATE
+                 SET fingerprint = $3, version = $4, document = $5, created_ms = $6",
+            );
+            let query = query.bind(key).bind(fingerprint).bind(reply.version).bind(&reply.body[..]);
+            self.save(query.bind(self.revision.at.ms())).await?;
+        }
+        Ok(reply)
+    }
+
+    /// Commits a change together with its outbox row, and gives the connection back.
+    async fn end(mut self, succeeded: bool) -> Result<(Invalidation, Option<Receipt>)> {
+        let commit = succeeded && self.changed;
+        let receipt = Receipt { id: self.revision.version };
+        if commit {
+            self.connection.execute(receipt.insert(&self.revision, &self.invalidation)).await?;
+        }
+        self.connection.end(commit).await?;
+        Ok((self.invalidation, commit.then_some(receipt)))
+    }
+}
