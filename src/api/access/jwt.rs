@@ -1,0 +1,171 @@
+//! JWTs. A token is verified once and remembered until it expires, in a cache of bounded size.
+
+use std::sync::Arc;
+
+use anyhow::ensure;
+use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
+use quick_cache::sync::Cache;
+use serde::Deserialize;
+
+use super::{Fingerprint, Identity, jwks::Provider, unauthenticated};
+use crate::{
+    api::problem::{Problem, Result},
+    config::{AccessSettings, given},
+    domain::{
+        Instant, UserId,
+        access::{Caller, Grant},
+    },
+};
+
+/// RFC 7518 asks for a secret as long as the hash.
+const MIN_SECRET_BYTES: usize = 32;
+const REMEMBERED_TOKENS: usize = 50_000;
+/// A token is often used the moment it is made, on a machine whose clock is slightly behind.
+const NOT_BEFORE_LEEWAY_SECONDS: u64 = 5;
+
+pub struct Tokens {
+    secret: Option<DecodingKey>,
+    provider: Option<Arc<Provider>>,
+    issuer: Option<String>,
+    audience: Option<String>,
+    /// With the generation of the provider's keys under which each was verified.
+    verified: Cache<Fingerprint, (Identity, u64)>,
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    sub: Option<UserId>,
+    exp: Option<f64>,
+    scope: Option<Scopes>,
+    /// What Okta and Microsoft Entra call it.
+    scp: Option<Scopes>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Scopes {
+    Spaced(String),
+    Listed(Vec<String>),
+}
+
+impl Tokens {
+    /// `None` when JWTs are not configured.
+    pub async fn new(settings: &AccessSettings) -> anyhow::Result<Option<Self>> {
+        // Not trimmed: the secret must be, byte for byte, the one that signs.
+        let secret = settings.jwt_secret.as_deref().filter(|secret| !secret.is_empty());
+        let url = given(settings.jwks_url.as_ref());
+        let issuer = given(settings.jwt_issuer.as_ref()).map(str::to_owned);
+        let audience = given(settings.jwt_audience.as_ref()).map(str::to_owned);
+        if secret.is_none() && url.is_none() {
+            ensure!(
+                issuer.is_none() && audience.is_none(),
+                "a JWT issuer or audience is set, but neither TIMEMACHINE_JWT_SECRET nor TIMEMACHINE_JWKS_URL"
+            );
+            return Ok(None);
+        }
+        ensure!(
+            secret.is_none_or(|secret| secret.len() >= MIN_SECRET_BYTES),
+            "TIMEMACHINE_JWT_SECRET must be at least {MIN_SECRET_BYTES} bytes; `openssl rand -hex 32` makes one"
+        );
+        ensure!(
+            url.is_none() || (issuer.is_some() && audience.is_some()),
+            "TIMEMACHINE_JWKS_URL needs TIMEMACHINE_JWT_ISSUER and TIMEMACHINE_JWT_AUDIENCE: \
+             a provider signs tokens for other apps with the same keys"
+        );
+        let provider = match url {
+            Some(url) => Some(Provider::start(url).await?),
+            None => None,
+        };
+        let secret =
+            secret.map(|secret| DecodingKey::from_secret(secret.as_bytes())).transpose()?;
+        Ok(Some(Self {
+            secret,
+            provider,
+            issuer,
+            audience,
+            verified: Cache::new(REMEMBERED_TOKENS),
+        }))
+    }
+
+    pub async fn identify(&self, token: &str, fingerprint: Fingerprint) -> Result<Identity> {
+        // When the provider withdraws a key, what was verified with it must be verified again.
+        let generation = self.provider.as_ref().map_or(0, |provider| provider.generation());
+        let identity = match self.verified.get(&fingerprint) {
+            Some((identity, verified_in)) if verified_in == generation => identity,
+            _ => {
+                let identity = Box::pin(self.verify(token)).await?;
+                self.verified.insert(fingerprint, (identity.clone(), generation));
+                identity
+            }
+        };
+        if identity.expires_at <= Some(Instant::now()) {
+            return Err(refusal(&ErrorKind::ExpiredSignature));
+        }
+        Ok(identity)
+    }
+
+    async fn verify(&self, token: &str) -> Result<Identity> {
+        let header = jsonwebtoken::decode_header(token).map_err(|_| {
+            unauthenticated("the bearer token is neither an API key nor a signed JWT")
+        })?;
+        // The algorithm picks the kind of key, so a public key is never taken for a secret.
+        let key = match (header.alg, &self.secret, &self.provider) {
+            (Algorithm::HS256, Some(secret), _) => secret.clone(),
+            (Algorithm::RS256 | Algorithm::ES256, _, Some(provider)) => {
+                provider.key(header.kid.as_deref(), header.alg).await?
+            }
+            _ => return Err(refusal(&ErrorKind::InvalidAlgorithm)),
+        };
+        let claims = jsonwebtoken::decode::<Claims>(token, &key, &self.validation(header.alg));
+        let Claims { sub, exp, scope, scp } = claims.map_err(|error| refusal(error.kind()))?.claims;
+        let missing = |claim: &str| refusal(&ErrorKind::MissingRequiredClaim(claim.into()));
+        let (subject, exp) =
+            (sub.ok_or_else(|| missing("sub"))?, exp.ok_or_else(|| missing("exp"))?);
+        let scopes = scope.into_iter().chain(scp).flat_map(|scopes| match scopes {
+            Scopes::Spaced(scopes) => scopes.split_whitespace().map(str::to_owned).collect(),
+            Scopes::Listed(scopes) => scopes,
+        });
+        let scopes = scopes.filter(|scope| scope.starts_with("time:")).collect();
+        let name = format!("jwt:{subject}").into();
+        #[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
+        let expires_at = Some(Instant::clamped((exp * 1000.0) as i64));
+        Ok(Identity {
+            caller: Arc::new(Caller { name, grant: Grant::Token { subject, scopes } }),
+            expires_at,
+        })
+    }
+
+    fn validation(&self, algorithm: Algorithm) -> Validation {
+        let mut validation = Validation::new(algorithm);
+        validation.leeway = NOT_BEFORE_LEEWAY_SECONDS;
+        validation.validate_nbf = true;
+        validation.validate_aud = self.audience.is_some();
+        // A claim that is absent passes its check unless it is also required.
+        if let Some(issuer) = &self.issuer {
+            validation.set_issuer(&[issuer]);
+            validation.required_spec_claims.insert("iss".into());
+        }
+        if let Some(audience) = &self.audience {
+            validation.set_audience(&[audience]);
+            validation.required_spec_claims.insert("aud".into());
+        }
+        validation
+    }
+}
+
+fn refusal(kind: &ErrorKind) -> Problem {
+    unauthenticated(&match kind {
+        ErrorKind::ExpiredSignature => "the token has expired".into(),
+        ErrorKind::ImmatureSignature => "the token's `nbf` has not come yet".into(),
+        ErrorKind::InvalidIssuer => "the token's `iss` is not this service's issuer".into(),
+        ErrorKind::InvalidAudience => "the token's `aud` does not name this service".into(),
+        ErrorKind::InvalidAlgorithm => {
+            "the token's `alg` is not one that this service is set up for".into()
+        }
+        ErrorKind::MissingRequiredClaim(claim) => format!("the token has no `{claim}`"),
+        ErrorKind::Json(_) | ErrorKind::InvalidClaimFormat(_) => {
+            "the token's claims are malformed".into()
+        }
+        _ => "the token's signature does not verify".to_owned(),
+    })
+}

@@ -1,0 +1,121 @@
+//! Permissions as extractors. A handler learns its user only from one of these, so its signature
+//! says who may call it.
+
+use axum::{
+    extract::FromRequestParts,
+    http::{header, request::Parts},
+};
+
+use super::Identity;
+use crate::{
+    api::{
+        App,
+        extract::{path_parameter, versions},
+        problem::{Code, Problem, Result},
+    },
+    domain::{UserId, access::Permission},
+    store::{Precondition, WriteRequest},
+};
+
+/// May read the user in the path.
+pub struct MayRead(pub UserId);
+/// May read across users.
+pub struct MayReadAll;
+/// May write the context of the user in the path.
+pub struct MayWriteContext(pub WriteRequest);
+/// May write the timelines of the user in the path, or erase them.
+pub struct MayWrite(pub WriteRequest);
+/// May move the clock of the user in the path, who is one whose clock may move.
+pub struct MayTravel(pub WriteRequest);
+
+impl FromRequestParts<App> for MayRead {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Ok(Self(admit_to_user(parts, app, Permission::Read).await?.0))
+    }
+}
+
+impl FromRequestParts<App> for MayReadAll {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        admit(app, &app.access.identify(&parts.headers).await?, Permission::Read, None).await?;
+        Ok(Self)
+    }
+}
+
+impl FromRequestParts<App> for MayWriteContext {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        admit_write(parts, app, Permission::WriteContext).await.map(Self)
+    }
+}
+
+impl FromRequestParts<App> for MayWrite {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        admit_write(parts, app, Permission::Write).await.map(Self)
+    }
+}
+
+impl FromRequestParts<App> for MayTravel {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let request = admit_write(parts, app, Permission::Travel).await?;
+        if !app.store.may_travel(&request.user) {
+            let detail =
+                "only the users that TIMEMACHINE_TRAVEL_USERS names may have their clock moved";
+            return Err(Problem::new(Code::TravelNotAllowed, detail));
+        }
+        Ok(Self(request))
+    }
+}
+
+async fn admit_write(parts: &mut Parts, app: &App, permission: Permission) -> Result<WriteRequest> {
+    let (user, identity) = admit_to_user(parts, app, permission).await?;
+    let precondition = Precondition {
+        if_match: versions(&parts.headers, header::IF_MATCH),
+        if_none_match: versions(&parts.headers, header::IF_NONE_MATCH),
+    };
+    Ok(WriteRequest { user, caller: identity.caller.name.clone(), precondition, idempotency: None })
+}
+
+async fn admit_to_user(
+    parts: &mut Parts,
+    app: &App,
+    permission: Permission,
+) -> Result<(UserId, Identity)> {
+    let identity = app.access.identify(&parts.headers).await?;
+    let user = path_parameter(parts, "userId").await?;
+    admit(app, &identity, permission, Some(&user)).await?;
+    Ok((user, identity))
+}
+
+/// Checks the permission, and then the rate limit.
+async fn admit(
+    app: &App,
+    identity: &Identity,
+    permission: Permission,
+    user: Option<&UserId>,
+) -> Result<()> {
+    identity
+        .caller
+        .check(permission, user)
+        .map_err(|missing| Problem::new(Code::Forbidden, missing))?;
+    let (kind, limit) = match permission {
+        Permission::Read => ("reads", app.access.reads_per_minute),
+        _ => ("writes", app.access.writes_per_minute),
+    };
+    if limit > 0
+        && let Some(wait) =
+            Box::pin(app.store.throttle(kind, &identity.caller.name, user, limit)).await
+    {
+        let detail = format!("the limit is {limit} {kind} a minute for each caller and user");
+        return Err(Problem::new(Code::RateLimited, detail).retry_after(wait));
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Which pages on other origins may call.
+
+use std::{net::IpAddr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::http::{HeaderValue, Method, header};
+use reqwest::Url;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+
+use super::{observe::REQUEST_ID, reply::CACHE_STATUS};
+
+#[derive(Clone)]
+pub struct Origins {
+    /// As browsers write them, or `*`.
+    listed: Arc<[String]>,
+    localhost: bool,
+}
+
+impl Origins {
+    pub fn new(origins: &[String], localhost: bool) -> anyhow::Result<Self> {
+        let normalize = |origin: &str| {
+            match origin {
+            "*" => Ok(origin.to_owned()),
+            _ => Url::parse(origin)
+                .ok()
+                .filter(|url| url.has_host() && !origin.contains('*'))
+                .map(|url| format!("{}://{}", url.scheme(), url.authority()))
+                .with_context(|| {
+                    format!("TIMEMACHINE_CORS_ORIGINS: `{origin}` is not an origin such as https://app.example.com")
+                }),
+        }
+        };
+        let origins =
+            origins.iter().map(|origin| origin.trim()).filter(|origin| !origin.is_empty());
+        Ok(Self { listed: origins.map(normalize).collect::<anyhow::Result<_>>()?, localhost })
+    }
+
+    pub fn allows(&self, origin: &HeaderValue) -> bool {
+        let origin = origin.to_str().unwrap_or_default();
+        self.listed.iter().any(|listed| listed == "*" || listed == origin)
+            || (self.localhost
+                && origin.split_once("://").is_some_and(|(_, host)| is_loopback(host)))
+    }
+
+    /// `None` when no origin is allowed, so that requests pay nothing for it.
+    pub fn layer(&self) -> Option<CorsLayer> {
+        let origins = self.clone();
+        (self.localhost || !self.listed.is_empty()).then(|| {
+            CorsLayer::new()
+                .allow_origin(AllowOrigin::predicate(move |origin, _| origins.allows(origin)))
+                .allow_methods([
+                    Method::GET,
+                    Method::PUT,
+                    Method::PATCH,
+                    Method::POST,
+                    Method::DELETE,
+                ])
+                .allow_headers(AllowHeaders::mirror_request())
+                .expose_headers([header::ETAG, CACHE_STATUS, header::RETRY_AFTER, REQUEST_ID])
+                .max_age(Duration::from_hours(2))
+        })
+    }
+}
+
+/// Whether a `host[:port]` can only mean this machine.
+pub fn is_loopback(authority: &str) -> bool {
+    let host = match authority.rsplit_once(':') {
+        Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
+        _ => authority,
+    };
+    let last_label = host.rsplit('.').next().unwrap_or_default();
+    last_label.eq_ignore_ascii_case("localhost")
+        || host
+            .trim_matches(['[', ']'])
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.is_loopback())
+}

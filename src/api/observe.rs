@@ -1,0 +1,104 @@
+//! The one layer round every route: admission, the request id, the log line and the metrics.
+//! One, because each further layer costs a cached read a few percent of its speed.
+
+use std::{
+    borrow::Cow,
+    panic::AssertUnwindSafe,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Instant,
+};
+
+use axum::{
+    extract::{MatchedPath, Request, State},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, header},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use futures_util::FutureExt;
+
+use super::{
+    App,
+    problem::{Cause, Problem},
+};
+use crate::metrics::RequestLabels;
+
+pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// Counts up from a random start, which is cheaper than a UUID for each request.
+pub struct RequestIds(AtomicU64);
+
+impl RequestIds {
+    pub fn new() -> Self {
+        Self(fastrand::u64(..).into())
+    }
+
+    /// The caller's own id is kept if it is safe to log.
+    fn for_request(&self, headers: &HeaderMap) -> HeaderValue {
+        let is_plain = |id: &&HeaderValue| {
+            (1..=128).contains(&id.len())
+                && id
+                    .as_bytes()
+                    .iter()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/+=".contains(byte))
+        };
+        headers.get(REQUEST_ID).filter(is_plain).cloned().unwrap_or_else(|| {
+            let id = format!("{:016x}", self.0.fetch_add(1, Ordering::Relaxed));
+            HeaderValue::try_from(id).expect("hex digits are a valid header")
+        })
+    }
+}
+
+pub async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let id = app.request_ids.for_request(request.headers());
+    let method = method_label(request.method());
+    // The route's pattern, never its path, which holds a user id.
+    let route = request.extensions().get::<MatchedPath>().map(|route| route.as_str().to_owned());
+    let route = route.map_or(Cow::Borrowed("unmatched"), Cow::Owned);
+
+    // Probes and scrapes must get through when the service is busiest.
+    let permit = route.starts_with("/v1/").then(|| app.admission.try_acquire()).transpose();
+    let mut response = match (app.access.check_site(request.headers()), permit) {
+        (Err(problem), _) => problem.into_response(),
+        (_, Err(_)) => Problem::overloaded().into_response(),
+        (Ok(()), Ok(_permit)) => AssertUnwindSafe(next.run(request))
+            .catch_unwind()
+            .await
+            .unwrap_or_else(|_| Problem::internal("the handler panicked").into_response()),
+    };
+
+    let (status, took) = (response.status(), started.elapsed());
+    macro_rules! log {
+        ($level:ident) => {
+            tracing::$level!(
+                id = id.to_str().unwrap_or_default(),
+                method,
+                route = &*route,
+                status = status.as_u16(),
+                ms = took.as_micros() as f64 / 1000.0,
+                cause = response.extensions().get::<Cause>().map(|cause| &*cause.0),
+                "request"
+            )
+        };
+    }
+    #[expect(clippy::cast_precision_loss, reason = "no request takes 2^52 microseconds")]
+    if status.is_server_error() {
+        log!(error);
+    } else if matches!(method, "GET" | "HEAD") || route == "/v1/now" {
+        log!(debug);
+    } else {
+        log!(info);
+    }
+    app.metrics.observe_request(&RequestLabels { method, route, status: status.as_u16() }, took);
+
+    let headers = response.headers_mut();
+    headers.insert(REQUEST_ID, id);
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+fn method_label(method: &Method) -> &'static str {
+    let known = ["GET", "PUT", "POST", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+    known.into_iter().find(|name| *name == method.as_str()).unwrap_or("other")
+}

@@ -1,0 +1,73 @@
+//! Successful replies, with their ETag and `Cache-Status`.
+
+use axum::{
+    body::Body,
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+
+use super::{extract::ReadOptions, problem::Problem};
+use crate::store::{self, Document, Read, Source};
+
+pub const CACHE_STATUS: HeaderName = HeaderName::from_static("cache-status");
+
+/// Room for every header that a reply gets, so that the map is allocated once.
+const HEADERS: usize = 6;
+
+fn json(body: impl Into<Bytes>) -> Response {
+    let mut response = Response::new(Body::from(body.into()));
+    *response.headers_mut() = HeaderMap::with_capacity(HEADERS);
+    response
+        .headers_mut()
+        .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+fn with_etag(mut response: Response, version: i64) -> Response {
+    let etag = HeaderValue::try_from(format!("\"{version}\"")).expect("digits are a valid header");
+    response.headers_mut().insert(header::ETAG, etag);
+    response
+}
+
+pub fn with_source(mut response: Response, source: Source) -> Response {
+    let status = HeaderValue::from_static(match source {
+        Source::Hit => "timemachine; hit",
+        Source::Miss => "timemachine; fwd=miss",
+        Source::Bypass => "timemachine; fwd=bypass",
+        Source::Unverified => "timemachine; hit; detail=unverified",
+    });
+    response.headers_mut().insert(CACHE_STATUS, status);
+    response
+}
+
+/// The reply to a PUT, PATCH or POST.
+pub fn written(document: Document) -> Response {
+    with_etag(json(document.body), document.version)
+}
+
+pub fn deleted(_: Document) -> Response {
+    StatusCode::NO_CONTENT.into_response()
+}
+
+/// A stored resource, or 304 if the caller has this version.
+pub fn document(read: Read<Document>, options: &ReadOptions) -> Response {
+    let Document { version, body, .. } = read.value;
+    let is_known =
+        options.if_none_match.as_ref().is_some_and(|known| known.includes(version, version > 0));
+    let response = if is_known { StatusCode::NOT_MODIFIED.into_response() } else { json(body) };
+    with_source(with_etag(response, version), read.source)
+}
+
+/// The same for a resource that may not exist: a 404 also says where it came from.
+pub fn document_if_found(read: Read<store::Result<Document>>, options: &ReadOptions) -> Response {
+    match read.value {
+        Ok(value) => document(Read { value, source: read.source }, options),
+        Err(error) => with_source(Problem::from(error).into_response(), read.source),
+    }
+}
+
+/// JSON that was worked out for this request, and so has no version.
+pub fn computed(read: Read<String>) -> Response {
+    with_source(json(read.value), read.source)
+}

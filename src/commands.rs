@@ -1,0 +1,103 @@
+//! What each subcommand does.
+
+use std::{
+    io::{IsTerminal, Write},
+    net::{Ipv4Addr, SocketAddr},
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::Context;
+use clap::Parser;
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+
+use crate::{
+    api,
+    config::{Cli, Command, LocalSettings, LogFormat, Settings, given},
+    local::PrivateServers,
+    server::Server,
+    store,
+};
+
+#[must_use]
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.log_format);
+    let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime");
+    match runtime.and_then(|runtime| runtime.block_on(run(cli.command))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Serve { database, redis_url, settings } => {
+            let server = Server::bind(settings).await?;
+            server.open(&database.database_url, given(redis_url.as_ref())).await?.serve().await;
+            Ok(())
+        }
+        Command::Local { local, settings } => serve_locally(local, settings).await,
+        Command::Migrate(database) => {
+            store::migrate(&database.database_url).await?;
+            tracing::info!("the schema is up to date");
+            Ok(())
+        }
+        Command::Openapi => Ok(std::io::stdout().write_all(api::openapi_yaml().as_bytes())?),
+        Command::Health(listen) => check_health(listen.address).await,
+    }
+}
+
+async fn serve_locally(local: LocalSettings, mut settings: Settings) -> anyhow::Result<()> {
+    settings.access.cors_localhost = true;
+    let server = Server::bind(settings).await?;
+    let url = format!("http://{}", reachable(server.address()?));
+    let servers = PrivateServers::start(local.data_dir, local.postgres_bin.as_deref())?;
+    let server = server.open(&servers.postgres.url(), servers.redis_url().as_deref()).await?;
+    // Nobody may be reading, and that is no reason to stop.
+    let _ = write!(
+        std::io::stdout(),
+        "\nTimeMachine is running. Ctrl-C stops it.\n\n  \
+         API docs  {url}/docs\n  \
+         Try       curl {url}/v1/users/demo/now\n  \
+         Data      {}\n\n",
+        servers.data_dir.display()
+    );
+    server.serve().await;
+    Ok(())
+}
+
+async fn check_health(address: SocketAddr) -> anyhow::Result<()> {
+    let client =
+        reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(3));
+    let reply = client.build()?.get(format!("http://{}/readyz", reachable(address))).send().await;
+    reply.and_then(reqwest::Response::error_for_status).context("the service is not ready")?;
+    Ok(())
+}
+
+/// Where this machine reaches a service that listens on `address`.
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    address
+}
+
+fn start_logging(format: LogFormat) {
+    let filter =
+        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    // Postgres's notices, such as "relation already exists" at each start, are noise.
+    let filter =
+        filter.add_directive("sqlx::postgres::notice=warn".parse().expect("a valid directive"));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .with_target(false);
+    match format {
+        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+}

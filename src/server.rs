@@ -1,0 +1,165 @@
+//! Wiring, connections and shutdown.
+
+use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    io::AsyncReadExt,
+    net::{TcpListener, TcpSocket, TcpStream},
+    signal::unix::{SignalKind, signal},
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    api::{self, Access},
+    config::Settings,
+    metrics::Metrics,
+    store::Store,
+};
+
+/// Inside the 10 seconds that Docker allows between SIGTERM and SIGKILL.
+const DRAIN: Duration = Duration::from_secs(8);
+const MAX_HEAD_BYTES: usize = 32 * 1024;
+
+/// A server whose settings are sound and whose port is ours, before anything slow has started.
+pub struct Server {
+    listener: TcpListener,
+    settings: Settings,
+    access: Access,
+    stopping: CancellationToken,
+}
+
+pub struct OpenServer {
+    listener: TcpListener,
+    settings: Settings,
+    router: Router,
+    store: Arc<Store>,
+    stopping: CancellationToken,
+}
+
+impl Server {
+    pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
+        let address = settings.listen.address;
+        let access = Access::new(&settings.access, address).await?;
+        let listener = listen(address).with_context(|| {
+            format!("cannot listen on {address}; TIMEMACHINE_LISTEN chooses another address")
+        })?;
+        // The usual soft limit of 1,024 files would cap connections long before our own limit does.
+        rlimit::increase_nofile_limit(u64::from(settings.max_connections) + 1024)?;
+        Ok(Self { listener, settings, access, stopping: CancellationToken::new() })
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    pub async fn open(
+        self,
+        database_url: &str,
+        redis_url: Option<&str>,
+    ) -> anyhow::Result<OpenServer> {
+        let Self { listener, settings, access, stopping } = self;
+        let metrics = Arc::new(Metrics::new());
+        let store = Store::open(database_url, redis_url, &settings, &metrics).await?;
+        let router = api::router(store.clone(), access, metrics, &settings);
+        cancel_on_signal(&stopping)?;
+        tracing::info!("listening on http://{}", listener.local_addr()?);
+        Ok(OpenServer { listener, settings, router, store, stopping })
+    }
+}
+
+impl OpenServer {
+    /// Serves until a signal, and then lets the requests and writes in progress finish.
+    pub async fn serve(self) {
+        let Self { listener, settings, router, store, stopping } = self;
+        let patience = Duration::from_secs(settings.client_timeout_seconds.into());
+        let slots = Arc::new(Semaphore::new(settings.max_connections as usize));
+        let connections = TaskTracker::new();
+        let accept = async {
+            while let Ok(slot) = slots.clone().acquire_owned().await {
+                match listener.accept().await {
+                    Ok((stream, _)) => {
+                        let connection =
+                            converse(stream, router.clone(), patience, stopping.child_token());
+                        connections.spawn(async move {
+                            connection.await;
+                            drop(slot);
+                        });
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "cannot accept a connection");
+                        sleep(Duration::from_millis(100)).await;
+                    }
+                }
+            }
+        };
+        stopping.run_until_cancelled(accept).await;
+        drop(listener);
+
+        tracing::info!("stopping");
+        connections.close();
+        let drain = async {
+            connections.wait().await;
+            store.close().await;
+        };
+        if timeout(DRAIN, drain).await.is_err() {
+            tracing::warn!(connections = connections.len(), "stopped with requests still open");
+        }
+    }
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(4096)
+}
+
+fn cancel_on_signal(stopping: &CancellationToken) -> io::Result<()> {
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stopping) = (signal(kind)?, stopping.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stopping.cancel();
+        });
+    }
+    Ok(())
+}
+
+/// Serves one client. Its failures are the client's own, so none is reported.
+async fn converse(
+    mut stream: TcpStream,
+    router: Router,
+    patience: Duration,
+    stopping: CancellationToken,
+) {
+    let _ = stream.set_nodelay(true);
+    // Ends a connection whose client has stopped reading.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(patience));
+    {
+        let mut connection = pin!(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(patience)
+                .max_header_size(MAX_HEAD_BYTES)
+                .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router))
+        );
+        if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+            return;
+        }
+    }
+    // Closing on an unread body would reset the connection, and the client could lose our refusal.
+    let (mut unread, mut nowhere) = (stream.take(64 << 20), tokio::io::sink());
+    let _ = timeout(Duration::from_secs(1), tokio::io::copy(&mut unread, &mut nowhere)).await;
+}
