@@ -1,0 +1,149 @@
+//! Starts servers and instances, and stops them when a test ends.
+
+mod client;
+mod instance;
+mod proxy;
+
+use std::{
+    ops::Deref,
+    thread,
+    time::{Duration, Instant},
+};
+
+use deadpool_redis::redis;
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, Row};
+use tempfile::TempDir;
+use timemachine::local::{Postgres, Redis};
+
+pub use self::{
+    client::{Client, Reply},
+    instance::{Instance, Settings, command},
+    proxy::{Link, Proxy, Towards},
+};
+
+pub const HIT: &str = "timemachine; hit";
+pub const MISS: &str = "timemachine; fwd=miss";
+pub const BYPASS: &str = "timemachine; fwd=bypass";
+pub const UNVERIFIED: &str = "timemachine; hit; detail=unverified";
+
+pub struct Servers {
+    pub postgres: Postgres,
+    pub redis: Redis,
+    pub dir: TempDir,
+}
+
+impl Servers {
+    pub fn start() -> Self {
+        let dir = TempDir::new().unwrap();
+        let postgres = Postgres::start(dir.path(), None).unwrap();
+        Self { postgres, redis: Redis::start(dir.path()).unwrap(), dir }
+    }
+
+    pub fn instance(&self, settings: Settings) -> Instance {
+        let urls = [("DATABASE_URL", &*self.postgres.url()), ("REDIS_URL", &*self.redis.url())];
+        Instance::start(&["serve"], &[&urls, settings].concat())
+    }
+
+    /// An instance whose links to both servers can be broken.
+    pub fn node(&self, settings: Settings) -> Node {
+        let (postgres, redis) = (Proxy::start(self.postgres.port), Proxy::start(self.redis.port));
+        let urls = [postgres.reroute(&self.postgres.url()), redis.reroute(&self.redis.url())];
+        let urls = [("DATABASE_URL", &*urls[0]), ("REDIS_URL", &*urls[1])];
+        Node { instance: self.instance(&[&urls, settings].concat()), postgres, redis }
+    }
+
+    pub fn try_redis<T: redis::FromRedisValue>(&self, command: &[&str]) -> redis::RedisResult<T> {
+        let mut connection = redis::Client::open(self.redis.url())?.get_connection()?;
+        redis::cmd(command[0]).arg(&command[1..]).query(&mut connection)
+    }
+
+    pub fn redis<T: redis::FromRedisValue>(&self, command: &[&str]) -> T {
+        self.try_redis(command).unwrap()
+    }
+
+    pub fn keys(&self, pattern: &str) -> Vec<String> {
+        let mut keys: Vec<String> = self.redis(&["KEYS", pattern]);
+        keys.sort();
+        keys
+    }
+
+    /// Runs SQL, and returns the first column of its first row if that is a `bigint`.
+    pub fn sql(&self, statements: &str) -> Option<i64> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let mut connection = PgConnection::connect(&self.postgres.url()).await.unwrap();
+            let rows = connection.fetch_all(AssertSqlSafe(statements)).await.unwrap();
+            rows.first().and_then(|row| row.try_get(0).ok())
+        })
+    }
+
+    pub fn count(&self, table: &str) -> i64 {
+        self.sql(&format!("SELECT count(*) FROM {table}")).unwrap()
+    }
+}
+
+pub struct Node {
+    pub instance: Instance,
+    pub postgres: Proxy,
+    pub redis: Proxy,
+}
+
+impl Deref for Node {
+    type Target = Instance;
+
+    fn deref(&self) -> &Instance {
+        &self.instance
+    }
+}
+
+/// One instance on servers of its own: what most tests need.
+pub struct App {
+    pub instance: Instance,
+    pub servers: Servers,
+}
+
+impl App {
+    pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(settings: Settings) -> Self {
+        let servers = Servers::start();
+        let instance = servers.instance(settings);
+        instance.await_trust();
+        Self { instance, servers }
+    }
+}
+
+impl Deref for App {
+    type Target = Instance;
+
+    fn deref(&self) -> &Instance {
+        &self.instance
+    }
+}
+
+/// Waits for a state that the service reaches by itself. The deadline only keeps a test from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(30), "never happened: {what}");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Runs `work` on `count` threads that all start at once.
+pub fn concurrently<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (start, work) = (&std::sync::Barrier::new(count), &work);
+    thread::scope(|scope| {
+        let spawn = |index| {
+            scope.spawn(move || {
+                start.wait();
+                work(index)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}

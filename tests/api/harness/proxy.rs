@@ -1,0 +1,153 @@
+//! A TCP proxy on loopback that can delay, silence or cut a link, or hold up one message.
+
+use std::{
+    io::{Read, Write},
+    net::{Shutdown, TcpListener, TcpStream},
+    sync::{Arc, Condvar, Mutex, MutexGuard},
+    thread,
+    time::Duration,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Link {
+    #[default]
+    Open,
+    Delayed(Duration),
+    /// Nothing passes and nothing is closed. What was sent arrives, late, when the link reopens.
+    Silent,
+    /// Connections are closed, and what they held is lost.
+    Cut,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Towards {
+    Server,
+    Instance,
+}
+
+#[derive(Default)]
+struct State {
+    link: Link,
+    /// How often the link was cut. A connection dies when this changes.
+    cuts: usize,
+    sockets: Vec<Arc<TcpStream>>,
+    trap: Option<(Towards, String)>,
+    holding: bool,
+    closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+pub struct Proxy {
+    shared: Arc<Shared>,
+    port: u16,
+    upstream: u16,
+}
+
+impl Proxy {
+    pub fn start(upstream: u16) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let proxy =
+            Self { shared: Arc::default(), port: listener.local_addr().unwrap().port(), upstream };
+        let shared = proxy.shared.clone();
+        thread::spawn(move || {
+            for instance in listener.incoming().flatten() {
+                let mut state = shared.state();
+                if state.closed {
+                    return;
+                }
+                let server =
+                    (state.link != Link::Cut).then(|| TcpStream::connect(("127.0.0.1", upstream)));
+                let Some(Ok(server)) = server else { continue };
+                let (instance, server, cuts) = (Arc::new(instance), Arc::new(server), state.cuts);
+                state.sockets.retain(|socket| Arc::strong_count(socket) > 1);
+                state.sockets.extend([instance.clone(), server.clone()]);
+                for (from, to, towards) in [
+                    (instance.clone(), server.clone(), Towards::Server),
+                    (server, instance, Towards::Instance),
+                ] {
+                    let shared = shared.clone();
+                    thread::spawn(move || shared.pump(&from, &to, towards, cuts));
+                }
+            }
+        });
+        proxy
+    }
+
+    /// `url`, through this proxy.
+    pub fn reroute(&self, url: &str) -> String {
+        url.replace(&format!("127.0.0.1:{}", self.upstream), &format!("127.0.0.1:{}", self.port))
+    }
+
+    pub fn set(&self, link: Link) {
+        let mut state = self.shared.state();
+        state.link = link;
+        if link == Link::Cut {
+            state.cuts += 1;
+            for socket in state.sockets.drain(..) {
+                let _ = socket.shutdown(Shutdown::Both);
+            }
+        }
+        self.shared.changed.notify_all();
+    }
+
+    /// Holds up the next message that contains `text`, and its connection, until [`Self::release`].
+    pub fn hold(&self, towards: Towards, text: &str) {
+        self.shared.state().trap = Some((towards, text.to_owned()));
+    }
+
+    pub fn await_held(&self) {
+        super::eventually("a message is held", || self.shared.state().holding);
+    }
+
+    pub fn release(&self) {
+        self.shared.state().holding = false;
+        self.shared.changed.notify_all();
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.shared.state().closed = true;
+        self.set(Link::Cut);
+        // Wakes the listener, which then ends.
+        let _ = TcpStream::connect(("127.0.0.1", self.port));
+    }
+}
+
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    fn pump(&self, mut from: &TcpStream, mut to: &TcpStream, towards: Towards, cuts: usize) {
+        let _ = to.set_nodelay(true);
+        let mut buffer = vec![0; 64 * 1024];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            let (message, mut state) = (&buffer[..length], self.state());
+            let is_trapped = |(way, text): &mut (Towards, String)| {
+                *way == towards
+                    && message.windows(text.len()).any(|window| window == text.as_bytes())
+            };
+            let is_held = state.trap.take_if(is_trapped).is_some();
+            state.holding |= is_held;
+            let is_stuck = |state: &mut State| {
+                state.cuts == cuts && (state.link == Link::Silent || (is_held && state.holding))
+            };
+            let state = self.changed.wait_while(state, is_stuck).unwrap();
+            let (link, was_cut) = (state.link, state.cuts != cuts);
+            drop(state);
+            if let Link::Delayed(delay) = link {
+                thread::sleep(delay);
+            }
+            if was_cut || to.write_all(message).is_err() {
+                break;
+            }
+        }
+        let _ = to.shutdown(Shutdown::Write);
+    }
+}

@@ -1,0 +1,18 @@
+//! The service as its users meet it: the real binary, on a real Postgres and Redis that each test
+//! starts for itself.
+
+#![allow(clippy::unwrap_used, clippy::needless_pass_by_value)]
+
+mod access;
+mod cache;
+mod chaos;
+mod clock;
+mod context;
+mod conventions;
+mod entries;
+mod faults;
+mod harness;
+mod jwt;
+mod limits;
+mod running;
+mod timeline;

@@ -1,0 +1,149 @@
+//! Starting and stopping: `local`, `serve` and `migrate`.
+
+use std::{fs, net::TcpStream, os::unix::fs::PermissionsExt, process::Command, thread};
+
+use nix::sys::signal::Signal;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::harness::{BYPASS, Instance, Servers, Towards, command, eventually};
+
+fn postgres_port(dir: &TempDir) -> u16 {
+    let pid_file = fs::read_to_string(dir.path().join("postgres/data/postmaster.pid")).unwrap();
+    pid_file.lines().nth(3).unwrap().parse().unwrap()
+}
+
+#[test]
+fn local_keeps_its_data_through_a_stop_and_a_kill() {
+    let dir = TempDir::new().unwrap();
+    let settings = [("TIMEMACHINE_DATA_DIR", dir.path().to_str().unwrap())];
+    let mut local = Instance::start(&["local"], &settings);
+    let stored = local.put("u/context", json!({"timeZone": "Asia/Calcutta"})).text;
+    assert!(local.log().contains("/docs"), "it says where to go next");
+    let page = local.header("origin", "http://localhost:5173").get("u/now");
+    assert_eq!(page.header("access-control-allow-origin"), "http://localhost:5173");
+    assert!(command(&["health", "--listen", &local.address], &[]).status().unwrap().success());
+
+    let second = command(&["local"], &settings).output().unwrap();
+    assert!(String::from_utf8(second.stderr).unwrap().contains("another `timemachine local`"));
+
+    local.stop(Signal::SIGKILL);
+    local = Instance::start(&["local"], &settings);
+    assert_eq!(local.hit("u/context").text, stored);
+
+    let port = postgres_port(&dir);
+    assert!(local.stop(Signal::SIGINT).success());
+    assert!(TcpStream::connect(("127.0.0.1", port)).is_err(), "Postgres stopped with it");
+
+    // With nothing on its PATH it finds no Redis.
+    let initdb = which::which("initdb")
+        .and_then(|path| path.canonicalize().or(Err(which::Error::CannotCanonicalize)));
+    let bin = initdb.as_deref().ok().and_then(|path| path.parent()?.to_str());
+    let mut bare = [settings[0], ("PATH", "/nonexistent")].to_vec();
+    bare.extend(bin.map(|bin| ("TIMEMACHINE_POSTGRES_BIN", bin)));
+    local = Instance::start(&["local"], &bare);
+    let reply = local.get("u/context");
+    assert_eq!((reply.source(), &reply.text), (BYPASS, &stored));
+    assert!(
+        local.log().contains("redis-server is not installed") && local.log().contains("uncached")
+    );
+    local.stop(Signal::SIGTERM);
+}
+
+#[test]
+fn local_without_postgres_says_what_to_install() {
+    let dir = TempDir::new().unwrap();
+    let dir = dir.path().to_str().unwrap();
+    let output =
+        command(&["local", "--data-dir", dir, "--postgres-bin", dir], &[]).output().unwrap();
+    assert!(!output.status.success());
+    assert!(String::from_utf8(output.stderr).unwrap().contains("apt install postgresql"));
+}
+
+#[test]
+fn sigterm_lets_a_write_in_progress_finish() {
+    let servers = Servers::start();
+    let mut node = servers.node(&[]);
+    node.postgres.hold(Towards::Server, "Asia/Seoul");
+    thread::scope(|scope| {
+        let write = scope.spawn(|| node.put("u/context", json!({"timeZone": "Asia/Seoul"})));
+        node.postgres.await_held();
+        node.signal(Signal::SIGTERM);
+        eventually("it stops listening", || TcpStream::connect(&node.address).is_err());
+        node.postgres.release();
+        write.join().unwrap().ok();
+    });
+    assert!(node.instance.stop(Signal::SIGTERM).success());
+    assert_eq!(servers.count("contexts"), 1);
+}
+
+#[test]
+fn an_older_binary_starts_on_a_newer_schema() {
+    let servers = Servers::start();
+    assert!(
+        command(&["migrate"], &[("DATABASE_URL", &servers.postgres.url())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    servers.sql(
+        "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+         VALUES (9999, 'from the future', true, '', 0)",
+    );
+    servers.instance(&[]).get("u/now").ok();
+}
+
+#[test]
+fn serve_reaches_both_servers_over_tls() {
+    let mut servers = Servers::start();
+    let path = |name: &str| servers.dir.path().join(name).to_str().unwrap().to_owned();
+    let (certificate, key) = (path("tls.crt"), path("postgres/tls.key"));
+    let request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 \
+                   -addext basicConstraints=critical,CA:FALSE";
+    let made = Command::new("openssl")
+        .args(request.split_whitespace())
+        .args(["-out", &certificate, "-keyout", &key])
+        .output();
+    assert!(made.unwrap().status.success());
+    let owner = std::os::unix::fs::MetadataExt::uid(&fs::metadata(path("postgres")).unwrap());
+    std::os::unix::fs::chown(&key, Some(owner), None).unwrap();
+    fs::set_permissions(&key, fs::Permissions::from_mode(0o600)).unwrap();
+    for setting in [
+        format!("ssl_cert_file = '{certificate}'"),
+        format!("ssl_key_file = '{key}'"),
+        "ssl = on".into(),
+    ] {
+        servers.sql(&format!("ALTER SYSTEM SET {setting}"));
+    }
+    servers.postgres.stop();
+    servers.postgres.resume().unwrap();
+    let port = servers.redis.port.to_string();
+    servers.redis::<()>(&[
+        "CONFIG",
+        "SET",
+        "tls-cert-file",
+        &certificate,
+        "tls-key-file",
+        &key,
+        "tls-auth-clients",
+        "no",
+        "port",
+        "0",
+        "tls-port",
+        &port,
+    ]);
+
+    let database_url = servers
+        .postgres
+        .url()
+        .replace("disable", &format!("verify-full&sslrootcert={certificate}"));
+    let redis_url = servers.redis.url().replace("redis:", "rediss:");
+    let instance = servers.instance(&[
+        ("DATABASE_URL", &database_url),
+        ("REDIS_URL", &redis_url),
+        ("SSL_CERT_FILE", &certificate),
+    ]);
+    let written = instance.put("u/context", json!({"timeZone": "UTC"})).text;
+    assert_eq!(instance.hit("u/context").text, written);
+    assert!(servers.count("pg_stat_ssl WHERE ssl") > 0);
+}
