@@ -1,0 +1,206 @@
+"""The servers under test and the tools that load them, all on loopback."""
+
+import base64
+import hmac
+import http.client
+import json
+import re
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from os import environ, sysconf
+from pathlib import Path
+
+HERE = Path(__file__).parent
+BINARY = Path(environ.get("CARGO_TARGET_DIR", HERE.parent / "target")) / "release/timemachine"
+API_KEY = "bench-key-0123456789abcdef0123456789"
+JWT_SECRET = "bench-secret-0123456789abcdef0123456789"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def token(user: str) -> str:
+    def encode(data: bytes) -> str:
+        return base64.urlsafe_b64encode(data).decode().rstrip("=")
+
+    parts = {"alg": "HS256", "typ": "JWT"}, {"sub": user, "exp": int(time.time()) + 7200}
+    message = ".".join(encode(json.dumps(part).encode()) for part in parts)
+    return f"{message}.{encode(hmac.digest(JWT_SECRET.encode(), message.encode(), 'sha256'))}"
+
+
+def template(path: str, method: str = "GET", body: str = "", bearer: str | None = API_KEY) -> str:
+    """One request for load.lua."""
+    lines = [f"{method} {path} HTTP/1.1", "Host: localhost"]
+    lines += [f"Authorization: Bearer {bearer}"] if bearer else []
+    lines += [f"Content-Length: {len(body)}"] if body else []
+    return "\r\n".join([*lines, "", body])
+
+
+@dataclass(frozen=True)
+class Sample:
+    per_second: float
+    p99_ms: float = 0
+
+
+@dataclass(frozen=True)
+class Server:
+    process: subprocess.Popen[bytes]
+    port: int
+
+    def send(self, method: str, path: str, body: str | None = None) -> str:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        connection.request(method, path, body, {"Authorization": f"Bearer {API_KEY}"})
+        reply = connection.getresponse()
+        text = reply.read().decode()
+        connection.close()
+        if reply.status >= 300:
+            raise RuntimeError(f"{method} {path}: {reply.status} {text}")
+        return text
+
+    def load(
+        self,
+        templates: Sequence[str],
+        seconds: int,
+        users: int = 1,
+        connections: int = 64,
+        start: int | None = None,
+    ) -> Sample:
+        """Runs wrk. Any failed request fails the benchmark."""
+        with tempfile.NamedTemporaryFile() as file:
+            file.write("\0".join(templates).encode())
+            file.flush()
+            report = output(
+                *["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "10s"],
+                *["-s", str(HERE / "load.lua"), f"http://127.0.0.1:{self.port}"],
+                *["--", file.name, str(users), *([] if start is None else [str(start)])],
+            )
+        requests, micros, p99, errors = map(float, report.splitlines()[-1].split())
+        if errors:
+            raise RuntimeError(f"requests failed:\n{report}")
+        return Sample(requests / micros * 1e6, p99 / 1000)
+
+    def metric(self, pattern: str) -> float:
+        samples = re.findall(rf"^timemachine_{pattern} (\S+)$", self.send("GET", "/metrics"), re.M)
+        return sum(map(float, samples))
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / sysconf("SC_CLK_TCK")
+
+    def peak_mib(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+class Rig(ExitStack):
+    """A private Postgres and Redis. Leaving the `with` block stops all that was started."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.setup = self._timemachine("local", {"TIMEMACHINE_DATA_DIR": str(self.folder)})
+        port = (self.folder / "postgres/data/postmaster.pid").read_text().splitlines()[3]
+        password = (self.folder / "postgres/password").read_text()
+        self.database_url = f"postgres://timemachine:{password}@127.0.0.1:{port}/postgres"
+        lines = (self.folder / "redis.conf").read_text().splitlines()
+        self.redis_settings = dict(line.split(" ", 1) for line in lines)
+        self.redis_url = "redis://default:{requirepass}@127.0.0.1:{port}".format(
+            **self.redis_settings
+        )
+        self.redis("CONFIG", "SET", "maxmemory", "0")
+
+    def _start(self, command: Sequence[str | Path], port: int, env: dict[str, str]) -> Server:
+        log = self.enter_context((self.folder / f"{port}.log").open("wb"))
+        inherited = {name: environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in environ}
+        process = subprocess.Popen(command, env=inherited | env, stdout=log, stderr=log)
+        self.callback(process.wait)
+        self.callback(process.terminate)
+        for _ in range(200):
+            time.sleep(0.05)
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    return Server(process, port)
+        raise RuntimeError(f"{command[0]} did not start: {Path(log.name).read_text()}")
+
+    def _timemachine(self, command: str, settings: dict[str, str]) -> Server:
+        port = free_port()
+        listen = {"TIMEMACHINE_LISTEN": f"127.0.0.1:{port}"}
+        server = self._start([BINARY, command], port, listen | settings)
+        server.send("GET", "/readyz")
+        return server
+
+    def serve(self, **settings: str) -> Server:
+        """An instance with an API key and a JWT secret, and otherwise the default settings."""
+        usual = {
+            "DATABASE_URL": self.database_url,
+            "REDIS_URL": self.redis_url,
+            "TIMEMACHINE_API_KEYS": f"bench:travel:{API_KEY}",
+            "TIMEMACHINE_JWT_SECRET": JWT_SECRET,
+        }
+        return self._timemachine("serve", usual | settings)
+
+    def webdis(self) -> Server:
+        """Webdis with the two threads of Debian's configuration, and no request log."""
+        port, path = free_port(), self.folder / "webdis.json"
+        settings = {
+            "redis_host": "127.0.0.1",
+            "redis_port": int(self.redis_settings["port"]),
+            "redis_auth": self.redis_settings["requirepass"],
+            "http_host": "127.0.0.1",
+            "http_port": port,
+            "threads": 2,
+            "verbosity": 0,
+            "logfile": str(self.folder / "webdis.log"),
+        }
+        path.write_text(json.dumps(settings))
+        return self._start(["webdis", path], port, {})
+
+    def sql(self, statement: str) -> str:
+        return output("psql", self.database_url, "-At", "-c", statement).strip()
+
+    def redis(self, *command: str) -> str:
+        return output("redis-cli", "--no-auth-warning", "-u", self.redis_url, *command).strip()
+
+    def redis_bytes(self) -> int:
+        return int(self.redis("INFO", "memory").split("used_memory:")[1].split()[0])
+
+    def pgbench(self, script: str, seconds: int, users: int) -> Sample:
+        """Runs a script with as many connections as the service's pool has."""
+        report = output(
+            *["pgbench", "-n", "-M", "prepared", "-c", "16", "-j", "2", "-T", str(seconds)],
+            *["-D", f"users={users}", "-f", str(HERE / script), self.database_url],
+        )
+        return Sample(float(report.split("tps = ")[1].split()[0]))
+
+    def store_users(self, count: int, resources: Sequence[str]) -> None:
+        """Stores user-0 through the API, copies its rows, and reads them all into the cache."""
+        bodies = {
+            "context": {"timeZone": "America/New_York", "locale": "en-US", "dayStart": "04:00"},
+            "offset": {"offsetMs": 2_419_200_000},
+        }
+        for resource in resources:
+            self.setup.send("PUT", f"/v1/users/user-0/{resource}", json.dumps(bodies[resource]))
+            self.sql(
+                f"INSERT INTO {resource}s SELECT copy.* FROM {resource}s t, "
+                f"generate_series(1, {count - 1}) n, json_populate_record(t, json_build_object("
+                "'user_id', 'user-' || n, 'document', replace(document, 'user-0', 'user-' || n)"
+                ")) copy"
+            )
+            self.sql(f"VACUUM ANALYZE {resource}s")
+            read = template(f"/v1/users/user-#N#/{resource}")
+            done = 0
+            while done < count:
+                # A little short of what was read, so that the next run leaves no user out.
+                done += int(self.setup.load([read], 2, count, start=done).per_second * 1.9) + 1
+        self.sql("CHECKPOINT")

@@ -1,0 +1,60 @@
+# The service, Postgres and Redis. Only the service's port is published, and only on this machine.
+# Settings come from your environment or from a .env file; docs/configuration.md lists them.
+name: timemachine
+
+services:
+  timemachine:
+    build: .
+    ports:
+      - 127.0.0.1:${TIMEMACHINE_PORT:-8080}:8080
+    env_file:
+      - path: .env
+        required: false
+    environment:
+      DATABASE_URL: postgres://timemachine@postgres/timemachine
+      PGPASSWORD: ${POSTGRES_PASSWORD:-timemachine}
+      REDIS_URL: redis://redis
+      TIMEMACHINE_LISTEN: 0.0.0.0:8080
+      # Safe only while the port above stays on 127.0.0.1. Keys or JWTs close the service.
+      TIMEMACHINE_ALLOW_OPEN: "true"
+      TIMEMACHINE_API_KEYS:
+      TIMEMACHINE_JWT_SECRET:
+      TIMEMACHINE_JWKS_URL:
+      TIMEMACHINE_JWT_ISSUER:
+      TIMEMACHINE_JWT_AUDIENCE:
+      TIMEMACHINE_TRAVEL_USERS:
+      TIMEMACHINE_CORS_ORIGINS:
+    depends_on:
+      postgres:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
+    read_only: true
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17-alpine
+    environment:
+      POSTGRES_USER: timemachine
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-timemachine}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP: during its first start, the image runs a server on the Unix socket alone.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, timemachine]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+  redis:
+    image: redis:7-alpine
+    # It saves nothing and may evict anything, since Postgres holds everything.
+    command: [redis-server, --save, "", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+volumes:
+  postgres:

@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. `need NAME...` installs each of those tools that is missing: with
+# apt or Homebrew where it may, and otherwise by unpacking Debian's packages into your home folder.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/timemachine"
+unpacked="$tools/unpacked"
+
+find_tools() {
+  local folder
+  for folder in "$HOME/.cargo/bin" /usr/lib/postgresql/*/bin {/opt/homebrew,/usr/local}/opt/postgresql@*/bin \
+    "$unpacked"/usr/lib/{postgresql/*/bin,chromium} "$unpacked/usr/bin"; do
+    if [[ -d $folder && :$PATH: != *":$folder:"* ]]; then PATH="$PATH:$folder"; fi
+  done
+  for folder in "$unpacked"/{usr/,}lib/*-linux-gnu{,/pulseaudio}; do
+    if [[ -d $folder ]]; then export LD_LIBRARY_PATH="$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; fi
+  done
+}
+
+is_installed() {
+  case $1 in
+    cargo) cargo --version ;;
+    venv) python3 -c 'import ensurepip' ;;
+    chromium) [[ -n ${CHROMIUM:-} ]] || command -v chromium ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+# The Debian package that has a tool, and then the Homebrew one.
+packages_of() {
+  case $1 in
+    cc) echo build-essential gcc ;;
+    initdb | pgbench) echo postgresql postgresql@17 ;;
+    redis-server) echo redis-server redis ;;
+    venv) echo python3-venv python ;;
+    npm) echo npm node ;;
+    luacheck) echo lua-check luacheck ;;
+    *) echo "$1" "$1" ;;
+  esac
+}
+
+unpack() {
+  local apt="$tools/apt" package
+  local options=(-qq -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o Debug::NoLocking=1)
+  mkdir -p "$apt/lists/partial" "$apt/archives/partial" "$unpacked"
+  apt-get "${options[@]}" update || true
+  apt-get "${options[@]}" install --yes --download-only --no-install-recommends "$@"
+  for package in "$apt"/archives/*.deb; do dpkg --extract "$package" "$unpacked" && rm "$package"; done
+}
+
+install_packages() {
+  local tool debian=() homebrew=() names as_root=()
+  for tool in "$@"; do
+    read -ra names <<<"$(packages_of "$tool")"
+    debian+=("${names[0]}") homebrew+=("${names[1]}")
+  done
+  if ! command -v apt-get >/dev/null; then
+    if command -v brew >/dev/null; then brew install "${homebrew[@]}"; fi
+  elif [[ $EUID == 0 ]] || { as_root=(sudo) && { sudo -n true || { [[ -t 0 ]] && sudo true; }; } 2>/dev/null; }; then
+    # One unreachable source need not stop the others from being used.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${debian[@]}"
+  else
+    unpack "${debian[@]}"
+  fi
+}
+
+need() {
+  local tool missing=()
+  find_tools
+  for tool in "$@"; do
+    if [[ $tool != cargo ]] && ! is_installed "$tool"; then missing+=("$tool"); fi
+  done
+  if [[ ${#missing[@]} != 0 ]]; then
+    echo "Installing ${missing[*]}" >&2
+    install_packages "${missing[@]}" >&2
+  fi
+  if [[ " $* " == *" cargo "* ]] && ! is_installed cargo; then
+    need curl
+    curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
+  fi
+  find_tools
+  for tool in "$@"; do
+    is_installed "$tool" || { echo "Please install $tool, and run this again." >&2 && exit 1; }
+  done
+}
+
+# Puts the Python tools that checks/requirements.txt lists on PATH.
+need_python_tools() {
+  need venv
+  local venv="$tools/venv"
+  if ! cmp -s checks/requirements.txt "$venv/requirements.txt"; then
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet -r checks/requirements.txt
+    cp checks/requirements.txt "$venv/"
+  fi
+  PATH="$venv/bin:$PATH"
+}
