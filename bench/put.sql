@@ -8,7 +8,7 @@ SELECT nextval('versions') FROM pg_advisory_xact_lock(:n::bigint);
 SELECT c.version, c.document, c.notes, o.version, o.document, o.notes FROM (SELECT) AS one_row
   LEFT JOIN contexts c ON c.user_id = 'user-' || :n LEFT JOIN offsets o ON o.user_id = 'user-' || :n;
 INSERT INTO contexts (user_id, version, document, notes)
-  VALUES ('user-' || :n, currval('versions'), '{"userId":"user-' || :n || '","timeZone":"America/New_York","locale":"en-US","weekStart":"monday","dayStart":"04:00","hourCycle":null,"metadata":{},"version":1,"updatedAt":"2027-03-01T00:00:00.000Z"}', NULL)
+  VALUES ('user-' || :n, currval('versions'), :document, NULL)
   ON CONFLICT (user_id) DO UPDATE SET version = excluded.version, document = excluded.document, notes = NULL;
 INSERT INTO outbox_copy VALUES (currval('versions'), 'user-' || :n, ARRAY['time:context:user-' || :n], 0);
 COMMIT;

@@ -177,9 +177,11 @@ class Rig(ExitStack):
 
     def pgbench(self, script: str, seconds: int, users: int) -> Sample:
         """Runs a script with as many connections as the service's pool has."""
+        document = self.setup.send("GET", "/v1/users/user-0/context")
         report = output(
             *["pgbench", "-n", "-M", "prepared", "-c", "16", "-j", "2", "-T", str(seconds)],
-            *["-D", f"users={users}", "-f", str(HERE / script), self.database_url],
+            *["-D", f"users={users}", "-D", f"document={document}"],
+            *["-f", str(HERE / script), self.database_url],
         )
         return Sample(float(report.split("tps = ")[1].split()[0]))
 

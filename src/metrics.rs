@@ -1,6 +1,6 @@
 //! What `/metrics` reports. No label holds anything that a caller chose.
 
-use std::{borrow::Cow, sync::atomic::AtomicU64, time::Duration};
+use std::{sync::atomic::AtomicU64, time::Duration};
 
 use prometheus_client::{
     encoding::{EncodeLabelSet, text},
@@ -11,7 +11,7 @@ use prometheus_client::{
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub struct RequestLabels {
     pub method: &'static str,
-    pub route: Cow<'static, str>,
+    pub route: &'static str,
     pub status: u16,
 }
 

@@ -1,10 +1,10 @@
 //! Wiring, connections and shutdown.
 
-use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use axum::Router;
-use hyper::server::conn::http1;
+use axum::{extract::Request, response::Response};
+use hyper::{body::Incoming, server::conn::http1};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -17,6 +17,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower::Service;
 
 use crate::{
     api::{self, Access},
@@ -37,12 +38,11 @@ pub struct Server {
     stopping: CancellationToken,
 }
 
+/// A server whose store is open, and which has only to serve.
 pub struct OpenServer {
-    listener: TcpListener,
-    settings: Settings,
-    router: Router,
+    server: Server,
     store: Arc<Store>,
-    stopping: CancellationToken,
+    metrics: Arc<Metrics>,
 }
 
 impl Server {
@@ -66,20 +66,20 @@ impl Server {
         database_url: &str,
         redis_url: Option<&str>,
     ) -> anyhow::Result<OpenServer> {
-        let Self { listener, settings, access, stopping } = self;
         let metrics = Arc::new(Metrics::new());
-        let store = Store::open(database_url, redis_url, &settings, &metrics).await?;
-        let router = api::router(store.clone(), access, metrics, &settings);
-        cancel_on_signal(&stopping)?;
-        tracing::info!("listening on http://{}", listener.local_addr()?);
-        Ok(OpenServer { listener, settings, router, store, stopping })
+        let store = Store::open(database_url, redis_url, &self.settings, &metrics).await?;
+
+        cancel_on_signal(&self.stopping)?;
+        tracing::info!("listening on http://{}", self.address()?);
+        Ok(OpenServer { server: self, store, metrics })
     }
 }
 
 impl OpenServer {
     /// Serves until a signal, and then lets the requests and writes in progress finish.
     pub async fn serve(self) {
-        let Self { listener, settings, router, store, stopping } = self;
+        let Self { server: Server { listener, settings, access, stopping }, store, metrics } = self;
+        let api = api::new(store.clone(), access, metrics, &settings);
         let patience = Duration::from_secs(settings.client_timeout_seconds.into());
         let slots = Arc::new(Semaphore::new(settings.max_connections as usize));
         let connections = TaskTracker::new();
@@ -88,7 +88,7 @@ impl OpenServer {
                 match listener.accept().await {
                     Ok((stream, _)) => {
                         let connection =
-                            converse(stream, router.clone(), patience, stopping.child_token());
+                            converse(stream, api.clone(), patience, stopping.child_token());
                         connections.spawn(async move {
                             connection.await;
                             drop(slot);
@@ -137,7 +137,7 @@ fn cancel_on_signal(stopping: &CancellationToken) -> io::Result<()> {
 /// Serves one client. Its failures are the client's own, so none is reported.
 async fn converse(
     mut stream: TcpStream,
-    router: Router,
+    api: impl Service<Request<Incoming>, Response = Response, Error = Infallible> + Clone,
     patience: Duration,
     stopping: CancellationToken,
 ) {
@@ -151,7 +151,7 @@ async fn converse(
                 .timer(TokioTimer::new())
                 .header_read_timeout(patience)
                 .max_header_size(MAX_HEAD_BYTES)
-                .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router))
+                .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(api))
         );
         if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();

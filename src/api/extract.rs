@@ -49,7 +49,7 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        let pairs = parts.uri.query().unwrap_or_default().split('&');
+        let pairs = parts.uri.query().into_iter().flat_map(|query| query.split('&'));
         let given: Vec<_> =
             pairs.filter(|pair| pair.split_once('=').is_none_or(|it| !it.1.is_empty())).collect();
         let query = given.join("&");

@@ -16,14 +16,20 @@ mod spec;
 mod timeline;
 mod user;
 
-use std::{sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use axum::{Router, http::Method, middleware};
+use axum::{extract::Request, http::Method, response::Response};
+use futures_util::FutureExt;
+use hyper::body::Incoming;
 use tokio::sync::Semaphore;
+use tower::{Layer, Service, service_fn, util::option_layer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use self::problem::{Code, Problem};
 pub use self::{access::Access, spec::openapi_yaml};
+use self::{
+    observe::{RequestIds, RouteNames, observe},
+    problem::{Code, Problem},
+};
 use crate::{config::Settings, metrics::Metrics, store::Store};
 
 /// What every handler can reach.
@@ -38,7 +44,8 @@ struct Shared {
     /// One permit for each KiB of large request bodies in memory.
     body_budget: Arc<Semaphore>,
     client_timeout: Duration,
-    request_ids: observe::RequestIds,
+    request_ids: RequestIds,
+    route_names: RouteNames,
 }
 
 fn routes() -> OpenApiRouter<App> {
@@ -73,13 +80,18 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(service::get_readiness))
 }
 
-pub fn router(
+/// The whole API, as the server calls it.
+pub fn new(
     store: Arc<Store>,
     access: Access,
     metrics: Arc<Metrics>,
     settings: &Settings,
-) -> Router {
-    let cors = access.origins.layer();
+) -> impl Service<Request<Incoming>, Response = Response, Error = Infallible, Future: Send>
++ Clone
++ Send
++ use<> {
+    let (router, spec) = routes().split_for_parts();
+    let cors = option_layer(access.origins.layer());
     let app = Arc::new(Shared {
         store,
         access,
@@ -87,9 +99,10 @@ pub fn router(
         admission: Semaphore::new(settings.max_requests as usize),
         body_budget: Arc::new(Semaphore::new(body::BUDGET_KIB)),
         client_timeout: Duration::from_secs(settings.client_timeout_seconds.into()),
-        request_ids: observe::RequestIds::new(),
+        request_ids: RequestIds::new(),
+        route_names: RouteNames::new(spec.paths.paths.into_keys()),
     });
-    let router = Router::from(routes())
+    let router = router
         .merge(service::pages())
         .fallback(async || {
             Problem::new(Code::RouteNotFound, "there is no such route; /docs lists them")
@@ -98,10 +111,6 @@ pub fn router(
             let detail = format!("this route has no {method}; the Allow header lists its methods");
             Problem::new(Code::MethodNotAllowed, detail)
         })
-        .layer(middleware::from_fn_with_state(app.clone(), observe::observe))
-        .with_state(app);
-    match cors {
-        Some(cors) => router.layer(cors),
-        None => router,
-    }
+        .with_state(app.clone());
+    cors.layer(service_fn(move |request| observe(app.clone(), router.clone(), request).map(Ok)))
 }

@@ -56,8 +56,8 @@ pub struct NowRequest {
 }
 
 #[derive(Serialize, ToSchema)]
-struct NowList {
-    items: Vec<Now>,
+struct NowList<'a> {
+    items: Vec<Now<'a>>,
 }
 
 /// Ask what time it is for up to 1,000 users

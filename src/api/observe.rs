@@ -1,20 +1,23 @@
-//! The one layer round every route: admission, the request id, the log line and the metrics.
-//! One, because each further layer costs a cached read a few percent of its speed.
+//! What happens round every request: admission, the request id, the log line and the metrics.
+//!
+//! A plain function outside the router, because each layer inside it is cloned and boxed for every
+//! request, which a cached read can feel.
 
 use std::{
-    borrow::Cow,
     panic::AssertUnwindSafe,
     sync::atomic::{AtomicU64, Ordering},
     time::Instant,
 };
 
 use axum::{
-    extract::{MatchedPath, Request, State},
+    Router,
+    extract::Request,
     http::{HeaderMap, HeaderName, HeaderValue, Method, header},
-    middleware::Next,
     response::{IntoResponse, Response},
 };
 use futures_util::FutureExt;
+use hyper::body::Incoming;
+use tower::Service;
 
 use super::{
     App,
@@ -48,23 +51,41 @@ impl RequestIds {
     }
 }
 
-pub async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
+/// Finds the pattern of a path, which unlike the path holds no user id.
+pub struct RouteNames(matchit::Router<&'static str>);
+
+impl RouteNames {
+    pub fn new(patterns: impl IntoIterator<Item = String>) -> Self {
+        let mut names = matchit::Router::new();
+        for pattern in patterns {
+            let pattern: &str = pattern.leak();
+            names.insert(pattern, pattern).expect("the router accepted the same patterns");
+        }
+        Self(names)
+    }
+
+    fn of(&self, path: &str) -> &'static str {
+        self.0.at(path).map_or("other", |found| found.value)
+    }
+}
+
+pub async fn observe(app: App, mut router: Router, request: Request<Incoming>) -> Response {
     let started = Instant::now();
     let id = app.request_ids.for_request(request.headers());
     let method = method_label(request.method());
-    // The route's pattern, never its path, which holds a user id.
-    let route = request.extensions().get::<MatchedPath>().map(|route| route.as_str().to_owned());
-    let route = route.map_or(Cow::Borrowed("unmatched"), Cow::Owned);
+    let route = app.route_names.of(request.uri().path());
 
     // Probes and scrapes must get through when the service is busiest.
     let permit = route.starts_with("/v1/").then(|| app.admission.try_acquire()).transpose();
     let mut response = match (app.access.check_site(request.headers()), permit) {
         (Err(problem), _) => problem.into_response(),
         (_, Err(_)) => Problem::overloaded().into_response(),
-        (Ok(()), Ok(_permit)) => AssertUnwindSafe(next.run(request))
-            .catch_unwind()
-            .await
-            .unwrap_or_else(|_| Problem::internal("the handler panicked").into_response()),
+        (Ok(()), Ok(_permit)) => {
+            match AssertUnwindSafe(router.call(request)).catch_unwind().await {
+                Ok(Ok(response)) => response,
+                Err(_) => Problem::internal("the handler panicked").into_response(),
+            }
+        }
     };
 
     let (status, took) = (response.status(), started.elapsed());
@@ -73,7 +94,7 @@ pub async fn observe(State(app): State<App>, request: Request, next: Next) -> Re
             tracing::$level!(
                 id = id.to_str().unwrap_or_default(),
                 method,
-                route = &*route,
+                route,
                 status = status.as_u16(),
                 ms = took.as_micros() as f64 / 1000.0,
                 cause = response.extensions().get::<Cause>().map(|cause| &*cause.0),

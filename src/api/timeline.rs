@@ -119,6 +119,6 @@ pub async fn get_day(
     )?;
     let programme =
         source.add(head).programme().map_err(|it| Problem::invalid(Code::NotFound, &it))?;
-    let day = programme.on(time.days().containing(query.instant(&time)?));
+    let day = programme.on(time.days.containing(query.instant(&time)?));
     Ok(reply::computed(Read { value: to_json(&day), source }))
 }

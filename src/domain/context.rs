@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     Instant, Invalid, JsonObject, Locale, Revision, TimeOfDay, UserId, Zone,
-    day::{Days, HeldDay},
+    day::Days,
     input::{AnyCase, Patch, ReadOnly},
     invalid::InField,
 };
@@ -26,8 +26,6 @@ pub struct Context {
     #[schema(examples(7))]
     pub version: i64,
     pub updated_at: Instant,
-    #[serde(skip)]
-    pub held_day: Option<HeldDay>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -113,13 +111,12 @@ impl ContextInput {
             metadata: metadata.unwrap_or_default(),
             version: revision.version,
             updated_at: revision.at,
-            held_day: None,
         })
     }
 }
 
 impl Context {
     pub fn days(&self) -> Days {
-        Days { zone: self.time_zone.clone(), start: self.day_start, held: self.held_day }
+        Days { zone: self.time_zone.clone(), start: self.day_start, held: None }
     }
 }

@@ -5,10 +5,13 @@ use std::{borrow::Cow, fmt, str::FromStr};
 use jiff::{
     Timestamp,
     civil::{DateTime, Time},
-    fmt::temporal::{DateTimePrinter, Pieces, PiecesOffset},
+    fmt::{
+        StdIoWrite,
+        temporal::{DateTimePrinter, Pieces, PiecesOffset},
+    },
     tz::Offset,
 };
-use serde::{Serialize, Serializer};
+use serde::{Serialize, Serializer, ser};
 use utoipa::ToSchema;
 
 use super::{Invalid, Zone, input::deserialize_from_text, invalid::quoted};
@@ -84,7 +87,12 @@ impl fmt::Display for Instant {
 
 impl Serialize for Instant {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.serialize_str(&PRINTER.timestamp_to_string(&self.timestamp()))
+        // Printed on the stack: a reply has several of these.
+        let mut text = *b"0000-00-00T00:00:00.000Z";
+        PRINTER
+            .print_timestamp(&self.timestamp(), StdIoWrite(&mut text[..]))
+            .map_err(ser::Error::custom)?;
+        output.serialize_str(str::from_utf8(&text).map_err(ser::Error::custom)?)
     }
 }
 

@@ -90,7 +90,10 @@ fn merge(target: Option<&RawValue>, patch: &RawValue) -> serde_json::Result<Box<
 
 /// Our own types as JSON text.
 pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("our types have only string keys, so they always serialize")
+    // Most replies fit, which spares them growing step by step.
+    let mut json = Vec::with_capacity(512);
+    serde_json::to_writer(&mut json, value).expect("our types have only string keys");
+    String::from_utf8(json).expect("JSON is UTF-8")
 }
 
 /// Adds a member to a non-empty, compact JSON object without parsing either.

@@ -1,21 +1,43 @@
 //! What time it is for one user: their context and their offset, put together.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Context, Date, Instant, Locale, Offset, UserId, Zone, day::Days, offset::Rate};
+use super::{
+    Date, Instant, Locale, Offset, TimeOfDay, UserId, Zone,
+    day::{Days, HeldDay},
+    offset::Rate,
+};
+
+/// As much of a stored context as telling the time needs. The rest is not worth parsing.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Whereabouts {
+    time_zone: Zone,
+    locale: Option<String>,
+    day_start: TimeOfDay,
+}
 
 #[derive(Clone, Debug)]
 pub struct UserTime {
-    pub context: Option<Context>,
+    pub days: Days,
+    locale: Option<String>,
     /// Never an expired one.
     pub offset: Offset,
     pub real: Instant,
 }
 
 impl UserTime {
-    pub fn new(context: Option<Context>, offset: Offset, real: Instant) -> Self {
-        Self { context, offset: offset.unless_expired(real), real }
+    pub fn new(
+        whereabouts: Option<Whereabouts>,
+        held: Option<HeldDay>,
+        offset: Offset,
+        real: Instant,
+    ) -> Self {
+        let (days, locale) = whereabouts.map_or_else(Default::default, |it| {
+            (Days { zone: it.time_zone, start: it.day_start, held }, it.locale)
+        });
+        Self { days, locale, offset: offset.unless_expired(real), real }
     }
 
     pub fn reading(&self) -> Instant {
@@ -23,24 +45,19 @@ impl UserTime {
     }
 
     pub fn zone(&self) -> &Zone {
-        static UTC: Zone = Zone::UTC;
-        self.context.as_ref().map_or(&UTC, |context| &context.time_zone)
-    }
-
-    pub fn days(&self) -> Days {
-        self.context.as_ref().map(Context::days).unwrap_or_default()
+        &self.days.zone
     }
 
     /// Describes `instant`, which is usually [`Self::reading`].
-    pub fn describe(&self, instant: Instant) -> Now {
-        let day = self.days().containing(instant);
+    pub fn describe(&self, instant: Instant) -> Now<'_> {
+        let day = self.days.containing(instant);
         Now {
-            user_id: self.offset.user_id.clone(),
+            user_id: &self.offset.user_id,
             now: instant,
             epoch_ms: instant.ms(),
             local: instant.local(self.zone()),
-            time_zone: self.zone().clone(),
-            locale: self.context.as_ref().and_then(|context| context.locale.clone()),
+            time_zone: self.zone(),
+            locale: self.locale.as_deref(),
             date: day.date,
             day_starts_at: day.starts_at,
             day_ends_at: day.ends_at,
@@ -54,8 +71,8 @@ impl UserTime {
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[expect(clippy::struct_field_names, reason = "the API names the fields")]
-pub struct Now {
-    user_id: UserId,
+pub struct Now<'a> {
+    user_id: &'a UserId,
     /// What the user's clock reads.
     now: Instant,
     #[schema(examples(1_806_343_200_000_i64))]
@@ -63,9 +80,9 @@ pub struct Now {
     /// The same instant, with the offset of the user's zone.
     #[schema(format = DateTime, examples("2027-03-30T03:00:00.000+09:00"))]
     local: String,
-    time_zone: Zone,
-    #[schema(required)]
-    locale: Option<Locale>,
+    time_zone: &'a Zone,
+    #[schema(required, value_type = Option<Locale>)]
+    locale: Option<&'a str>,
     /// The user's date, which rolls over at their `dayStart`.
     date: Date,
     day_starts_at: Instant,

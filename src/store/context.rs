@@ -20,11 +20,6 @@ fn not_stored() -> Error {
     Error::NotFound("this user has no context; PUT one with a `timeZone`".into())
 }
 
-pub(super) fn parse(document: &Document) -> Result<Option<Context>> {
-    let held_day = document.parse_notes()?;
-    Ok(document.parse()?.map(|context| Context { held_day, ..context }))
-}
-
 impl Store {
     pub(super) fn context_key(&self, user: &UserId) -> Key {
         self.cache.key(&CONTEXT, user, None)
@@ -65,12 +60,12 @@ impl Store {
 
 impl Transaction<'_> {
     async fn save_context(&mut self, input: ContextInput, merge: bool) -> Result<Document> {
-        let time = self.user_time().await?;
-        let current = time.context.as_ref();
-        self.check(current.map_or(0, |context| context.version))?;
-        let context = input.apply(current.filter(|_| merge), &self.revision)?;
+        let (stored, time) = self.context_and_time().await?;
+        self.check(stored.version)?;
+        let current: Option<Context> = stored.parse()?;
+        let context = input.apply(current.as_ref().filter(|_| merge), &self.revision)?;
         // A first context is no change of zone: the UTC before it was only a stand-in.
-        let held_day = current.and_then(|it| context.days().hold_after(&it.days(), time.reading()));
+        let held_day = current.and_then(|_| context.days().hold_after(&time.days, time.reading()));
         let document = to_json(&context);
         let query = self.sql(
             "INSERT INTO contexts (user_id, version, document, notes) VALUES ($1, $2, $3, $4)
@@ -82,8 +77,8 @@ impl Transaction<'_> {
     }
 
     async fn delete_context(&mut self) -> Result<Document> {
-        let current = self.user_time().await?.context;
-        self.check(current.map_or(0, |context| context.version))?;
+        let (stored, _) = self.context_and_time().await?;
+        self.check(stored.version)?;
         self.save(self.sql("DELETE FROM contexts WHERE user_id = $1")).await?;
         Ok(Document::default())
     }

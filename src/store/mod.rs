@@ -57,7 +57,10 @@ impl Document {
     }
 
     fn parse<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        Ok((self.version > 0).then(|| serde_json::from_slice(&self.body)).transpose()?)
+        // Checked whole, which is quicker than string by string.
+        let json =
+            str::from_utf8(&self.body).map_err(|error| Error::Internal(error.to_string()))?;
+        Ok((self.version > 0).then(|| serde_json::from_str(json)).transpose()?)
     }
 
     fn parse_notes<T: DeserializeOwned>(&self) -> Result<Option<T>> {

@@ -1,8 +1,6 @@
 //! Reading a user's context and offset together.
 
-use super::{
-    Document, Freshness, Read, Result, Store, cache::document_at, context, write::Transaction,
-};
+use super::{Document, Freshness, Read, Result, Store, cache::document_at, write::Transaction};
 use crate::domain::{Instant, UserId, UserTime};
 
 impl Store {
@@ -35,12 +33,21 @@ impl Store {
         offset: &Document,
         real: Instant,
     ) -> Result<UserTime> {
-        Ok(UserTime::new(context::parse(context)?, self.parse_offset(user, offset)?, real))
+        Ok(UserTime::new(
+            context.parse()?,
+            context.parse_notes()?,
+            self.parse_offset(user, offset)?,
+            real,
+        ))
     }
 }
 
 impl Transaction<'_> {
     pub(super) async fn user_time(&mut self) -> Result<UserTime> {
+        Ok(self.context_and_time().await?.1)
+    }
+
+    pub(super) async fn context_and_time(&mut self) -> Result<(Document, UserTime)> {
         let query = self.sql(
             "SELECT c.version, c.document, c.notes, o.version, o.document, o.notes
              FROM (SELECT) AS one_row
@@ -48,6 +55,8 @@ impl Transaction<'_> {
         );
         let row = self.row(query).await?.ok_or(sqlx::Error::RowNotFound)?;
         let (context, offset) = (document_at(&row, 0)?, document_at(&row, 3)?);
-        self.store.parse_time(&self.request.user, &context, &offset, self.revision.at)
+        let time =
+            self.store.parse_time(&self.request.user, &context, &offset, self.revision.at)?;
+        Ok((context, time))
     }
 }

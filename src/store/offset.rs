@@ -181,7 +181,7 @@ impl Transaction<'_> {
             Destination::Day { timeline, day, time: wall } => {
                 let programme =
                     self.timeline(&timeline).await?.head.programme().in_field("timeline")?;
-                let (days, date) = (time.days(), programme.date_of(day));
+                let (days, date) = (&time.days, programme.date_of(day));
                 let to = days.time_during(date, wall.unwrap_or(days.start));
                 // An earlier day can lie ahead on the clock while a later one is being held.
                 if to.as_ref().is_ok_and(|to| days.containing(*to).date != date) {
@@ -266,7 +266,7 @@ impl Transaction<'_> {
             expires_at: after.expires_at,
             version: self.revision.version,
         };
-        if change.to < change.from && before.days().held.is_some() {
+        if change.to < change.from && before.days.held.is_some() {
             self.release_held_day().await?;
         }
         let query = self.sql(
