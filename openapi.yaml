@@ -108,6 +108,46 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/users/{userId}/events:
+    get:
+      tags:
+      - Now
+      summary: Follow a user's time
+      description: |-
+        Server-sent events. `now` has the data of `GET now`; it comes on connect, when the context or
+        the offset changes, and when the clock expires. `timeline` has a `TimelineEvent`. Changes in
+        quick succession may come as one event, and a comment line comes as a heartbeat. The stream ends
+        when its token expires and when the instance stops: connect again. Credentials go in the
+        `Authorization` header, so use `fetch` rather than `EventSource`.
+      operationId: streamEvents
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+      responses:
+        '200':
+          description: The stream
+          content:
+            text/event-stream:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/users/{userId}/context:
     get:
       tags:
@@ -2419,6 +2459,19 @@ components:
             items:
               $ref: '#/components/schemas/Entry'
             description: Sorted by `at`, and then by `id` bytewise.
+    TimelineEvent:
+      type: object
+      description: The data of a `timeline` event.
+      required:
+      - refType
+      - version
+      properties:
+        refType:
+          $ref: '#/components/schemas/RefType'
+        version:
+          type: integer
+          format: int64
+          description: 0 when the timeline was deleted.
     TimelineHead:
       type: object
       description: All of a timeline but its entries.

@@ -10,6 +10,6 @@ SELECT c.version, c.document, c.notes, o.version, o.document, o.notes FROM (SELE
 INSERT INTO contexts (user_id, version, document, notes)
   VALUES ('user-' || :n, currval('versions'), :document, NULL)
   ON CONFLICT (user_id) DO UPDATE SET version = excluded.version, document = excluded.document, notes = NULL;
-INSERT INTO outbox_copy VALUES (currval('versions'), 'user-' || :n, ARRAY['time:context:user-' || :n], 0);
+INSERT INTO outbox_copy VALUES (currval('versions'), 'user-' || :n, ARRAY[:key || :n::text], 0);
 COMMIT;
 SELECT version, document, notes FROM contexts WHERE user_id = 'user-' || :n;

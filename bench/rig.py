@@ -181,7 +181,7 @@ class Rig(ExitStack):
         report = output(
             *["pgbench", "-n", "-M", "prepared", "-c", "16", "-j", "2", "-T", str(seconds)],
             *["-D", f"users={users}", "-D", f"document={document}"],
-            *["-f", str(HERE / script), self.database_url],
+            *["-D", "key=time:context:user-", "-f", str(HERE / script), self.database_url],
         )
         return Sample(float(report.split("tps = ")[1].split()[0]))
 

@@ -14,6 +14,7 @@ use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 use crate::{
     api,
     config::{Cli, Command, LocalSettings, LogFormat, Settings, given},
+    demo,
     local::PrivateServers,
     server::Server,
     store,
@@ -57,10 +58,16 @@ async fn serve_locally(local: LocalSettings, mut settings: Settings) -> anyhow::
     let url = format!("http://{}", reachable(server.address()?));
     let servers = PrivateServers::start(local.data_dir, local.postgres_bin.as_deref())?;
     let server = server.open(&servers.postgres.url(), servers.redis_url().as_deref()).await?;
+    let mut console = format!("{url}/");
+    if local.demo {
+        demo::fill(&server.store).await?;
+        console = format!("{url}/#user={}", demo::USER);
+    }
     // Nobody may be reading, and that is no reason to stop.
     let _ = write!(
         std::io::stdout(),
         "\nTimeMachine is running. Ctrl-C stops it.\n\n  \
+         Console   {console}\n  \
          API docs  {url}/docs\n  \
          Try       curl {url}/v1/users/demo/now\n  \
          Data      {}\n\n",

@@ -74,6 +74,9 @@ pub struct LocalSettings {
     /// The folder that holds initdb and postgres [default: PATH, then the usual places]
     #[arg(long, env = "TIMEMACHINE_POSTGRES_BIN")]
     pub postgres_bin: Option<PathBuf>,
+    /// Fill in a sample trial for the user "demo"
+    #[arg(long, env = "TIMEMACHINE_DEMO", value_parser = BoolishValueParser::new())]
+    pub demo: bool,
 }
 
 #[derive(Args)]
@@ -101,6 +104,9 @@ pub struct Settings {
     /// How long a client may stay idle, or take to send a request or to accept a reply
     #[arg(long, env = "TIMEMACHINE_CLIENT_TIMEOUT_SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     pub client_timeout_seconds: u32,
+    /// How often an event stream checks its user's state and shows that it is alive
+    #[arg(long, env = "TIMEMACHINE_HEARTBEAT_SECONDS", default_value_t = 15, value_parser = value_parser!(u32).range(1..))]
+    pub heartbeat_seconds: u32,
     /// The size of the Postgres pool
     #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
     pub database_connections: u16,

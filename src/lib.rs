@@ -15,6 +15,7 @@
 mod api;
 mod commands;
 mod config;
+mod demo;
 mod domain;
 // Public only for the binary and the test harness.
 #[doc(hidden)]

@@ -38,6 +38,7 @@ pub struct Metrics {
     pub postgres_queries: Counter,
     pub postgres_pool: Family<PoolLabels, Gauge>,
     pub redis_connections: Gauge,
+    pub event_streams: Gauge,
 }
 
 const LATENCY_BUCKETS: [f64; 12] =
@@ -77,7 +78,7 @@ impl Metrics {
             ),
             postgres_pool: metric!("postgres_pool", "Connections and waiters", Family::default()),
             redis_connections: metric!("redis_connections", "Connections in use", Gauge::default()),
-
+            event_streams: metric!("event_streams", "Open event streams", Gauge::default()),
             registry,
         }
     }

@@ -41,7 +41,7 @@ pub struct Server {
 /// A server whose store is open, and which has only to serve.
 pub struct OpenServer {
     server: Server,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     metrics: Arc<Metrics>,
 }
 
@@ -79,7 +79,7 @@ impl OpenServer {
     /// Serves until a signal, and then lets the requests and writes in progress finish.
     pub async fn serve(self) {
         let Self { server: Server { listener, settings, access, stopping }, store, metrics } = self;
-        let api = api::new(store.clone(), access, metrics, &settings);
+        let api = api::new(store.clone(), access, metrics, &settings, stopping.clone());
         let patience = Duration::from_secs(settings.client_timeout_seconds.into());
         let slots = Arc::new(Semaphore::new(settings.max_connections as usize));
         let connections = TaskTracker::new();

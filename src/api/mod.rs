@@ -2,9 +2,11 @@
 
 mod access;
 mod body;
+mod console;
 mod context;
 mod cors;
 mod entry;
+mod events;
 mod extract;
 mod now;
 mod observe;
@@ -22,6 +24,7 @@ use axum::{extract::Request, http::Method, response::Response};
 use futures_util::FutureExt;
 use hyper::body::Incoming;
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 use tower::{Layer, Service, service_fn, util::option_layer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -44,6 +47,9 @@ struct Shared {
     /// One permit for each KiB of large request bodies in memory.
     body_budget: Arc<Semaphore>,
     client_timeout: Duration,
+    heartbeat_ms: i64,
+    /// Cancelled at shutdown, which ends the event streams.
+    stopping: CancellationToken,
     request_ids: RequestIds,
     route_names: RouteNames,
 }
@@ -52,6 +58,7 @@ fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(now::get_now))
         .routes(routes!(now::get_now_for_users))
+        .routes(routes!(events::stream_events))
         .routes(routes!(
             context::get_context,
             context::put_context,
@@ -86,6 +93,7 @@ pub fn new(
     access: Access,
     metrics: Arc<Metrics>,
     settings: &Settings,
+    stopping: CancellationToken,
 ) -> impl Service<Request<Incoming>, Response = Response, Error = Infallible, Future: Send>
 + Clone
 + Send
@@ -99,11 +107,14 @@ pub fn new(
         admission: Semaphore::new(settings.max_requests as usize),
         body_budget: Arc::new(Semaphore::new(body::BUDGET_KIB)),
         client_timeout: Duration::from_secs(settings.client_timeout_seconds.into()),
+        heartbeat_ms: i64::from(settings.heartbeat_seconds) * 1000,
+        stopping,
         request_ids: RequestIds::new(),
         route_names: RouteNames::new(spec.paths.paths.into_keys()),
     });
     let router = router
         .merge(service::pages())
+        .merge(console::pages())
         .fallback(async || {
             Problem::new(Code::RouteNotFound, "there is no such route; /docs lists them")
         })

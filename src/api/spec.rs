@@ -11,7 +11,7 @@ use utoipa::{
     },
 };
 
-use super::problem::Problem;
+use super::{events::TimelineEvent, problem::Problem};
 use crate::domain::{
     EntryId, RefType, UserId,
     range::{Bound, Order},
@@ -51,7 +51,7 @@ pub(super) use page_schema;
         (name = "Users", description = "Erasing"),
         (name = "Service", description = "Probes"),
     ),
-    components(schemas(Problem, Bound, Order))
+    components(schemas(Problem, Bound, Order, TimelineEvent))
 )]
 struct Description;
 
@@ -104,14 +104,16 @@ const ERRORS: [(&str, &str, &str); 10] = [
 fn apply_conventions(method: &str, path: &str, operation: &mut Operation) {
     operation.operation_id = operation.operation_id.as_deref().map(camel_case);
     let is_read = method == "GET" || path == "/v1/now";
+    let is_stream = path.ends_with("/events");
     let is_versioned = operation.responses.responses.contains_key("304");
     let mut errors = Vec::new();
     if path.starts_with("/v1/") {
         operation.security =
             Some(vec![SecurityRequirement::new("bearer", [""; 0]), SecurityRequirement::default()]);
         let queries = operation.parameters.take().into_iter().flatten().map(describe_paging);
-        let parameters =
-            path_parameters(path).chain(queries).chain(headers(method, is_read, is_versioned));
+        let parameters = path_parameters(path)
+            .chain(queries)
+            .chain(headers(method, is_read, is_versioned).filter(|_| !is_stream));
         operation.parameters = Some(parameters.collect());
         errors.extend(["400", "401", "403", "429", "500", "503"]);
         errors.extend((!is_read).then_some("412"));
@@ -131,7 +133,7 @@ fn apply_conventions(method: &str, path: &str, operation: &mut Operation) {
             "204" => response.description = "It is gone, or there was nothing".into(),
             "304" => response.description = "`If-None-Match` names the current version".into(),
             "404" => *response = problem(&response.description),
-            _ if !path.starts_with("/v1/") => {}
+            _ if is_stream || !path.starts_with("/v1/") => {}
             _ => {
                 let mut add = |name: &str, description: &str| {
                     let mut header = Header::default();

@@ -16,10 +16,13 @@ pub struct Whereabouts {
     time_zone: Zone,
     locale: Option<String>,
     day_start: TimeOfDay,
+    version: i64,
 }
 
 #[derive(Clone, Debug)]
 pub struct UserTime {
+    /// 0 when the user has no context.
+    pub context_version: i64,
     pub days: Days,
     locale: Option<String>,
     /// Never an expired one.
@@ -34,10 +37,11 @@ impl UserTime {
         offset: Offset,
         real: Instant,
     ) -> Self {
+        let context_version = whereabouts.as_ref().map_or(0, |it| it.version);
         let (days, locale) = whereabouts.map_or_else(Default::default, |it| {
             (Days { zone: it.time_zone, start: it.day_start, held }, it.locale)
         });
-        Self { days, locale, offset: offset.unless_expired(real), real }
+        Self { context_version, days, locale, offset: offset.unless_expired(real), real }
     }
 
     pub fn reading(&self) -> Instant {

@@ -3,6 +3,7 @@
 //! Reads go through [`cache`]. Every write goes through [`write`], which no subject can skip.
 
 mod cache;
+mod changes;
 mod context;
 mod entry;
 mod error;
@@ -22,9 +23,10 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use tokio_util::task::TaskTracker;
 
-use self::{cache::Cache, postgres::Postgres};
+use self::{cache::Cache, changes::Changes, postgres::Postgres};
 pub use self::{
     cache::{Freshness, Read, Source},
+    changes::Watch,
     error::{Error, Result},
     postgres::migrate,
     query::EntryQuery,
@@ -35,6 +37,7 @@ use crate::{config::Settings, domain::access::TravelUsers, metrics::Metrics};
 pub struct Store {
     postgres: Postgres,
     cache: Arc<Cache>,
+    changes: Arc<Changes>,
     travel_users: TravelUsers,
     /// Writes in progress. They outlive their request, and shutdown waits for them.
     writes: TaskTracker,
@@ -94,7 +97,8 @@ impl Store {
             outbox_seconds,
         ));
         let travel_users = TravelUsers::new(&settings.access.travel_users);
-        Ok(Arc::new(Self { postgres, cache, travel_users, writes: TaskTracker::new() }))
+        let changes = Changes::start(postgres.unmetered());
+        Ok(Arc::new(Self { postgres, cache, changes, travel_users, writes: TaskTracker::new() }))
     }
 
     /// Also brings the gauges that describe the same things up to date.
@@ -113,5 +117,6 @@ impl Store {
         self.writes.close();
         self.writes.wait().await;
         self.cache.clear_settled().await;
+        self.changes.send().await;
     }
 }

@@ -12,7 +12,7 @@ use deadpool::{
 };
 use sqlx::{
     ConnectOptions, Connection as _, Execute, Executor, PgConnection,
-    postgres::{PgConnectOptions, PgRow},
+    postgres::{PgConnectOptions, PgListener, PgPoolOptions, PgRow},
 };
 use tokio::{
     sync::watch,
@@ -60,6 +60,17 @@ impl Postgres {
             reachable: self.reachable.clone(),
             metrics: None,
         }
+    }
+
+    /// A connection of its own that listens on `channel`.
+    pub async fn listener(&self, channel: &str) -> sqlx::Result<PgListener> {
+        // A listener can only be made from a pool of sqlx's.
+        let pool = PgPoolOptions::new()
+            .max_connections(1)
+            .connect_lazy_with(self.pool.manager().0.clone());
+        let mut listener = Box::pin(PgListener::connect_with(&pool)).await?;
+        listener.listen(channel).await?;
+        Ok(listener)
     }
 
     pub fn is_reachable(&self) -> bool {

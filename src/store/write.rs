@@ -93,6 +93,9 @@ impl Store {
             // A refusal settles the cache too: it may be reporting the row of a writer that died.
             let (invalidation, receipt) = transaction.end(outcome.is_ok()).await?;
             store.cache.settle(invalidation, receipt).await;
+            if receipt.is_some() {
+                store.changes.announce(&request.user);
+            }
             outcome
         };
         self.writes.spawn(write).await?

@@ -15,7 +15,9 @@ fn requirement(operation: &str) -> &'static str {
     match operation {
         "getHealth" | "getReadiness" => "nothing",
         "getNow" | "getContext" | "getOffset" | "listOffsetHistory" | "listTimelines"
-        | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" => "read",
+        | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents" => {
+            "read"
+        }
         "getNowForUsers" | "listOffsets" => "all",
         "putContext" | "patchContext" | "deleteContext" => "context",
         "putTimeline" | "deleteTimeline" | "putEntry" | "deleteEntry" | "shiftEntry"

@@ -10,6 +10,7 @@ mod clock;
 mod context;
 mod conventions;
 mod entries;
+mod events;
 mod faults;
 mod harness;
 mod jwt;

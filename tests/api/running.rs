@@ -51,6 +51,26 @@ fn local_keeps_its_data_through_a_stop_and_a_kill() {
 }
 
 #[test]
+fn the_demo_is_filled_in_once() {
+    let dir = TempDir::new().unwrap();
+    let start = || {
+        let local = Instance::start(
+            &["local", "--demo"],
+            &[("TIMEMACHINE_DATA_DIR", dir.path().to_str().unwrap())],
+        );
+        eventually("the console is announced", || local.log().contains("/#user=demo"));
+        local
+    };
+    let mut local = start();
+    assert_eq!(local.get("demo/timelines/trial/day").ok()["status"], "active");
+    local.delete("demo/timelines/habits").no_content();
+    local.stop(Signal::SIGTERM);
+    local = start();
+    assert_eq!(local.get("demo/timelines").each("refType"), ["trial"]);
+    local.stop(Signal::SIGTERM);
+}
+
+#[test]
 fn local_without_postgres_says_what_to_install() {
     let dir = TempDir::new().unwrap();
     let dir = dir.path().to_str().unwrap();

@@ -13,12 +13,17 @@ use crate::{
         extract::{path_parameter, versions},
         problem::{Code, Problem, Result},
     },
-    domain::{UserId, access::Permission},
+    domain::{Instant, UserId, access::Permission},
     store::{Precondition, WriteRequest},
 };
 
 /// May read the user in the path.
 pub struct MayRead(pub UserId);
+/// May read the user in the path until their credential expires.
+pub struct MayListen {
+    pub user: UserId,
+    pub until: Option<Instant>,
+}
 /// May read across users.
 pub struct MayReadAll;
 /// May write the context of the user in the path.
@@ -33,6 +38,15 @@ impl FromRequestParts<App> for MayRead {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         Ok(Self(admit_to_user(parts, app, Permission::Read).await?.0))
+    }
+}
+
+impl FromRequestParts<App> for MayListen {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let (user, identity) = admit_to_user(parts, app, Permission::Read).await?;
+        Ok(Self { user, until: identity.expires_at })
     }
 }
 

@@ -1,0 +1,50 @@
+//! The sample user of `timemachine local --demo`: someone on the fourth day of a 30-day trial.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{
+    domain::{Date, Instant, UserId, Zone},
+    store::{Freshness, Precondition, Store, WriteRequest},
+};
+
+pub const USER: &str = "demo";
+const ZONE: &str = "America/New_York";
+
+/// Leaves the user as they are if they have timelines, so that a restart undoes no experiment.
+pub async fn fill(store: &Arc<Store>) -> anyhow::Result<()> {
+    let user: UserId = USER.parse()?;
+    if !store.timelines(&user, Freshness::FromPostgres).await?.value.is_empty() {
+        return Ok(());
+    }
+    let request = WriteRequest {
+        user,
+        caller: "demo".into(),
+        precondition: Precondition::default(),
+        idempotency: None,
+    };
+    let start = Date(ZONE.parse::<Zone>()?.wall(Instant::now()).date()).plus_days(-3);
+    let entry = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "at": format!("{} {time}", start.plus_days(day - 1)), "title": title});
+
+    let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00"});
+    store.put_context(request.clone(), input(&context)?).await?;
+    let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "entries": [
+        entry("welcome", 1, "09:00", "Welcome email"),
+        entry("tips", 7, "10:00", "First-week tips"),
+        entry("halfway", 15, "10:00", "Halfway check-in"),
+        entry("week-left", 23, "09:00", "7 days left"),
+        entry("last-day", 29, "09:00", "Trial ends tomorrow"),
+        entry("charge", 31, "04:00", "First payment"),
+    ]});
+    store.put_timeline(request.clone(), "trial".parse()?, input(&trial)?).await?;
+    let habits =
+        json!({"title": "Habits", "entries": [entry("review", 7, "18:00", "Weekly review")]});
+    store.put_timeline(request, "habits".parse()?, input(&habits)?).await?;
+    Ok(())
+}
+
+fn input<T: DeserializeOwned>(json: &Value) -> serde_json::Result<T> {
+    serde_json::from_str(&json.to_string())
+}

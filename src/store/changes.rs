@@ -1,0 +1,134 @@
+//! Tells event streams, on every instance, that their user may have changed.
+//!
+//! A notice is only a hint to read again, so losing one delays a stream and never misleads it.
+//! Notices go through Postgres, which is there when Redis is not, and in batches after the writes
+//! have settled: a NOTIFY inside each write would make all commits take turns.
+
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use sqlx::Executor;
+use tokio::{
+    sync::{Notify, watch},
+    time::{sleep, timeout},
+};
+
+use super::{Store, postgres::Postgres};
+use crate::domain::UserId;
+
+const CHANNEL: &str = "timemachine";
+/// A quiet connection is checked this often, since a dead one is just as quiet.
+const CHECK_INTERVAL: Duration = Duration::from_secs(5);
+
+pub struct Changes {
+    postgres: Postgres,
+    watchers: Mutex<HashMap<UserId, watch::Sender<()>>>,
+    unsent: Mutex<HashSet<UserId>>,
+    added: Notify,
+}
+
+/// One stream's interest in one user.
+pub struct Watch {
+    changes: Arc<Changes>,
+    user: UserId,
+    receiver: Option<watch::Receiver<()>>,
+}
+
+impl Changes {
+    pub fn start(postgres: Postgres) -> Arc<Self> {
+        let changes = Arc::new(Self {
+            postgres,
+            watchers: Mutex::default(),
+            unsent: Mutex::default(),
+            added: Notify::new(),
+        });
+        tokio::spawn(changes.clone().send_forever());
+        tokio::spawn(changes.clone().listen_forever());
+        changes
+    }
+
+    pub fn announce(&self, user: &UserId) {
+        self.wake(user);
+        self.unsent.lock().unwrap_or_else(PoisonError::into_inner).insert(user.clone());
+        self.added.notify_one();
+    }
+
+    pub async fn send(&self) {
+        let users = mem::take(&mut *self.unsent.lock().unwrap_or_else(PoisonError::into_inner));
+        if !users.is_empty() {
+            let query =
+                sqlx::query("SELECT pg_notify($1, user_id) FROM unnest($2::text[]) user_id");
+            let users: Vec<_> = users.iter().map(UserId::as_str).collect();
+            let _ = self.postgres.execute(query.bind(CHANNEL).bind(users)).await;
+        }
+    }
+
+    fn watchers(&self) -> MutexGuard<'_, HashMap<UserId, watch::Sender<()>>> {
+        self.watchers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wake(&self, user: &UserId) {
+        if let Some(watchers) = self.watchers().get(user) {
+            watchers.send_replace(());
+        }
+    }
+
+    async fn send_forever(self: Arc<Self>) {
+        loop {
+            self.added.notified().await;
+            self.send().await;
+            sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    async fn listen_forever(self: Arc<Self>) {
+        loop {
+            let Err(error) = self.listen().await;
+            tracing::debug!(%error, "not listening for changes");
+            sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    async fn listen(&self) -> anyhow::Result<std::convert::Infallible> {
+        let mut listener = timeout(CHECK_INTERVAL, self.postgres.listener(CHANNEL)).await??;
+        loop {
+            match timeout(CHECK_INTERVAL, listener.recv()).await {
+                Ok(notice) => self.wake(&notice?.payload().parse()?),
+                Err(_) => {
+                    timeout(CHECK_INTERVAL, listener.execute("SELECT")).await??;
+                }
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Call this before the first read, so that no change falls between the two.
+    pub fn watch(&self, user: &UserId) -> Watch {
+        let receiver = self.changes.watchers().entry(user.clone()).or_default().subscribe();
+        Watch { changes: self.changes.clone(), user: user.clone(), receiver: Some(receiver) }
+    }
+}
+
+impl Watch {
+    pub async fn changed(&mut self) {
+        if let Some(receiver) = &mut self.receiver {
+            // The sender stays in the map for as long as it has a receiver.
+            let _ = receiver.changed().await;
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let mut watchers = self.changes.watchers();
+        self.receiver = None;
+        if watchers.get(&self.user).is_some_and(watch::Sender::is_closed) {
+            watchers.remove(&self.user);
+        }
+    }
+}
