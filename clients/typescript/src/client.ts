@@ -1,0 +1,59 @@
+// The typed HTTP client: openapi-fetch with a credential, and refusals thrown as errors.
+import createFetchClient, { type FetchResponse, type MaybeOptionalInit } from "openapi-fetch";
+import type { HttpMethod, MediaType, PathsWithMethod } from "openapi-typescript-helpers";
+import { readError } from "./error.js";
+import type { components, paths } from "./schema.js";
+
+/** The API's bodies by name, such as `Schemas["Now"]`. */
+export type Schemas = components["schemas"];
+
+export interface ClientOptions {
+  /** Where the service is, such as `https://time.example.com`. */
+  baseUrl: string;
+  /** An API key or a JWT. A function is called for each request, so it can refresh a token. */
+  credential?: string | (() => string | Promise<string>) | undefined;
+  /** Sends the requests in place of the global `fetch`. */
+  fetch?: (request: Request) => Promise<Response>;
+}
+
+// Only a conditional read can be answered by a 304, which has no body.
+type NotModified<Init> = Init extends { params: { header: { "If-None-Match": string } } }
+  ? undefined
+  : never;
+
+// Refusals are thrown, so callers need not narrow away openapi-fetch's `error` case.
+type Data<Result> = Result extends { data: infer Body } ? Body : never;
+
+type Method<Verb extends HttpMethod> = <
+  Path extends PathsWithMethod<paths, Verb>,
+  Init extends MaybeOptionalInit<paths[Path], Verb>,
+>(
+  path: Path,
+  ...init: undefined extends MaybeOptionalInit<paths[Path], Verb> ? [Init?] : [Init]
+) => Promise<{
+  data: Data<FetchResponse<NonNullable<paths[Path][Verb]>, Init, MediaType>> | NotModified<Init>;
+  response: Response;
+}>;
+
+/** Each method takes a path of the OpenAPI description, and throws `TimeMachineError` if refused. */
+export interface Client {
+  GET: Method<"get">;
+  PUT: Method<"put">;
+  POST: Method<"post">;
+  PATCH: Method<"patch">;
+  DELETE: Method<"delete">;
+}
+
+export function createClient({ baseUrl, credential, fetch: send }: ClientOptions): Client {
+  const { GET, PUT, POST, PATCH, DELETE } = createFetchClient<paths>({
+    baseUrl,
+    async fetch(request) {
+      const token = typeof credential === "function" ? await credential() : credential;
+      if (token) request.headers.set("Authorization", `Bearer ${token}`);
+      const response = await (send ?? fetch)(request);
+      if (response.status >= 400) throw await readError(response);
+      return response;
+    },
+  });
+  return { GET, PUT, POST, PATCH, DELETE } as Client;
+}

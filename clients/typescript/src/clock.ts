@@ -1,0 +1,134 @@
+// A user's clock that ticks locally and follows the service's event stream.
+import type { Client, Schemas } from "./client.js";
+import { backOff, isPermanent } from "./retry.js";
+import { Skew } from "./skew.js";
+import { watchForSleep } from "./sleep.js";
+import { readStream } from "./stream.js";
+
+/** The service holds a fast clock at 100 years from real time. */
+const MAX_OFFSET_MS = 3_155_760_000_000;
+
+export interface ClockOptions {
+  /** The service's `TIMEMACHINE_HEARTBEAT_SECONDS`, in milliseconds; 15,000 by default. */
+  heartbeatMs?: number;
+  /** How long to keep trying for the first reading; 30,000 by default. */
+  connectTimeoutMs?: number;
+}
+
+interface ClockEvents {
+  /** The clock or the context changed, or may have while the stream was down. */
+  change: Schemas["Now"];
+  /** A timeline was written or deleted. */
+  timeline: Schemas["TimelineEvent"];
+  /** The stream was lost, or an attempt to get it back failed. The clock ticks on and retries. */
+  disconnect: Error;
+  /** The stream is back. Nothing is replayed, so read again the timelines that you show. */
+  reconnect: undefined;
+}
+
+export interface Clock {
+  /** What the user's clock reads. It sends no request and does not depend on the device's date. */
+  now(): Date;
+  /** The last `now` event, for the zone, locale and rate. Its readings and `date` do not tick. */
+  readonly latest: Schemas["Now"];
+  /** Adds a listener, and returns a function that removes it. */
+  on<Name extends keyof ClockEvents>(
+    name: Name,
+    listener: (event: ClockEvents[Name]) => void,
+  ): () => void;
+  /** Stops following the service. `now()` ticks on from the last reading. */
+  close(): void;
+}
+
+/** Resolves once the clock has its first reading. Rejects if refused, or at `connectTimeoutMs`. */
+export function connectClock(
+  client: Client,
+  userId: string,
+  { heartbeatMs = 15_000, connectTimeoutMs = 30_000 }: ClockOptions = {},
+): Promise<Clock> {
+  const closer = new AbortController();
+  const { signal } = closer;
+  const listeners = new EventTarget();
+  const skew = new Skew();
+  let latest: Schemas["Now"];
+
+  const clock: Clock = {
+    now() {
+      const real = performance.now() + skew.ms;
+      const elapsed = Math.max(0, real - Date.parse(latest.realNow));
+      const reading = latest.epochMs + latest.rate * elapsed;
+      return new Date(Math.min(reading, real + MAX_OFFSET_MS));
+    },
+    get latest() {
+      return latest;
+    },
+    on(name, listener) {
+      const handle = (event: Event) => listener((event as CustomEvent).detail);
+      listeners.addEventListener(name, handle);
+      return () => listeners.removeEventListener(name, handle);
+    },
+    close: () => closer.abort(),
+  };
+
+  // An EventTarget reports a listener's exception as uncaught, without breaking the stream.
+  function emit<Name extends keyof ClockEvents>(name: Name, detail: ClockEvents[Name]) {
+    if (!signal.aborted) listeners.dispatchEvent(Object.assign(new Event(name), { detail }));
+  }
+
+  // Takes only the real time from the reply, so it cannot undo a newer event from the stream.
+  async function resync(signal: AbortSignal) {
+    const askedAt = performance.now();
+    const params = { path: { userId } };
+    const { data } = await client.GET("/v1/users/{userId}/now", { params, signal });
+    skew.observe(data.realNow, askedAt, performance.now());
+  }
+
+  return new Promise((resolve, reject) => {
+    let connected = false;
+    let lastError: Error | undefined;
+    const deadline = setTimeout(() => {
+      const reason = lastError?.message ?? "no reply";
+      const message = `No reading from TimeMachine within ${connectTimeoutMs} ms: ${reason}`;
+      fail(new Error(message, { cause: lastError }));
+    }, connectTimeoutMs);
+
+    function fail(error: Error) {
+      clearTimeout(deadline);
+      clock.close();
+      reject(error);
+    }
+
+    async function follow() {
+      for (let failures = 0; !signal.aborted; failures++) {
+        const askedAt = performance.now();
+        let greeted = false;
+        lastError = await readStream({
+          client,
+          userId,
+          signal,
+          // The slack is for the network, and for the read that precedes each heartbeat.
+          silenceMs: heartbeatMs * 1.25 + 2000,
+          onEvent({ event, data }) {
+            if (event === "timeline") emit("timeline", JSON.parse(data));
+            if (event !== "now") return;
+            latest = JSON.parse(data);
+            skew.observe(latest.realNow, askedAt, performance.now());
+            if (connected && !greeted) emit("reconnect", undefined);
+            emit("change", latest);
+            connected = greeted = true;
+            failures = 0;
+            clearTimeout(deadline);
+            resolve(clock);
+          },
+        });
+        // Later refusals are retried, since the credential function may yet give a good token.
+        if (!connected && isPermanent(lastError)) return fail(lastError);
+        emit("disconnect", lastError);
+        await backOff(failures, lastError, signal);
+      }
+    }
+
+    watchForSleep(resync, signal);
+    void follow();
+  });
+}

@@ -1,0 +1,34 @@
+// Turns a refusal by the service into an error.
+import type { components } from "./schema.js";
+
+type Problem = components["schemas"]["Problem"];
+
+/** A reply with a status of 400 or more. */
+export class TimeMachineError extends Error {
+  override readonly name = "TimeMachineError";
+  readonly status: number;
+  /** What programs go by. Undefined when the reply is not a problem, such as a proxy's 502. */
+  readonly code: Problem["code"] | undefined;
+  /** What went wrong, for people. */
+  readonly detail: string;
+  /** The field, parameter or header at fault. */
+  readonly field: string | undefined;
+  /** The reply's headers, for `Retry-After` and `X-Request-Id`. */
+  readonly headers: Headers;
+
+  constructor(response: Response, problem?: Partial<Problem>) {
+    const detail = problem?.detail ?? "the reply is not a TimeMachine problem";
+    super(`${response.status} ${problem?.code ?? response.statusText}: ${detail}`);
+    this.status = response.status;
+    this.code = problem?.code;
+    this.detail = detail;
+    this.field = problem?.field;
+    this.headers = response.headers;
+  }
+}
+
+export async function readError(response: Response): Promise<TimeMachineError> {
+  const body = await response.json().catch(() => undefined);
+  const isProblem = response.headers.get("Content-Type")?.startsWith("application/problem+json");
+  return new TimeMachineError(response, isProblem ? body : undefined);
+}

@@ -1,0 +1,2355 @@
+// The API's types, made from openapi.yaml by `npm run generate`. Do not edit.
+
+export interface paths {
+    "/v1/users/{userId}/now": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ask what time it is for a user
+         * @description An unknown user is on real time in UTC.
+         */
+        get: operations["getNow"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/now": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask what time it is for up to 1,000 users */
+        post: operations["getNowForUsers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow a user's time
+         * @description Server-sent events. `now` has the data of `GET now`; it comes on connect, when the context or
+         *     the offset changes, and when the clock expires. `timeline` has a `TimelineEvent`. Changes in
+         *     quick succession may come as one event, and a comment line comes as a heartbeat. The stream ends
+         *     when its token expires and when the instance stops: connect again. Credentials go in the
+         *     `Authorization` header, so use `fetch` rather than `EventSource`.
+         */
+        get: operations["streamEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a user's context */
+        get: operations["getContext"];
+        /**
+         * Set a user's context
+         * @description Only `timeZone` is required. A change of zone or `dayStart` never takes the user's date back:
+         *     the date holds until the new zone catches up.
+         */
+        put: operations["putContext"];
+        post?: never;
+        /**
+         * Delete a user's context
+         * @description The user is then in UTC.
+         */
+        delete: operations["deleteContext"];
+        options?: never;
+        head?: never;
+        /**
+         * Change part of a user's context
+         * @description A JSON merge patch. For a user with no context it must include `timeZone`.
+         */
+        patch: operations["patchContext"];
+        trace?: never;
+    };
+    "/v1/users/{userId}/offset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a user's offset
+         * @description With nothing stored, or after the clock has expired, `offsetMs` is 0 and `rate` is 1.
+         */
+        get: operations["getOffset"];
+        /** Set a user's clock */
+        put: operations["putOffset"];
+        post?: never;
+        /** Return a user to real time */
+        delete: operations["deleteOffset"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a clock's speed or expiry
+         * @description The clock's reading stays where it is: `{"rate": 0}` freezes it and `{"rate": 1}` lets it run.
+         */
+        patch: operations["patchOffset"];
+        trace?: never;
+    };
+    "/v1/users/{userId}/offset/advance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move a user's clock
+         * @description By a duration in either direction, to a programme day, or to a timeline's next entry. The move
+         *     is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`, as
+         *     `after` and `through`, to list what it passed.
+         */
+        post: operations["advanceOffset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/offset/touch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restart a clock's sliding window
+         * @description Changes nothing on a clock that has no `idleSeconds` or has already expired.
+         */
+        post: operations["touchOffset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/offset/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the changes of a user's clock
+         * @description Newest first. A touch is not a change.
+         */
+        get: operations["listOffsetHistory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/offsets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the users who are off real time */
+        get: operations["listOffsets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a user's timelines */
+        get: operations["listTimelines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a whole timeline
+         * @description With nothing stored, it has no entries and version 0.
+         */
+        get: operations["getTimeline"];
+        /** Replace a whole timeline */
+        put: operations["putTimeline"];
+        post?: never;
+        /** Delete a timeline and its entries */
+        delete: operations["deleteTimeline"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}/day": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ask which programme day a user is on
+         * @description Days are the user's dates. `startDate` is day 1, and paused dates do not count.
+         */
+        get: operations["getDay"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}/calendar.ics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export a timeline as iCalendar */
+        get: operations["getCalendar"];
+        /**
+         * Replace a timeline's entries with the events of an iCalendar file
+         * @description All or nothing. An event's UID becomes its entry's id, so importing the file again changes no
+         *     id. The timeline keeps its title, zone and programme.
+         */
+        put: operations["putCalendar"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a timeline's entries in a span
+         * @description The bounds apply to each entry's `at`. Wall times in them are read in the timeline's zone.
+         *     Each occurrence of a recurring entry is an item, with the entry's `id` and its own `at`.
+         */
+        get: operations["listEntries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}/entries/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one entry */
+        get: operations["getEntry"];
+        /**
+         * Add or replace one entry
+         * @description A timeline that does not exist is made, in the user's zone.
+         */
+        put: operations["putEntry"];
+        post?: never;
+        /** Delete one entry */
+        delete: operations["deleteEntry"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/timelines/{refType}/entries/{id}/shift": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move one entry by a duration
+         * @description Atomic, so concurrent shifts add up. `until` moves with `at`. A recurring entry moves as a whole,
+         *     in wall time.
+         */
+        post: operations["shiftEntry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/due": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what fell due in a span, across a user's timelines
+         * @description With no upper bound, the span ends at the user's `now`. Wall times are read in the user's zone.
+         */
+        get: operations["listDue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Erase a user
+         * @description Removes the context, the offset, the history and every timeline, from Postgres and the cache.
+         */
+        delete: operations["eraseUser"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/healthz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Check that the process is alive */
+        get: operations["getHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/readyz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check that the service can answer
+         * @description It can while Postgres does, with or without Redis.
+         */
+        get: operations["getReadiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /**
+         * @description PUT is `set`, PATCH is `adjust` and DELETE is `reset`.
+         * @enum {string}
+         */
+        Action: "set" | "adjust" | "advance" | "reset";
+        /**
+         * @description One of `{"by"}`, `{"timeline", "day"}` with an optional `time`, and `{"timeline", "next"}`.
+         * @example {
+         *       "by": "P1D"
+         *     }
+         * @example {
+         *       "day": 29,
+         *       "time": "09:00",
+         *       "timeline": "trial"
+         *     }
+         */
+        AdvanceInput: {
+            by?: components["schemas"]["Duration"] | null;
+            timeline?: components["schemas"]["RefType"] | null;
+            /**
+             * Format: int64
+             * @description A programme day of the timeline.
+             */
+            day?: number | null;
+            time?: components["schemas"]["TimeOfDay"] | null;
+            /** @description `true` goes to the timeline's first entry after the clock's reading. */
+            next?: boolean | null;
+            reason?: components["schemas"]["Text"] | null;
+        };
+        /** @description The offset after an advance, with the clock's two readings. */
+        Advanced: components["schemas"]["Offset"] & {
+            from: components["schemas"]["Instant"];
+            to: components["schemas"]["Instant"];
+        };
+        /**
+         * @description An instant, a wall time or a date; or `now`, `now-P7D` or `now+PT1H` on the user's clock.
+         * @example now-P7D
+         */
+        Bound: string;
+        Context: {
+            userId: components["schemas"]["UserId"];
+            timeZone: components["schemas"]["Zone"];
+            locale: components["schemas"]["Locale"] | null;
+            weekStart: components["schemas"]["WeekStart"];
+            /** @description The wall time at which the user's day rolls over. */
+            dayStart: components["schemas"]["TimeOfDay"];
+            hourCycle: components["schemas"]["HourCycle"] | null;
+            metadata: components["schemas"]["JsonObject"];
+            /**
+             * Format: int64
+             * @example 7
+             */
+            version: number;
+            updatedAt: components["schemas"]["Instant"];
+        };
+        /**
+         * @description PUT needs `timeZone` and gives the rest their defaults. PATCH keeps what is left out, merges
+         *     `metadata`, and returns a `null` field to its default.
+         * @example {
+         *       "dayStart": "04:00",
+         *       "locale": "ko-KR",
+         *       "timeZone": "Asia/Seoul"
+         *     }
+         */
+        ContextInput: {
+            timeZone?: components["schemas"]["Zone"];
+            locale?: components["schemas"]["Locale"] | null;
+            weekStart?: components["schemas"]["WeekStart"] | null;
+            dayStart?: components["schemas"]["TimeOfDay"] | null;
+            hourCycle?: components["schemas"]["HourCycle"] | null;
+            metadata?: components["schemas"]["JsonObject"] | null;
+            userId?: components["schemas"]["ReadOnly"];
+            version?: components["schemas"]["ReadOnly"];
+            updatedAt?: components["schemas"]["ReadOnly"];
+        };
+        /**
+         * Format: date
+         * @description A calendar date.
+         * @example 2027-03-01
+         */
+        Date: string;
+        DueEntry: components["schemas"]["Entry"] & {
+            refType: components["schemas"]["RefType"];
+        };
+        DuePage: {
+            items: components["schemas"]["DueEntry"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
+        };
+        /**
+         * @description ISO 8601 (`P1D`, `-PT90M`) or words (`3d 4h`). Days, weeks, months and years follow the
+         *     calendar in the zone that applies; hours and below are exact.
+         * @example P1D
+         * @example -PT90M
+         * @example 3d 4h
+         */
+        Duration: string;
+        /**
+         * @description An entry as it is stored. In the reply of a range query, each occurrence of a recurring entry
+         *     is an item of its own, with a `recurrenceId` and with no rule or exceptions.
+         */
+        Entry: {
+            id: components["schemas"]["EntryId"];
+            at: components["schemas"]["Instant"];
+            until: components["schemas"]["Instant"] | null;
+            title: components["schemas"]["Text"] | null;
+            data: components["schemas"]["JsonObject"];
+            /** @description Always there if the entry recurs or lasts all day. */
+            timeZone?: components["schemas"]["EntryZone"];
+            /** @description `at` and `until` are then the starts of days in the entry's zone. */
+            allDay?: boolean;
+            rrule?: components["schemas"]["RecurrenceRule"];
+            /** @description The time at which the entry recurs, if a DST gap moved its first occurrence off it. */
+            wallTime?: components["schemas"]["TimeOfDay"];
+            /** @description Occurrences that are left out, in order. */
+            exdates?: components["schemas"]["Instant"][];
+            /** @description Occurrences besides the rule's, in order. */
+            rdates?: components["schemas"]["Instant"][];
+            /** @description Occurrences that were moved or changed, by `recurrenceId`. */
+            overrides?: components["schemas"]["Override"][];
+            /** @description On an occurrence: where its series puts it, which is its `at` unless it was moved. */
+            recurrenceId?: components["schemas"]["Instant"];
+        };
+        /**
+         * @description An entry's id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.
+         * @example r1
+         */
+        EntryId: string;
+        /**
+         * @example {
+         *       "at": "2027-03-23 09:00",
+         *       "id": "r1",
+         *       "title": "7 days left"
+         *     }
+         * @example {
+         *       "at": "2027-03-01 21:00",
+         *       "exdates": [
+         *         "2027-03-10"
+         *       ],
+         *       "id": "diary",
+         *       "rrule": "FREQ=DAILY;COUNT=42"
+         *     }
+         */
+        EntryInput: {
+            id?: components["schemas"]["EntryId"] | null;
+            at: components["schemas"]["When"];
+            until?: components["schemas"]["When"] | null;
+            title?: components["schemas"]["Text"] | null;
+            data?: components["schemas"]["JsonObject"] | null;
+            timeZone?: components["schemas"]["EntryZone"] | null;
+            /** @description `at` and `until` are then dates, and `until` is the day after `at` by default. */
+            allDay?: boolean | null;
+            rrule?: components["schemas"]["RecurrenceRule"] | null;
+            wallTime?: components["schemas"]["TimeOfDay"] | null;
+            /** @description Occurrences to leave out. A date stands for every occurrence on it. */
+            exdates?: components["schemas"]["When"][] | null;
+            /** @description Occurrences besides the rule's. A date takes the entry's time of day. */
+            rdates?: components["schemas"]["When"][] | null;
+            overrides?: components["schemas"]["OverrideInput"][] | null;
+            refType?: components["schemas"]["ReadOnly"];
+            version?: components["schemas"]["ReadOnly"];
+            updatedAt?: components["schemas"]["ReadOnly"];
+        };
+        EntryPage: {
+            items: components["schemas"]["Entry"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
+        };
+        /**
+         * @description An IANA time zone. For rules that only a calendar file defined, it is a POSIX TZ string.
+         * @example Europe/Berlin
+         */
+        EntryZone: string;
+        /** @description With both windows, the clock expires when the first of them ends. */
+        Expiry: {
+            /**
+             * Format: int64
+             * @description A sliding window, which each write to the offset and each touch restarts.
+             * @example 86400
+             */
+            idleSeconds: number | null;
+            /**
+             * Format: int64
+             * @description A fixed window, counted from when it was set.
+             * @example 604800
+             */
+            maxSeconds: number | null;
+        };
+        /** @description One window or both. In a PATCH, a window that is left out is kept and a `null` one removed. */
+        ExpiryInput: {
+            /**
+             * Format: int64
+             * @description A sliding window, which each write to the offset and each touch restarts.
+             */
+            idleSeconds?: number | null;
+            /**
+             * Format: int64
+             * @description A fixed window, counted from this request.
+             */
+            maxSeconds?: number | null;
+        };
+        Health: {
+            /** @example ok */
+            status: string;
+        };
+        HistoryPage: {
+            items: components["schemas"]["OffsetChange"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
+        };
+        /**
+         * @description As in `Intl.DateTimeFormat`.
+         * @enum {string}
+         */
+        HourCycle: "h11" | "h12" | "h23" | "h24";
+        ImportedTimeline: components["schemas"]["Timeline"] & {
+            leftOut: components["schemas"]["LeftOut"];
+        };
+        /**
+         * Format: date-time
+         * @description RFC 3339 in UTC, with milliseconds.
+         * @example 2027-03-01T00:00:00.000Z
+         */
+        Instant: string;
+        /** @description Any JSON object of yours, up to 8 KiB without white space and nested up to 32 deep. */
+        JsonObject: {
+            [key: string]: unknown;
+        };
+        /** @description What a file held that a timeline has no place for. */
+        LeftOut: {
+            todos: number;
+            alarms: number;
+            /** @description Events with `STATUS:CANCELLED`. A cancelled occurrence becomes one of its entry's `exdates`. */
+            cancelled: number;
+            /** @description Copies of an event, and versions of it with a lower SEQUENCE. */
+            superseded: number;
+            /** @description Descriptions that would take an entry's `data` past its limit. */
+            longDescriptions: number;
+            /** @description Journals, free/busy times and unknown components. */
+            other: number;
+        };
+        /**
+         * @description A BCP 47 language tag. A POSIX spelling such as `ko_KR.UTF-8` is accepted and converted.
+         * @example ko-KR
+         */
+        Locale: string;
+        Now: {
+            userId: components["schemas"]["UserId"];
+            /** @description What the user's clock reads. */
+            now: components["schemas"]["Instant"];
+            /**
+             * Format: int64
+             * @example 1806343200000
+             */
+            epochMs: number;
+            /**
+             * Format: date-time
+             * @description The same instant, with the offset of the user's zone.
+             * @example 2027-03-30T03:00:00.000+09:00
+             */
+            local: string;
+            timeZone: components["schemas"]["Zone"];
+            locale: components["schemas"]["Locale"] | null;
+            /** @description The user's date, which rolls over at their `dayStart`. */
+            date: components["schemas"]["Date"];
+            dayStartsAt: components["schemas"]["Instant"];
+            /** @description Exclusive: the start of the next day. */
+            dayEndsAt: components["schemas"]["Instant"];
+            /**
+             * Format: int64
+             * @description How far the user's clock is from real time at `realNow`.
+             * @example 2419200000
+             */
+            offsetMs: number;
+            rate: components["schemas"]["Rate"];
+            realNow: components["schemas"]["Instant"];
+        };
+        NowList: {
+            items: components["schemas"]["Now"][];
+        };
+        NowRequest: {
+            userIds: components["schemas"]["UserId"][];
+        };
+        /** @description At real time `t` the user's clock reads `t + offsetMs + (rate - 1) * (t - anchoredAt)`. */
+        Offset: {
+            userId: components["schemas"]["UserId"];
+            /**
+             * Format: int64
+             * @example 2419200000
+             */
+            offsetMs: number;
+            rate: components["schemas"]["Rate"];
+            anchoredAt: components["schemas"]["Instant"] | null;
+            expiry: components["schemas"]["Expiry"] | null;
+            expiresAt: components["schemas"]["Instant"] | null;
+            /**
+             * Format: int64
+             * @description 0 when nothing is stored or the clock has expired.
+             * @example 8
+             */
+            version: number;
+            updatedAt: components["schemas"]["Instant"] | null;
+        };
+        /** @description One change of a user's clock. */
+        OffsetChange: {
+            /** @description The real time of the change. */
+            at: components["schemas"]["Instant"];
+            action: components["schemas"]["Action"];
+            /**
+             * @description An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+             * @example qa-suite
+             */
+            caller: string;
+            reason: components["schemas"]["Text"] | null;
+            /** @description The clock's reading before. */
+            from: components["schemas"]["Instant"];
+            /** @description The clock's reading after. */
+            to: components["schemas"]["Instant"];
+            rate: components["schemas"]["Rate"];
+            expiresAt: components["schemas"]["Instant"] | null;
+            /** Format: int64 */
+            version: number;
+        };
+        /**
+         * @description Takes exactly one of `offsetMs` and `at`.
+         * @example {
+         *       "at": "2027-03-29T09:00",
+         *       "expiry": {
+         *         "idleSeconds": 86400
+         *       },
+         *       "rate": 0
+         *     }
+         */
+        OffsetInput: {
+            /**
+             * Format: int64
+             * @description How far from real time the clock should be, at most 100 years.
+             */
+            offsetMs?: number | null;
+            at?: components["schemas"]["When"] | null;
+            rate?: components["schemas"]["Rate"] | null;
+            expiry?: components["schemas"]["ExpiryInput"] | null;
+            reason?: components["schemas"]["Text"] | null;
+            anchoredAt?: components["schemas"]["ReadOnly"];
+            userId?: components["schemas"]["ReadOnly"];
+            expiresAt?: components["schemas"]["ReadOnly"];
+            version?: components["schemas"]["ReadOnly"];
+            updatedAt?: components["schemas"]["ReadOnly"];
+        };
+        OffsetPage: {
+            items: components["schemas"]["Offset"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
+        };
+        /**
+         * @description A merge patch of the speed or the expiry. The clock's reading stays where it is.
+         * @example {
+         *       "rate": 0
+         *     }
+         */
+        OffsetPatch: {
+            rate?: components["schemas"]["Rate"] | null;
+            expiry?: components["schemas"]["ExpiryInput"] | null;
+            reason?: components["schemas"]["Text"] | null;
+        };
+        /** @enum {string} */
+        Order: "asc" | "desc";
+        Override: {
+            /** @description Where the series puts the occurrence. */
+            recurrenceId: components["schemas"]["Instant"];
+            at: components["schemas"]["Instant"];
+            until: components["schemas"]["Instant"] | null;
+            allDay: boolean;
+            title: components["schemas"]["Text"] | null;
+            data: components["schemas"]["JsonObject"] | null;
+        };
+        /** @description Moves or changes one occurrence. What is left out stays as the series has it. */
+        OverrideInput: {
+            /** @description Where the series puts the occurrence. A date takes the entry's time of day. */
+            recurrenceId: components["schemas"]["When"];
+            at?: components["schemas"]["When"] | null;
+            until?: components["schemas"]["When"] | null;
+            allDay?: boolean | null;
+            title?: components["schemas"]["Text"] | null;
+            data?: components["schemas"]["JsonObject"] | null;
+        };
+        /** @description Dates that do not count as programme days. Both ends are included. */
+        Pause: {
+            from: components["schemas"]["Date"];
+            through: components["schemas"]["Date"];
+        };
+        /** @description An error, as RFC 9457 describes. */
+        Problem: {
+            /** @example about:blank */
+            type: string;
+            /** @example Unprocessable Entity */
+            title: string;
+            /**
+             * Format: int32
+             * @example 422
+             */
+            status: number;
+            code: components["schemas"]["ProblemCode"];
+            /**
+             * @description What went wrong and what would be accepted, for people.
+             * @example timeZone: `Seoul` is not an IANA time zone name; did you mean Asia/Seoul?
+             */
+            detail: string;
+            /**
+             * @description The field, parameter or header at fault.
+             * @example timeZone
+             */
+            field?: string;
+        };
+        /**
+         * @description What went wrong, for programs. Codes never change; later releases may add more.
+         * @enum {string}
+         */
+        ProblemCode: "unreadable_body" | "invalid_path" | "invalid_query" | "invalid_header" | "unauthenticated" | "forbidden" | "travel_not_allowed" | "not_found" | "route_not_found" | "method_not_allowed" | "request_timeout" | "precondition_failed" | "body_too_large" | "invalid_value" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "overloaded";
+        ProgrammeDay: {
+            /**
+             * Format: int64
+             * @description 1 on `startDate` and 0 before it. It holds during a pause and counts on after the end.
+             * @example 29
+             */
+            dayIndex: number;
+            status: components["schemas"]["ProgrammeStatus"];
+            /**
+             * Format: int64
+             * @description The programme days after this one; `null` when the timeline has no `days`.
+             * @example 1
+             */
+            remainingDays: number | null;
+            date: components["schemas"]["Date"];
+            dayStartsAt: components["schemas"]["Instant"];
+            dayEndsAt: components["schemas"]["Instant"];
+        };
+        /** @enum {string} */
+        ProgrammeStatus: "upcoming" | "active" | "paused" | "ended";
+        /**
+         * Format: double
+         * @description How fast the clock runs: 1 is real speed and 0 is frozen.
+         * @example 1
+         */
+        Rate: number;
+        /** @description Read-only: accepted so that a reply can be sent back as it is, and ignored. */
+        ReadOnly: unknown;
+        Readiness: {
+            /** @example ok */
+            status: string;
+            /** @example up */
+            postgres: string;
+            /**
+             * @description `up`, `down`, or `off` when the service runs uncached.
+             * @example up
+             */
+            redis: string;
+            /** @description Whether this instance is serving hits. */
+            cacheTrusted: boolean;
+            /**
+             * @description The release of the IANA time zone database inside the binary.
+             * @example 2026f
+             */
+            tzdb: string;
+            /** @example 0.1.0 */
+            version: string;
+        };
+        /**
+         * @description An RFC 5545 recurrence rule, which repeats at most once a minute.
+         * @example FREQ=DAILY;COUNT=42
+         */
+        RecurrenceRule: string;
+        /**
+         * @description The name of one of a user's timelines.
+         * @example trial
+         */
+        RefType: string;
+        /**
+         * @example {
+         *       "by": "PT10M"
+         *     }
+         */
+        ShiftInput: {
+            by: components["schemas"]["Duration"];
+        };
+        /** @description Free text of at most 1,024 characters. */
+        Text: string;
+        /**
+         * @description A wall time on the 24-hour clock; seconds are optional.
+         * @example 04:00
+         */
+        TimeOfDay: string;
+        Timeline: components["schemas"]["TimelineHead"] & {
+            /** @description Sorted by `at`, and then by `id` bytewise. */
+            entries: components["schemas"]["Entry"][];
+        };
+        /** @description The data of a `timeline` event. */
+        TimelineEvent: {
+            refType: components["schemas"]["RefType"];
+            /**
+             * Format: int64
+             * @description 0 when the timeline was deleted.
+             */
+            version: number;
+        };
+        /** @description All of a timeline but its entries. */
+        TimelineHead: {
+            userId: components["schemas"]["UserId"];
+            refType: components["schemas"]["RefType"];
+            title: components["schemas"]["Text"] | null;
+            timeZone: components["schemas"]["Zone"] | null;
+            startDate: components["schemas"]["Date"] | null;
+            /**
+             * Format: int64
+             * @description How many days the programme lasts.
+             * @example 30
+             */
+            days: number | null;
+            pauses: components["schemas"]["Pause"][];
+            /**
+             * Format: int64
+             * @description 0 when nothing is stored.
+             * @example 9
+             */
+            version: number;
+            updatedAt: components["schemas"]["Instant"] | null;
+        };
+        /**
+         * @example {
+         *       "days": 30,
+         *       "entries": [
+         *         {
+         *           "at": "2027-03-23 09:00",
+         *           "id": "r1",
+         *           "title": "7 days left"
+         *         }
+         *       ],
+         *       "startDate": "2027-03-01",
+         *       "timeZone": "America/New_York",
+         *       "title": "Trial"
+         *     }
+         */
+        TimelineInput: {
+            title?: components["schemas"]["Text"] | null;
+            timeZone?: components["schemas"]["Zone"] | null;
+            startDate?: components["schemas"]["Date"] | null;
+            /** Format: int64 */
+            days?: number | null;
+            pauses?: components["schemas"]["Pause"][] | null;
+            entries?: components["schemas"]["EntryInput"][] | null;
+            userId?: components["schemas"]["ReadOnly"];
+            refType?: components["schemas"]["ReadOnly"];
+            entryCount?: components["schemas"]["ReadOnly"];
+            leftOut?: components["schemas"]["ReadOnly"];
+            version?: components["schemas"]["ReadOnly"];
+            updatedAt?: components["schemas"]["ReadOnly"];
+        };
+        TimelinePage: {
+            items: components["schemas"]["TimelineSummary"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
+        };
+        TimelineSummary: components["schemas"]["TimelineHead"] & {
+            /**
+             * Format: int64
+             * @example 1
+             */
+            entryCount: number;
+        };
+        /**
+         * @description Your own id for a user: 1 to 256 bytes with no control characters, case-sensitive.
+         * @example qa-1
+         */
+        UserId: string;
+        /** @description An entry, with the version of its timeline. */
+        VersionedEntry: components["schemas"]["Entry"] & {
+            /** Format: int64 */
+            version: number;
+            updatedAt: components["schemas"]["Instant"];
+        };
+        /** @enum {string} */
+        WeekStart: "monday" | "tuesday" | "wednesday" | "thursday" | "friday" | "saturday" | "sunday";
+        /**
+         * @description An RFC 3339 instant, or a wall time or date with no offset, which is read in the zone that
+         *     applies: the timeline's for its entries, else the user's, else UTC.
+         * @example 2027-03-29T09:00:00+09:00
+         * @example 2027-03-29 09:00
+         */
+        When: string;
+        /**
+         * @description An IANA time zone, in any letter case. A Windows name is stored as its IANA zone.
+         * @example Asia/Seoul
+         */
+        Zone: string;
+    };
+    responses: {
+        /** @description The body is unreadable, or the path, the query or a header is bad */
+        BadRequest: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The body is over its limit */
+        BodyTooLarge: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The caller may not do this, or this user's clock may not move */
+        Forbidden: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The service failed */
+        Internal: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description A value is bad or past a limit, or a field is unknown */
+        InvalidValue: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `If-Match` is not the current version */
+        PreconditionFailed: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description Over the rate limit; see `Retry-After` */
+        RateLimited: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The body took too long to arrive */
+        RequestTimeout: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description The credential is missing or not valid */
+        Unauthenticated: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description Postgres is unreachable or the service is overloaded; see `Retry-After` */
+        Unavailable: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+    };
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    getNow: {
+        parameters: {
+            query?: {
+                /** @description Answer for this instant in place of the clock's reading. */
+                at?: components["schemas"]["When"];
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The user's time */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Now"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getNowForUsers: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NowRequest"];
+            };
+        };
+        responses: {
+            /** @description One item for each id, in the order given */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NowList"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    streamEvents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The stream */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getContext: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+                /** @description Answer 304 if this is the current version. */
+                "If-None-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The context */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Context"];
+                };
+            };
+            /** @description `If-None-Match` names the current version */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description The user has no context */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putContext: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ContextInput"];
+            };
+        };
+        responses: {
+            /** @description The context */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Context"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteContext: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone, or there was nothing */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    patchContext: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ContextInput"];
+            };
+        };
+        responses: {
+            /** @description The context */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Context"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getOffset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+                /** @description Answer 304 if this is the current version. */
+                "If-None-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The offset */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offset"];
+                };
+            };
+            /** @description `If-None-Match` names the current version */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putOffset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OffsetInput"];
+            };
+        };
+        responses: {
+            /** @description The offset */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offset"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteOffset: {
+        parameters: {
+            query?: {
+                /** @description Shown in the history. */
+                reason?: components["schemas"]["Text"];
+            };
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone, or there was nothing */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    patchOffset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OffsetPatch"];
+            };
+        };
+        responses: {
+            /** @description The offset */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offset"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    advanceOffset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+                /** @description A repeat with the same key within 24 hours is applied once and gets the same reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AdvanceInput"];
+            };
+        };
+        responses: {
+            /** @description The offset and the two readings */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Advanced"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    touchOffset: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+                /** @description A repeat with the same key within 24 hours is applied once and gets the same reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The offset */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offset"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listOffsetHistory: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of changes */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HistoryPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listOffsets: {
+        parameters: {
+            query?: {
+                /** @description Only the users whose id starts with this. */
+                prefix?: components["schemas"]["UserId"];
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of offsets, by user id */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OffsetPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listTimelines: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of timelines without their entries, by `refType` */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TimelinePage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getTimeline: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+                /** @description Answer 304 if this is the current version. */
+                "If-None-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The timeline */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            /** @description `If-None-Match` names the current version */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putTimeline: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TimelineInput"];
+            };
+        };
+        responses: {
+            /** @description The timeline */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteTimeline: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone, or there was nothing */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getDay: {
+        parameters: {
+            query?: {
+                /** @description Answer for this instant in place of the clock's reading. */
+                at?: components["schemas"]["When"];
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The programme day */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProgrammeDay"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description The timeline has no `startDate` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getCalendar: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+                /** @description Answer 304 if this is the current version. */
+                "If-None-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One VEVENT for each entry and override */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/calendar": string;
+                };
+            };
+            /** @description `If-None-Match` names the current version */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putCalendar: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example BEGIN:VCALENDAR
+                 *     BEGIN:VEVENT
+                 *     UID:diary
+                 *     DTSTART:20270301T210000
+                 *     RRULE:FREQ=DAILY;COUNT=42
+                 *     SUMMARY:Diary
+                 *     END:VEVENT
+                 *     END:VCALENDAR
+                 */
+                "text/calendar": string;
+            };
+        };
+        responses: {
+            /** @description The timeline, and what was left out */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedTimeline"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listEntries: {
+        parameters: {
+            query?: {
+                /** @description Lower bound, inclusive. */
+                from?: components["schemas"]["Bound"];
+                /** @description Lower bound, exclusive. */
+                after?: components["schemas"]["Bound"];
+                /** @description Upper bound, exclusive. */
+                to?: components["schemas"]["Bound"];
+                /** @description Upper bound, inclusive. */
+                through?: components["schemas"]["Bound"];
+                /** @description `asc` by default. */
+                order?: components["schemas"]["Order"];
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of entries, by `at` and then `id` */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getEntry: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+                /** @description Answer 304 if this is the current version. */
+                "If-None-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+                id: components["schemas"]["EntryId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The entry */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionedEntry"];
+                };
+            };
+            /** @description `If-None-Match` names the current version */
+            304: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description There is no such entry */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putEntry: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+                id: components["schemas"]["EntryId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EntryInput"];
+            };
+        };
+        responses: {
+            /** @description The entry */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionedEntry"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteEntry: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+                id: components["schemas"]["EntryId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone, or there was nothing */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    shiftEntry: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+                /** @description A repeat with the same key within 24 hours is applied once and gets the same reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+                refType: components["schemas"]["RefType"];
+                id: components["schemas"]["EntryId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShiftInput"];
+            };
+        };
+        responses: {
+            /** @description The entry */
+            200: {
+                headers: {
+                    /** @description The version, in quotes */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionedEntry"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description There is no such entry */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listDue: {
+        parameters: {
+            query?: {
+                /** @description Lower bound, inclusive. */
+                from?: components["schemas"]["Bound"];
+                /** @description Lower bound, exclusive. */
+                after?: components["schemas"]["Bound"];
+                /** @description Upper bound, exclusive. */
+                to?: components["schemas"]["Bound"];
+                /** @description Upper bound, inclusive. */
+                through?: components["schemas"]["Bound"];
+                /** @description `asc` by default. */
+                order?: components["schemas"]["Order"];
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of entries, by `at`, `refType` and `id` */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DuePage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    eraseUser: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone, or there was nothing */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getHealth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+        };
+    };
+    getReadiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It can */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Readiness"];
+                };
+            };
+            503: components["responses"]["Unavailable"];
+        };
+    };
+}
