@@ -132,7 +132,7 @@ paths:
           content:
             text/event-stream:
               schema:
-                type: string
+                $ref: '#/components/schemas/ServerEvent'
         '400':
           $ref: '#/components/responses/BadRequest'
         '401':
@@ -1126,12 +1126,151 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/users/{userId}/timelines/{refType}/calendar.ics:
+    get:
+      tags:
+      - Timelines
+      summary: Export a timeline as iCalendar
+      operationId: getCalendar
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+      - name: refType
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/RefType'
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: Answer 304 if this is the current version.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One VEVENT for each entry and override
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+            ETag:
+              schema:
+                type: string
+              description: The version, in quotes
+          content:
+            text/calendar:
+              schema:
+                type: string
+        '304':
+          description: '`If-None-Match` names the current version'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
+    put:
+      tags:
+      - Timelines
+      summary: Replace a timeline's entries with the events of an iCalendar file
+      description: |-
+        All or nothing. An event's UID becomes its entry's id, so importing the file again changes no
+        id. The timeline keeps its title, zone and programme.
+      operationId: putCalendar
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+      - name: refType
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/RefType'
+      - name: If-Match
+        in: header
+        description: Write only if this is the current version.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          text/calendar:
+            schema:
+              type: string
+            example: |
+              BEGIN:VCALENDAR
+              BEGIN:VEVENT
+              UID:diary
+              DTSTART:20270301T210000
+              RRULE:FREQ=DAILY;COUNT=42
+              SUMMARY:Diary
+              END:VEVENT
+              END:VCALENDAR
+        required: true
+      responses:
+        '200':
+          description: The timeline, and what was left out
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The version, in quotes
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImportedTimeline'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '408':
+          $ref: '#/components/responses/RequestTimeout'
+        '412':
+          $ref: '#/components/responses/PreconditionFailed'
+        '413':
+          $ref: '#/components/responses/BodyTooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidValue'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/users/{userId}/timelines/{refType}/entries:
     get:
       tags:
       - Entries
       summary: List a timeline's entries in a span
-      description: The bounds apply to each entry's `at`. Wall times in them are read in the timeline's zone.
+      description: |-
+        The bounds apply to each entry's `at`. Wall times in them are read in the timeline's zone.
+        Each occurrence of a recurring entry is an item, with the entry's `id` and its own `at`.
       operationId: listEntries
       parameters:
       - name: userId
@@ -1415,7 +1554,9 @@ paths:
       tags:
       - Entries
       summary: Move one entry by a duration
-      description: Atomic, so concurrent shifts add up. `until` moves with `at`.
+      description: |-
+        Atomic, so concurrent shifts add up. `until` moves with `at`. A recurring entry moves as a whole,
+        in wall time.
       operationId: shiftEntry
       parameters:
       - name: userId
@@ -1840,6 +1981,9 @@ components:
       - 3d 4h
     Entry:
       type: object
+      description: |-
+        An entry as it is stored. In the reply of a range query, each occurrence of a recurring entry
+        is an item of its own, with a `recurrenceId` and with no rule or exceptions.
       required:
       - id
       - at
@@ -1861,6 +2005,35 @@ components:
           - type: 'null'
         data:
           $ref: '#/components/schemas/JsonObject'
+        timeZone:
+          $ref: '#/components/schemas/EntryZone'
+          description: Always there if the entry recurs or lasts all day.
+        allDay:
+          type: boolean
+          description: '`at` and `until` are then the starts of days in the entry''s zone.'
+        rrule:
+          $ref: '#/components/schemas/RecurrenceRule'
+        wallTime:
+          $ref: '#/components/schemas/TimeOfDay'
+          description: The time at which the entry recurs, if a DST gap moved its first occurrence off it.
+        exdates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Instant'
+          description: Occurrences that are left out, in order.
+        rdates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Instant'
+          description: Occurrences besides the rule's, in order.
+        overrides:
+          type: array
+          items:
+            $ref: '#/components/schemas/Override'
+          description: Occurrences that were moved or changed, by `recurrenceId`.
+        recurrenceId:
+          $ref: '#/components/schemas/Instant'
+          description: 'On an occurrence: where its series puts it, which is its `at` unless it was moved.'
     EntryId:
       type: string
       description: 'An entry''s id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.'
@@ -1883,7 +2056,7 @@ components:
         until:
           oneOf:
           - $ref: '#/components/schemas/When'
-            description: When the entry ends; not before `at`.
+            description: When the entry ends, exclusive; not before `at`.
           - type: 'null'
         title:
           oneOf:
@@ -1893,6 +2066,48 @@ components:
           oneOf:
           - $ref: '#/components/schemas/JsonObject'
           - type: 'null'
+        timeZone:
+          oneOf:
+          - $ref: '#/components/schemas/EntryZone'
+            description: Where this entry's wall times are read and where it recurs; the timeline's zone by default.
+          - type: 'null'
+        allDay:
+          type:
+          - boolean
+          - 'null'
+          description: '`at` and `until` are then dates, and `until` is the day after `at` by default.'
+        rrule:
+          oneOf:
+          - $ref: '#/components/schemas/RecurrenceRule'
+          - type: 'null'
+        wallTime:
+          oneOf:
+          - $ref: '#/components/schemas/TimeOfDay'
+            description: As GET returned it. Ignored unless a DST gap moves this time to `at`.
+          - type: 'null'
+        exdates:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/When'
+          description: Occurrences to leave out. A date stands for every occurrence on it.
+          maxItems: 5000
+        rdates:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/When'
+          description: Occurrences besides the rule's. A date takes the entry's time of day.
+          maxItems: 5000
+        overrides:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/OverrideInput'
+          maxItems: 5000
         refType:
           $ref: '#/components/schemas/ReadOnly'
         version:
@@ -1904,6 +2119,11 @@ components:
       - at: 2027-03-23 09:00
         id: r1
         title: 7 days left
+      - at: 2027-03-01 21:00
+        exdates:
+        - 2027-03-10
+        id: diary
+        rrule: FREQ=DAILY;COUNT=42
     EntryPage:
       type: object
       required:
@@ -1919,6 +2139,11 @@ components:
           - string
           - 'null'
           description: Pass it as `cursor`, with the same other parameters; `null` on the last page.
+    EntryZone:
+      type: string
+      description: An IANA time zone. For rules that only a calendar file defined, it is a POSIX TZ string.
+      examples:
+      - Europe/Berlin
     Expiry:
       type: object
       description: With both windows, the clock expires when the first of them ends.
@@ -1995,6 +2220,15 @@ components:
       - h12
       - h23
       - h24
+    ImportedTimeline:
+      allOf:
+      - $ref: '#/components/schemas/Timeline'
+      - type: object
+        required:
+        - leftOut
+        properties:
+          leftOut:
+            $ref: '#/components/schemas/LeftOut'
     Instant:
       type: string
       format: date-time
@@ -2007,6 +2241,39 @@ components:
       additionalProperties: {}
       propertyNames:
         type: string
+    LeftOut:
+      type: object
+      description: What a file held that a timeline has no place for.
+      required:
+      - todos
+      - alarms
+      - cancelled
+      - superseded
+      - longDescriptions
+      - other
+      properties:
+        todos:
+          type: integer
+          minimum: 0
+        alarms:
+          type: integer
+          minimum: 0
+        cancelled:
+          type: integer
+          description: Events with `STATUS:CANCELLED`. A cancelled occurrence becomes one of its entry's `exdates`.
+          minimum: 0
+        superseded:
+          type: integer
+          description: Copies of an event, and versions of it with a lower SEQUENCE.
+          minimum: 0
+        longDescriptions:
+          type: integer
+          description: Descriptions that would take an entry's `data` past its limit.
+          minimum: 0
+        other:
+          type: integer
+          description: Journals, free/busy times and unknown components.
+          minimum: 0
     Locale:
       type: string
       description: A BCP 47 language tag. A POSIX spelling such as `ko_KR.UTF-8` is accepted and converted.
@@ -2180,8 +2447,6 @@ components:
     OffsetInput:
       type: object
       description: Takes exactly one of `offsetMs` and `at`.
-      required:
-      - anchoredAt
       properties:
         offsetMs:
           type:
@@ -2267,6 +2532,67 @@ components:
       enum:
       - asc
       - desc
+    Override:
+      type: object
+      required:
+      - recurrenceId
+      - at
+      - until
+      - allDay
+      - title
+      - data
+      properties:
+        recurrenceId:
+          $ref: '#/components/schemas/Instant'
+          description: Where the series puts the occurrence.
+        at:
+          $ref: '#/components/schemas/Instant'
+        until:
+          oneOf:
+          - $ref: '#/components/schemas/Instant'
+          - type: 'null'
+        allDay:
+          type: boolean
+        title:
+          oneOf:
+          - $ref: '#/components/schemas/Text'
+            description: '`null` for the entry''s own.'
+          - type: 'null'
+        data:
+          oneOf:
+          - $ref: '#/components/schemas/JsonObject'
+            description: '`null` for the entry''s own.'
+          - type: 'null'
+    OverrideInput:
+      type: object
+      description: Moves or changes one occurrence. What is left out stays as the series has it.
+      required:
+      - recurrenceId
+      properties:
+        recurrenceId:
+          $ref: '#/components/schemas/When'
+          description: Where the series puts the occurrence. A date takes the entry's time of day.
+        at:
+          oneOf:
+          - $ref: '#/components/schemas/When'
+          - type: 'null'
+        until:
+          oneOf:
+          - $ref: '#/components/schemas/When'
+          - type: 'null'
+        allDay:
+          type:
+          - boolean
+          - 'null'
+        title:
+          oneOf:
+          - $ref: '#/components/schemas/Text'
+          - type: 'null'
+        data:
+          oneOf:
+          - $ref: '#/components/schemas/JsonObject'
+          - type: 'null'
+      additionalProperties: false
     Pause:
       type: object
       description: Dates that do not count as programme days. Both ends are included.
@@ -2422,12 +2748,32 @@ components:
           type: string
           examples:
           - 0.1.0
+    RecurrenceRule:
+      type: string
+      description: An RFC 5545 recurrence rule, which repeats at most once a minute.
+      examples:
+      - FREQ=DAILY;COUNT=42
     RefType:
       type: string
       description: The name of one of a user's timelines.
       examples:
       - trial
       pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+    ServerEvent:
+      type: object
+      description: One event of the stream.
+      required:
+      - event
+      - data
+      properties:
+        event:
+          type: string
+          description: '`now` or `timeline`. Later releases may add more.'
+          examples:
+          - now
+        data:
+          type: string
+          description: A `Now` or a `TimelineEvent`, as JSON.
     ShiftInput:
       type: object
       required:
@@ -2569,6 +2915,8 @@ components:
           $ref: '#/components/schemas/ReadOnly'
         entryCount:
           $ref: '#/components/schemas/ReadOnly'
+        leftOut:
+          $ref: '#/components/schemas/ReadOnly'
         version:
           $ref: '#/components/schemas/ReadOnly'
         updatedAt:
@@ -2651,7 +2999,7 @@ components:
       - 2027-03-29 09:00
     Zone:
       type: string
-      description: An IANA time zone, in any letter case. A Windows name is accepted and stored as its IANA zone.
+      description: An IANA time zone, in any letter case. A Windows name is stored as its IANA zone.
       examples:
       - Asia/Seoul
   responses:

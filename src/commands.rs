@@ -24,8 +24,16 @@ use crate::{
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging(cli.log_format);
-    let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime");
-    match runtime.and_then(|runtime| runtime.block_on(run(cli.command))) {
+    // Blocking threads only compute (large bodies and recurrence) and look up host names.
+    let blocking_threads = std::thread::available_parallelism().map_or(8, |cores| 4 * cores.get());
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .max_blocking_threads(blocking_threads)
+        .enable_all()
+        .build();
+    let runtime = runtime.context("cannot start the runtime");
+    // The private servers outlast the runtime, so that no background task sees them go.
+    let mut servers = None;
+    match runtime.and_then(|runtime| runtime.block_on(run(cli.command, &mut servers))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");
@@ -34,14 +42,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(command: Command) -> anyhow::Result<()> {
+async fn run(command: Command, servers: &mut Option<PrivateServers>) -> anyhow::Result<()> {
     match command {
         Command::Serve { database, redis_url, settings } => {
             let server = Server::bind(settings).await?;
             server.open(&database.database_url, given(redis_url.as_ref())).await?.serve().await;
             Ok(())
         }
-        Command::Local { local, settings } => serve_locally(local, settings).await,
+        Command::Local { local, settings } => serve_locally(local, settings, servers).await,
         Command::Migrate(database) => {
             store::migrate(&database.database_url).await?;
             tracing::info!("the schema is up to date");
@@ -52,11 +60,16 @@ async fn run(command: Command) -> anyhow::Result<()> {
     }
 }
 
-async fn serve_locally(local: LocalSettings, mut settings: Settings) -> anyhow::Result<()> {
+async fn serve_locally(
+    local: LocalSettings,
+    mut settings: Settings,
+    servers: &mut Option<PrivateServers>,
+) -> anyhow::Result<()> {
     settings.access.cors_localhost = true;
     let server = Server::bind(settings).await?;
     let url = format!("http://{}", reachable(server.address()?));
-    let servers = PrivateServers::start(local.data_dir, local.postgres_bin.as_deref())?;
+    let servers =
+        servers.insert(PrivateServers::start(local.data_dir, local.postgres_bin.as_deref())?);
     let server = server.open(&servers.postgres.url(), servers.redis_url().as_deref()).await?;
     let mut console = format!("{url}/");
     if local.demo {

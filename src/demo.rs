@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
-    domain::{Date, Instant, UserId, Zone},
+    domain::{Instant, UserId, Zone},
     store::{Freshness, Precondition, Store, WriteRequest},
 };
 
@@ -25,7 +25,7 @@ pub async fn fill(store: &Arc<Store>) -> anyhow::Result<()> {
         precondition: Precondition::default(),
         idempotency: None,
     };
-    let start = Date(ZONE.parse::<Zone>()?.wall(Instant::now()).date()).plus_days(-3);
+    let start = ZONE.parse::<Zone>()?.date(Instant::now()).plus_days(-3);
     let entry = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "at": format!("{} {time}", start.plus_days(day - 1)), "title": title});
 
     let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00"});
@@ -39,8 +39,11 @@ pub async fn fill(store: &Arc<Store>) -> anyhow::Result<()> {
         entry("charge", 31, "04:00", "First payment"),
     ]});
     store.put_timeline(request.clone(), "trial".parse()?, input(&trial)?).await?;
-    let habits =
-        json!({"title": "Habits", "entries": [entry("review", 7, "18:00", "Weekly review")]});
+    let mut diary = entry("diary", 1, "21:00", "Evening diary");
+    diary["rrule"] = "FREQ=DAILY;COUNT=30".into();
+    let mut review = entry("review", 7, "18:00", "Weekly review");
+    review["rrule"] = "FREQ=WEEKLY".into();
+    let habits = json!({"title": "Habits", "entries": [diary, review]});
     store.put_timeline(request, "habits".parse()?, input(&habits)?).await?;
     Ok(())
 }

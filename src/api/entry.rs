@@ -16,7 +16,7 @@ use super::{
 use crate::{
     domain::{
         Duration, Entry, EntryId, Instant, RefType,
-        entry::EntryInput,
+        entry_input::EntryInput,
         input::AnyCase,
         page::{Cursor, Limit},
         range::{Bound, Bounds, Order, Position},
@@ -82,6 +82,7 @@ impl From<RangeQuery> for EntryQuery {
 /// List a timeline's entries in a span
 ///
 /// The bounds apply to each entry's `at`. Wall times in them are read in the timeline's zone.
+/// Each occurrence of a recurring entry is an item, with the entry's `id` and its own `at`.
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines/{refType}/entries", tag = "Entries", params(RangeQuery),
     responses((status = 200, description = "A page of entries, by `at` and then `id`", body = EntryPage)))]
 pub async fn list_entries(
@@ -168,7 +169,8 @@ pub struct ShiftInput {
 
 /// Move one entry by a duration
 ///
-/// Atomic, so concurrent shifts add up. `until` moves with `at`.
+/// Atomic, so concurrent shifts add up. `until` moves with `at`. A recurring entry moves as a whole,
+/// in wall time.
 #[utoipa::path(post, path = "/v1/users/{userId}/timelines/{refType}/entries/{id}/shift", tag = "Entries", request_body = ShiftInput, responses(
     (status = 200, description = "The entry", body = VersionedEntry),
     (status = 404, description = "There is no such entry"),

@@ -20,6 +20,17 @@ use crate::{
     store::{self, Freshness, Watch},
 };
 
+/// One event of the stream.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "describes a format that is not JSON")]
+struct ServerEvent {
+    /// `now` or `timeline`. Later releases may add more.
+    #[schema(examples("now"))]
+    event: String,
+    /// A `Now` or a `TimelineEvent`, as JSON.
+    data: String,
+}
+
 /// The data of a `timeline` event.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +48,7 @@ pub struct TimelineEvent<'a> {
 /// when its token expires and when the instance stops: connect again. Credentials go in the
 /// `Authorization` header, so use `fetch` rather than `EventSource`.
 #[utoipa::path(get, path = "/v1/users/{userId}/events", tag = "Now",
-    responses((status = 200, description = "The stream", content_type = "text/event-stream", body = String)))]
+    responses((status = 200, description = "The stream", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(State(app): State<App>, MayListen { user, until }: MayListen) -> Result {
     app.metrics.event_streams.inc();
     let mut follower =

@@ -2,6 +2,7 @@
 
 mod access;
 mod body;
+mod calendar;
 mod console;
 mod context;
 mod cors;
@@ -78,6 +79,7 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(timeline::list_timelines))
         .routes(routes!(timeline::get_timeline, timeline::put_timeline, timeline::delete_timeline))
         .routes(routes!(timeline::get_day))
+        .routes(routes!(calendar::get_calendar, calendar::put_calendar))
         .routes(routes!(entry::list_entries))
         .routes(routes!(entry::get_entry, entry::put_entry, entry::delete_entry))
         .routes(routes!(entry::shift_entry))

@@ -27,7 +27,7 @@ use crate::{
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "describes JSON that Postgres puts together")]
-struct Timeline {
+pub struct Timeline {
     #[serde(flatten)]
     head: TimelineHead,
     /// Sorted by `at`, and then by `id` bytewise.

@@ -75,7 +75,7 @@ impl Days {
 
     /// Starts from the wall date and corrects it, since clock changes move a day's start around.
     fn by_the_clock(&self, instant: Instant) -> Day {
-        let mut date = Date(self.zone.wall(instant).date());
+        let mut date = self.zone.date(instant);
         let (mut starts, mut ends) = (self.start_ms(date), None);
         while starts > instant.ms() {
             date = date.plus_days(-1);

@@ -19,6 +19,11 @@ impl Duration {
         Instant::from_ms(moved.map_err(|_| Instant::out_of_range())?.timestamp().as_millisecond())
     }
 
+    pub fn is_whole_days(self) -> bool {
+        let span = self.0;
+        span.years(0).months(0).weeks(0).days(0).is_zero()
+    }
+
     pub fn negated(self) -> Self {
         Self(self.0.negate())
     }

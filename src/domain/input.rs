@@ -85,6 +85,12 @@ impl<'de, const MIN: i64, const MAX: i64> Deserialize<'de> for Whole<MIN, MAX> {
 #[schema(max_length = 1024)]
 pub struct Text(String);
 
+impl Text {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl std::str::FromStr for Text {
     type Err = super::Invalid;
 

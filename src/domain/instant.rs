@@ -1,10 +1,10 @@
 //! Instants, to the millisecond, and the ways people write them.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, fmt, ops::Range, str::FromStr};
 
 use jiff::{
     Timestamp,
-    civil::{DateTime, Time},
+    civil::{Date, DateTime, Time},
     fmt::{
         StdIoWrite,
         temporal::{DateTimePrinter, Pieces, PiecesOffset},
@@ -27,6 +27,9 @@ impl Instant {
     /// The years 0002 to 9998 leave room to find the day before and after in any zone.
     pub const MIN: Self = Self(-62_104_060_800_000);
     pub const MAX: Self = Self(253_370_764_799_999);
+
+    /// Every instant, as milliseconds.
+    pub const ALL: Range<i64> = Self::MIN.0..Self::MAX.0 + 1;
 
     /// Real time. Rules never call this: they are handed the time.
     pub fn now() -> Self {
@@ -118,6 +121,7 @@ pub struct When(Written);
 enum Written {
     Exact(Instant),
     Wall(DateTime),
+    Date(Date),
 }
 
 impl When {
@@ -125,6 +129,7 @@ impl When {
         match self.0 {
             Written::Exact(instant) => Ok(instant),
             Written::Wall(wall) => zone.resolve(wall),
+            Written::Date(date) => zone.resolve(date.into()),
         }
     }
 
@@ -132,7 +137,24 @@ impl When {
     pub fn exact(self) -> Option<Instant> {
         match self.0 {
             Written::Exact(instant) => Some(instant),
-            Written::Wall(_) => None,
+            Written::Wall(_) | Written::Date(_) => None,
+        }
+    }
+
+    /// The wall time, if it was written with no offset. Finer than seconds is dropped.
+    pub fn wall(self) -> Option<DateTime> {
+        match self.0 {
+            Written::Exact(_) => None,
+            Written::Wall(wall) => wall.with().subsec_nanosecond(0).build().ok(),
+            Written::Date(date) => Some(date.into()),
+        }
+    }
+
+    /// The date, if it was written with no time.
+    pub fn date(self) -> Option<Date> {
+        match self.0 {
+            Written::Date(date) => Some(date),
+            _ => None,
         }
     }
 }
@@ -143,9 +165,9 @@ impl From<Instant> for When {
     }
 }
 
-impl From<DateTime> for When {
-    fn from(wall: DateTime) -> Self {
-        Self(Written::Wall(wall))
+impl From<Date> for When {
+    fn from(date: Date) -> Self {
+        Self(Written::Date(date))
     }
 }
 
@@ -176,7 +198,8 @@ impl FromStr for When {
         let instant = match (pieces.to_numeric_offset(), &zone) {
             (Some(offset), _) => Instant::at_offset(wall, offset)?,
             (None, Some(zone)) => zone.resolve(wall)?,
-            (None, None) => return Ok(wall.into()),
+            (None, None) if pieces.time().is_none() => return Ok(wall.date().into()),
+            (None, None) => return Ok(Self(Written::Wall(wall))),
         };
         if let (Some(PiecesOffset::Numeric(written)), Some(zone)) = (pieces.offset(), &zone)
             && written.offset() != zone.offset_at(instant)

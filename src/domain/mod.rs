@@ -1,11 +1,13 @@
 //! The rules of time. Nothing here does I/O, and the current time is always passed in.
 
 pub mod access;
+pub mod calendar;
 mod civil;
 pub mod context;
 pub mod day;
 mod duration;
 pub mod entry;
+pub mod entry_input;
 pub mod expiry;
 mod id;
 pub mod input;
@@ -18,6 +20,7 @@ pub mod offset;
 pub mod page;
 pub mod programme;
 pub mod range;
+pub mod recurrence;
 pub mod timeline;
 pub mod travel;
 mod zone;

@@ -117,6 +117,9 @@ pub struct Position {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ref_type: Option<RefType>,
     pub id: EntryId,
+    /// Tells apart two occurrences of one entry when one was moved onto the other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recurrence_id: Option<Instant>,
 }
 
 /// One page's worth of a range query.

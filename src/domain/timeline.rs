@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Date, Entry, Instant, Invalid, RefType, Revision, UserId, Zone,
-    entry::EntryInput,
+    Date, Instant, Invalid, RefType, Revision, UserId, Zone,
+    entry_input::{Checked, EntryInput, each},
     input::{List, Object, ReadOnly, Text, Whole},
     invalid::quoted,
     programme::{MAX_DAYS, Pause, Programme},
+    recurrence::Budget,
 };
 
 pub const MAX_ENTRIES: usize = 20_000;
@@ -118,6 +119,8 @@ pub struct TimelineInput {
     _ref_type: ReadOnly,
     #[serde(default, rename = "entryCount")]
     _entry_count: ReadOnly,
+    #[serde(default, rename = "leftOut")]
+    _left_out: ReadOnly,
     #[serde(default, rename = "version")]
     _version: ReadOnly,
     #[serde(default, rename = "updatedAt")]
@@ -130,7 +133,7 @@ impl TimelineInput {
         ref_type: RefType,
         revision: &Revision,
         user_zone: &Zone,
-    ) -> Result<(TimelineHead, Vec<Entry>), Invalid> {
+    ) -> Result<(TimelineHead, Vec<Checked>), Invalid> {
         let pauses: Vec<_> = self.pauses.0.into_iter().map(|pause| pause.0).collect();
         if let Some(index) = pauses.iter().position(|pause| pause.through < pause.from) {
             return Err(Invalid::field(
@@ -148,22 +151,19 @@ impl TimelineInput {
         }
         .written(revision, user_zone);
 
-        let (zone, mut ids) = (head.zone(), HashSet::new());
-        let mut resolve = |input: EntryInput| {
-            let entry = input.resolve(&zone)?;
-            if !ids.insert(entry.id.clone()) {
-                let id = quoted(entry.id.as_str());
+        let (zone, mut ids, mut budget) = (head.zone(), HashSet::new(), Budget::default());
+        let entries = each("entries", self.entries.0, |Object(input)| {
+            let checked = input.resolve(&zone, &mut budget)?;
+            if !ids.insert(checked.entry.id.clone()) {
+                let id = quoted(checked.entry.id.as_str());
                 return Err(Invalid::field(
                     "id",
                     format!("{id} is used twice; ids must be unique"),
                 ));
             }
-            Ok(entry)
-        };
-        let entries = self.entries.0.into_iter().enumerate().map(|(index, input)| {
-            resolve(input.0).map_err(|invalid| invalid.within(&format!("entries[{index}]")))
-        });
-        Ok((head, entries.collect::<Result<_, _>>()?))
+            Ok(checked)
+        })?;
+        Ok((head, entries))
     }
 }
 

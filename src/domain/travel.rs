@@ -29,6 +29,7 @@ pub struct OffsetInput {
     expiry: Option<Object<ExpiryInput>>,
     /// Shown in the history.
     pub reason: Option<Text>,
+    #[serde(default)]
     #[schema(value_type = ReadOnly)]
     anchored_at: Option<serde_json::Value>,
     #[serde(default, rename = "userId")]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sqlx::Row;
+use tokio::task::spawn_blocking;
 
 use super::{
     Document, Error, Freshness, Read, Result, Store, WriteRequest,
@@ -12,9 +13,10 @@ use super::{
 };
 use crate::domain::{
     Duration, Entry, EntryId, Instant, RefType, UserId,
-    entry::EntryInput,
+    entry_input::{Checked, EntryInput},
     invalid::{InField, quoted},
     json::{to_json, with_member},
+    recurrence::Budget,
     timeline::TimelineHead,
 };
 
@@ -55,7 +57,8 @@ impl Store {
         self.write(request, invalidation, |tx| {
             Box::pin(async move {
                 let edit = tx.edit(&ref_type, id).await?;
-                let entry = input.resolve_as(edit.id.clone(), &edit.head.zone())?;
+                let (id, zone) = (edit.id.clone(), edit.head.zone());
+                let entry = spawn_blocking(move || input.resolve_as(id, &zone)).await??;
                 tx.save_entry(edit, Some(entry)).await
             })
         })
@@ -74,8 +77,12 @@ impl Store {
             Box::pin(async move {
                 let edit = tx.edit(&ref_type, id).await?;
                 let json = edit.json.as_ref().ok_or_else(|| not_stored(&ref_type, &edit.id))?;
-                let entry = serde_json::from_str::<Entry>(json)?.shifted(by, &edit.head.zone());
-                tx.save_entry(edit, Some(entry.in_field("by")?)).await
+                let entry = serde_json::from_str::<Entry>(json)?
+                    .shifted(by, &edit.head.zone())
+                    .in_field("by")?;
+                let entry =
+                    spawn_blocking(move || Checked::new(entry, &mut Budget::default())).await??;
+                tx.save_entry(edit, Some(entry)).await
             })
         })
         .await
@@ -120,25 +127,21 @@ impl Transaction<'_> {
         let row = self.row(query.bind(ref_type.as_str()).bind(id.as_str())).await?;
         let json: Option<String> = row.map(|row| row.try_get(0)).transpose()?;
         self.check_part(current.head.version, json.is_some())?;
-        let zone = match &current.head.time_zone {
-            Some(zone) => zone.clone(),
-            None => self.user_time().await?.zone().clone(),
-        };
-        Ok(Edit { id, json, head: current.head.clone().written(&self.revision, &zone), current })
+        Ok(Edit { id, json, head: self.next_head(&current).await?, current })
     }
 
     /// Stores `entry` in the edited one's place, or removes that.
-    async fn save_entry(&mut self, edit: Edit, entry: Option<Entry>) -> Result<Document> {
+    async fn save_entry(&mut self, edit: Edit, entry: Option<Checked>) -> Result<Document> {
         let Edit { id, json, current, head } = edit;
         let size = json.map_or(current.size, |json| current.size.without(&json));
-        let (change, reply) = if let Some(entry) = entry {
-            let indexed = IndexedEntry::new(&entry);
+        let (change, reply) = if let Some(checked) = entry {
+            let indexed = IndexedEntry::new(&checked);
             let timeline = self.save_head(&current, &head, size.with(&indexed.json)).await?;
             let query = sqlx::query(
                 "INSERT INTO entries (timeline_id, id, at_ms, score, document) VALUES ($1, $2, $3, $4, $5)
                  ON CONFLICT (timeline_id, id) DO UPDATE SET at_ms = $3, score = $4, document = $5",
             );
-            let query = query.bind(timeline).bind(id.as_str()).bind(entry.at.ms());
+            let query = query.bind(timeline).bind(id.as_str()).bind(checked.entry.at.ms());
             self.save(query.bind(indexed.score).bind(&indexed.json)).await?;
             let reply = reply(&indexed.json, head.version, self.revision.at);
             (IndexChange::Put(indexed), reply)

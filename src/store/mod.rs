@@ -3,6 +3,7 @@
 //! Reads go through [`cache`]. Every write goes through [`write`], which no subject can skip.
 
 mod cache;
+mod calendar;
 mod changes;
 mod context;
 mod entry;

@@ -2,18 +2,20 @@
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use sqlx::{Row, postgres::PgRow};
+use tokio::task::spawn_blocking;
 
 use super::{
     Freshness, Read, Result, Source, Store,
-    cache::{Selection, Slice},
+    cache::{RECURRING_SCORE, Selection, Slice},
     postgres::Query,
     write::Transaction,
 };
 use crate::domain::{
-    Instant, RefType, UserId, Zone,
+    Entry, Instant, RefType, UserId, Zone,
     json::{to_json, with_member},
     page::{Item, Limit, Page},
     range::{Bounds, Order, Position, Range},
+    recurrence::{Budget, occurrences},
 };
 
 /// A range query as the caller gave it.
@@ -48,7 +50,9 @@ impl Store {
             )?;
             query.range(&source.add(head).zone(), source.add(time).reading())?
         };
-        let items = source.add(self.items(user, ref_type, &range, freshness).await?);
+        let slice =
+            source.add(self.select(user, ref_type, Selection::Range(&range), freshness).await?);
+        let items = items(slice, &range, &mut Budget::default()).await?;
         Ok(Read { value: Page::new(items, range.limit), source })
     }
 
@@ -75,31 +79,22 @@ impl Store {
         let range = &range;
         let mut reads = stream::iter(ref_types)
             .map(|ref_type| async move {
-                let read = self.items(user, &ref_type, &range.within(&ref_type), freshness).await?;
-                Result::<_>::Ok((ref_type, read))
+                let within = range.within(&ref_type);
+                let read =
+                    self.select(user, &ref_type, Selection::Range(&within), freshness).await?;
+                Result::<_>::Ok((ref_type, within, read))
             })
             .buffer_unordered(8);
-        let mut items = Vec::new();
-        while let Some((ref_type, read)) = reads.try_next().await? {
-            items.extend(source.add(read).into_iter().map(|Item { position, json }| Item {
+        let (mut due, mut budget) = (Vec::new(), Budget::default());
+        while let Some((ref_type, within, read)) = reads.try_next().await? {
+            let items = items(source.add(read), &within, &mut budget).await?;
+            due.extend(items.into_iter().map(|Item { position, json }| Item {
                 json: with_member(&json, "refType", &to_json(&ref_type)),
                 position: Position { ref_type: Some(ref_type.clone()), ..position },
             }));
-            range.merge(&mut items);
+            range.merge(&mut due);
         }
-        Ok(Read { value: Page::new(items, range.limit), source })
-    }
-
-    async fn items(
-        &self,
-        user: &UserId,
-        ref_type: &RefType,
-        range: &Range,
-        freshness: Freshness,
-    ) -> Result<Read<Vec<Item<Position>>>> {
-        let Read { value, source } =
-            self.select(user, ref_type, Selection::Range(range), freshness).await?;
-        Ok(Read { value: items(value)?, source })
+        Ok(Read { value: Page::new(due, range.limit), source })
     }
 
     pub(super) async fn select(
@@ -124,28 +119,45 @@ impl Transaction<'_> {
         ref_type: &RefType,
         instant: Instant,
     ) -> Result<Option<Instant>> {
-        let range =
-            Range::new(instant.ms() + 1..Instant::MAX.ms() + 1, Order::Asc, Limit::ONE, None);
+        let range = Range::new(instant.ms() + 1..Instant::ALL.end, Order::Asc, Limit::ONE, None);
         let row = self.row(sql(&self.request.user, ref_type, Selection::Range(&range))).await?;
-        Ok(items(slice(row)?)?.first().map(|item| item.position.at))
+        Ok(items(slice(row)?, &range, &mut Budget::default())
+            .await?
+            .first()
+            .map(|item| item.position.at))
     }
 }
 
-fn items(slice: Slice) -> Result<Vec<Item<Position>>> {
-    slice
+/// The plain entries, with the occurrences of the recurring ones among them.
+async fn items(slice: Slice, range: &Range, budget: &mut Budget) -> Result<Vec<Item<Position>>> {
+    let plain = slice
         .entries
         .into_iter()
-        .map(|json| Ok(Item { position: serde_json::from_str(&json)?, json }))
-        .collect()
+        .map(|json| Ok(Item { position: serde_json::from_str(&json)?, json }));
+    let mut items = plain.collect::<Result<_>>()?;
+    if slice.recurring.is_empty() {
+        return Ok(items);
+    }
+    let (range, mut remaining) = (range.clone(), std::mem::take(budget));
+    (items, *budget) = spawn_blocking(move || {
+        let recurring = slice.recurring.iter().map(|json| serde_json::from_str(json));
+        let recurring: Vec<Entry> = recurring.collect::<Result<_, _>>()?;
+        occurrences::merge_into(&mut items, &recurring, &range, &mut remaining)?;
+        Result::<_>::Ok((items, remaining))
+    })
+    .await??;
+    Ok(items)
 }
 
 /// One statement, so that the version and the entries come from one snapshot.
 fn sql(user: &UserId, ref_type: &RefType, selection: Selection<'_>) -> Query<'static> {
     macro_rules! select {
-        ($entries:literal) => {
+        ($entries:literal, $recurring:literal) => {
             sqlx::query(concat!(
                 "SELECT version, updated_ms, ARRAY(SELECT document FROM entries WHERE timeline_id = t.id AND ",
                 $entries,
+                "), ARRAY(SELECT document FROM entries WHERE timeline_id = t.id AND ",
+                $recurring,
                 ") FROM timelines t WHERE user_id = $1 AND ref_type = $2"
             ))
             .bind(user.as_str())
@@ -153,18 +165,22 @@ fn sql(user: &UserId, ref_type: &RefType, selection: Selection<'_>) -> Query<'st
         };
     }
     match selection {
-        Selection::One(id) => select!("id = $3").bind(id.as_str()),
+        Selection::One(id) => select!("id = $3", "false").bind(id.as_str()),
         Selection::Range(Range { span, order, limit, resume }) => {
             // No id is empty, so without a cursor `(score, '')` stands just before that score.
             let (query, edge, far) = match order {
                 Order::Asc => (
-                    select!("(score, id) > ($3, $4) AND score < $5 ORDER BY score, id LIMIT $6"),
+                    select!(
+                        "(score, id) > ($3, $4) AND score < $5 ORDER BY score, id LIMIT $6",
+                        "score >= $7"
+                    ),
                     span.start,
                     span.end,
                 ),
                 Order::Desc => (
                     select!(
-                        "(score, id) < ($3, $4) AND score >= $5 ORDER BY score DESC, id DESC LIMIT $6"
+                        "(score, id) < ($3, $4) AND score >= $5 ORDER BY score DESC, id DESC LIMIT $6",
+                        "score >= $7"
                     ),
                     span.end,
                     span.start,
@@ -172,12 +188,18 @@ fn sql(user: &UserId, ref_type: &RefType, selection: Selection<'_>) -> Query<'st
             };
             let (score, id) =
                 resume.as_ref().map_or((edge, ""), |last| (last.at.ms(), last.id.as_str()));
-            query.bind(score).bind(id).bind(far).bind(i64::from(limit.to_fetch()))
+            let query = query.bind(score).bind(id).bind(far).bind(i64::from(limit.to_fetch()));
+            query.bind(RECURRING_SCORE + span.start)
         }
     }
 }
 
 fn slice(row: Option<PgRow>) -> Result<Slice> {
     let Some(row) = row else { return Ok(Slice::default()) };
-    Ok(Slice { version: row.try_get(0)?, updated_ms: row.try_get(1)?, entries: row.try_get(2)? })
+    Ok(Slice {
+        version: row.try_get(0)?,
+        updated_ms: row.try_get(1)?,
+        entries: row.try_get(2)?,
+        recurring: row.try_get(3)?,
+    })
 }

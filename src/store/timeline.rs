@@ -11,7 +11,8 @@ use super::{
     write::Transaction,
 };
 use crate::domain::{
-    Entry, Invalid, RefType, UserId,
+    Invalid, RefType, UserId,
+    entry_input::Checked,
     json::{to_json, with_member},
     timeline::{MAX_TIMELINES, Size, TimelineHead, TimelineInput, TimelineSummary},
 };
@@ -42,9 +43,10 @@ pub(super) struct StoredTimeline {
     pub size: Size,
 }
 
-fn whole(head: &TimelineHead, entries: &[IndexedEntry]) -> Document {
+/// The same JSON that `TIMELINE` selects.
+pub(super) fn whole(head: &TimelineHead, entries: &[IndexedEntry]) -> String {
     let entries = entries.iter().map(|entry| entry.json.as_str()).collect::<Vec<_>>().join(",");
-    Document::new(head.version, with_member(&to_json(head), "entries", &format!("[{entries}]")))
+    with_member(&to_json(head), "entries", &format!("[{entries}]"))
 }
 
 impl Store {
@@ -75,7 +77,7 @@ impl Store {
         let read =
             self.cache.read(&self.cache.key(&TIMELINE, user, Some(ref_type)), freshness).await?;
         Ok(read.map(|document| match document.version {
-            0 => whole(&TimelineHead::empty(user.clone(), ref_type.clone()), &[]),
+            0 => Document::new(0, whole(&TimelineHead::empty(user.clone(), ref_type.clone()), &[])),
             _ => document,
         }))
     }
@@ -118,7 +120,7 @@ impl Store {
                 let (head, entries) =
                     spawn_blocking(move || input.resolve(ref_type, &revision, &zone)).await??;
                 let entries = tx.replace_timeline(&current, &head, entries).await?;
-                Ok(whole(&head, &entries))
+                Ok(Document::new(head.version, whole(&head, &entries)))
             })
         })
         .await
@@ -166,16 +168,29 @@ impl Transaction<'_> {
         Ok(timeline)
     }
 
+    /// The head after a write that changes only entries.
+    pub(super) async fn next_head(&mut self, current: &StoredTimeline) -> Result<TimelineHead> {
+        let zone = match &current.head.time_zone {
+            Some(zone) => zone.clone(),
+            None => self.user_time().await?.zone().clone(),
+        };
+        Ok(current.head.clone().written(&self.revision, &zone))
+    }
+
     /// Returns the entries as they were stored, in order.
     pub(super) async fn replace_timeline(
         &mut self,
         current: &StoredTimeline,
         head: &TimelineHead,
-        mut entries: Vec<Entry>,
+        mut entries: Vec<Checked>,
     ) -> Result<Vec<IndexedEntry>> {
         let (instants, entries): (Vec<i64>, Vec<IndexedEntry>) = spawn_blocking(move || {
-            entries.sort_unstable_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
-            entries.into_iter().map(|entry| (entry.at.ms(), IndexedEntry::new(&entry))).unzip()
+            entries
+                .sort_unstable_by(|a, b| (a.entry.at, &a.entry.id).cmp(&(b.entry.at, &b.entry.id)));
+            entries
+                .into_iter()
+                .map(|checked| (checked.entry.at.ms(), IndexedEntry::new(&checked)))
+                .unzip()
         })
         .await?;
         let size = entries.iter().fold(Size::default(), |size, entry| size.with(&entry.json));

@@ -15,13 +15,12 @@ fn requirement(operation: &str) -> &'static str {
     match operation {
         "getHealth" | "getReadiness" => "nothing",
         "getNow" | "getContext" | "getOffset" | "listOffsetHistory" | "listTimelines"
-        | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents" => {
-            "read"
-        }
+        | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents"
+        | "getCalendar" => "read",
         "getNowForUsers" | "listOffsets" => "all",
         "putContext" | "patchContext" | "deleteContext" => "context",
         "putTimeline" | "deleteTimeline" | "putEntry" | "deleteEntry" | "shiftEntry"
-        | "eraseUser" => "write",
+        | "eraseUser" | "putCalendar" => "write",
         "putOffset" | "patchOffset" | "deleteOffset" | "advanceOffset" | "touchOffset" => "travel",
         other => panic!("say here who may call {other}"),
     }

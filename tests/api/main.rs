@@ -5,6 +5,7 @@
 
 mod access;
 mod cache;
+mod calendar;
 mod chaos;
 mod clock;
 mod context;
@@ -15,5 +16,6 @@ mod faults;
 mod harness;
 mod jwt;
 mod limits;
+mod recurrence;
 mod running;
 mod timeline;

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Entry, EntryId,
+        EntryId,
+        entry_input::Checked,
         json::to_json,
         range::{Order, Range},
     },
@@ -38,6 +39,10 @@ static UPDATE: LazyLock<Script> = script!("index/update.lua");
 /// A fill is sent in pieces of this many entries, so that no script blocks Redis for long.
 const PIECE: usize = 250;
 
+/// A plain entry's score is its instant. A recurring one's is this plus its last start, which puts
+/// it after every plain one, and lets a query pass over the series that ended before its span.
+pub const RECURRING_SCORE: i64 = 1_000_000_000_000_000;
+
 pub struct IndexedEntry {
     pub id: EntryId,
     pub score: i64,
@@ -45,8 +50,9 @@ pub struct IndexedEntry {
 }
 
 impl IndexedEntry {
-    pub fn new(entry: &Entry) -> Self {
-        Self { id: entry.id.clone(), score: entry.at.ms(), json: to_json(entry) }
+    pub fn new(Checked { entry, last_start }: &Checked) -> Self {
+        let score = last_start.map_or(entry.at.ms(), |last| RECURRING_SCORE + last.ms());
+        Self { id: entry.id.clone(), score, json: to_json(entry) }
     }
 }
 
@@ -62,6 +68,8 @@ pub struct Slice {
     pub version: i64,
     pub updated_ms: i64,
     pub entries: Vec<String>,
+    /// For a range: the recurring entries that had not ended when it begins.
+    pub recurring: Vec<String>,
 }
 
 /// One entry's change, to be made in place if the index holds exactly the version it replaces.
@@ -197,7 +205,7 @@ impl Cache {
     }
 }
 
-/// `None` if the index is not whole, or Redis does not answer.
+/// `None` if the index is not whole, the answer is too large for one script, or Redis is silent.
 async fn lookup(link: &Link, key: &IndexKey, selection: Selection<'_>) -> Option<Slice> {
     let mut script = SELECT.key(&key.names[..]);
     script.arg(&link.stamp.value);
@@ -208,8 +216,14 @@ async fn lookup(link: &Link, key: &IndexKey, selection: Selection<'_>) -> Option
             .arg(span.start)
             .arg(span.end)
             .arg(limit.to_fetch())
+            .arg(RECURRING_SCORE + span.start)
             .arg(resume.as_ref().map(|last| last.id.as_str())),
     };
-    let found: Option<(i64, i64, Vec<String>)> = link.run(&script).await.ok()?;
-    found.map(|(version, updated_ms, entries)| Slice { version, updated_ms, entries })
+    let found: Option<(i64, i64, Vec<String>, Vec<String>)> = link.run(&script).await.ok()?;
+    found.map(|(version, updated_ms, entries, recurring)| Slice {
+        version,
+        updated_ms,
+        entries,
+        recurring,
+    })
 }

@@ -28,7 +28,7 @@ use self::{
     outbox::Settled,
 };
 pub use self::{
-    index::{IndexChange, IndexUpdate, IndexedEntry, Selection, Slice},
+    index::{IndexChange, IndexUpdate, IndexedEntry, RECURRING_SCORE, Selection, Slice},
     keys::{Key, Subject},
     outbox::Receipt,
     read::document_at,

@@ -1,19 +1,29 @@
--- Reads entries. Returns nil unless the index is whole, else {version, time of update, entries}.
+-- Reads entries. Returns nil unless the index is whole, and else its version, its time of update,
+-- the plain entries and the recurring ones.
 -- ARGV: stamp, and then either
 --   'one' and an id, or
---   'asc' or 'desc', the first score, the score after the last, a limit, and perhaps the id
---   after which to resume among the entries that have the first score in that order.
+--   'asc' or 'desc', the first score, the score after the last, a limit, the least score of a
+--   recurring entry, and perhaps the id after which to resume among those with the first score.
 local version, updated = whole(ARGV[1])
 if not version then
   return nil
 end
 
 if ARGV[2] == 'one' then
-  return { version, updated, { redis.call('HGET', by_id, ARGV[3]) or nil } }
+  return { version, updated, { redis.call('HGET', by_id, ARGV[3]) or nil }, {} }
 end
 
 local ascending, from, to = ARGV[2] == 'asc', ARGV[3], ARGV[4]
-local limit, resume = tonumber(ARGV[5]), ARGV[6]
+local limit, resume = tonumber(ARGV[5]), ARGV[7]
+
+local recurring = redis.call('ZRANGEBYSCORE', by_time, ARGV[6], '+inf', 'LIMIT', 0, 1001)
+if #recurring > 1000 then
+  return nil
+end
+
+local function entries(ids)
+  return #ids > 0 and redis.call('HMGET', by_id, unpack(ids)) or {}
+end
 
 -- Lua's own `<` follows the server's locale; the sorted set orders bytewise.
 local function precedes(a, b)
@@ -58,4 +68,4 @@ if low < high and ascending then
 elseif low < high then
   ids = redis.call('ZREVRANGE', by_time, -high, -math.max(low, high - limit) - 1)
 end
-return { version, updated, #ids > 0 and redis.call('HMGET', by_id, unpack(ids)) or {} }
+return { version, updated, entries(ids), entries(recurring) }

@@ -1,0 +1,189 @@
+//! Recurring entries.
+
+use serde_json::{Value, json};
+
+use crate::{
+    clock::freeze,
+    harness::{App, Client},
+};
+
+/// The first occurrences of `entry` in a Berlin timeline, in UTC.
+fn first(client: &Client, count: usize, entry: Value) -> Vec<String> {
+    client.put("u/timelines/t", json!({"timeZone": "Europe/Berlin", "entries": [entry]})).ok();
+    starts(client, &format!("limit={count}"))
+}
+
+fn starts(client: &Client, query: &str) -> Vec<String> {
+    let path = format!("u/timelines/t/entries?{query}");
+    let cached = client.get(&path);
+    assert_eq!(cached.text, client.uncached().get(&path).text);
+    cached.each("at").iter().map(|at| at[5..16].to_owned()).collect()
+}
+
+#[test]
+fn a_reminder_keeps_its_wall_time_moves_in_a_gap_and_fires_once_in_a_fold() {
+    let app = App::start();
+    let daily = |at: &str| first(&app, 3, json!({"at": at, "rrule": "FREQ=DAILY"}));
+    assert_eq!(daily("2027-03-27 02:30"), ["03-27T01:30", "03-28T01:30", "03-29T00:30"]);
+    assert_eq!(daily("2027-10-30 02:30"), ["10-30T00:30", "10-31T00:30", "11-01T01:30"]);
+
+    let from_the_gap = daily("2027-03-28 02:30");
+    assert_eq!(from_the_gap, ["03-28T01:30", "03-29T00:30", "03-30T00:30"]);
+    app.put("u/timelines/t", app.get("u/timelines/t").ok()).ok();
+    assert_eq!(starts(&app, "limit=3"), from_the_gap);
+
+    let hourly = json!({"at": "2027-03-28 01:00", "rrule": "FREQ=HOURLY"});
+    assert_eq!(first(&app, 3, hourly), ["03-28T00:00", "03-28T01:00", "03-28T02:00"]);
+}
+
+#[test]
+fn rules_and_exceptions_follow_rfc_5545() {
+    let app = App::start();
+    for (entry, expected) in [
+        (
+            json!({"at": "2027-01-31 13:00", "rrule": "rrule:freq=monthly;"}),
+            &["01-31T12:00", "03-31T11:00", "05-31T11:00", "07-31T11:00"][..],
+        ),
+        (
+            json!({"at": "2027-03-01 09:00", "timeZone": "Asia/Seoul", "rrule": "FREQ=WEEKLY;UNTIL=20270315T000000Z"}),
+            &["03-01T00:00", "03-08T00:00", "03-15T00:00"],
+        ),
+        (
+            json!({"at": "2027-03-03 19:00", "timeZone": "America/Chicago", "rrule": "FREQ=WEEKLY;COUNT=4",
+                "exdates": ["2027-03-11T01:00Z", "2027-03-17"]}),
+            &["03-04T01:00", "03-25T00:00"],
+        ),
+        (
+            json!({"at": "2027-03-01 09:00", "rrule": "FREQ=DAILY;BYHOUR=9,21;UNTIL=20270303", "exdates": ["2027-03-01", "2027-03-02"]}),
+            &["03-03T08:00", "03-03T20:00"],
+        ),
+        (
+            json!({"at": "2027-03-02 09:00", "rrule": "FREQ=WEEKLY;BYDAY=MO;COUNT=2"}),
+            &["03-02T08:00", "03-08T08:00"],
+        ),
+        (
+            json!({"at": "2027-03-27", "allDay": true, "rrule": "FREQ=DAILY;COUNT=3"}),
+            &["03-26T23:00", "03-27T23:00", "03-28T22:00"],
+        ),
+        (
+            json!({"at": "2027-06-07 14:00", "rrule": "FREQ=DAILY;COUNT=3", "rdates": ["2027-07-01"],
+                "overrides": [{"recurrenceId": "2027-06-09 14:00", "at": "2027-06-01 16:00"}]}),
+            &["06-01T14:00", "06-07T12:00", "06-08T12:00", "07-01T12:00"],
+        ),
+    ] {
+        assert_eq!(first(&app, 4, entry.clone()), expected, "{entry}");
+    }
+}
+
+#[test]
+fn occurrences_page_in_order_among_plain_entries() {
+    let app = App::start();
+    app.put("u/timelines/t", include_str!("../calendars/awkward.json")).ok();
+    app.put("u/timelines/t/entries/tied", json!({"at": "2027-06-09 14:00"})).ok();
+    app.put(
+        "u/timelines/other/entries/monthly",
+        json!({"at": "2027-01-09T12:00Z", "rrule": "FREQ=MONTHLY"}),
+    )
+    .ok();
+    for (list, count) in [("timelines/t/entries", 23), ("due", 35)] {
+        let path = format!("u/{list}?from=2027-01-01&to=2028-01-01");
+        let mut whole = app.all(&path);
+        assert_eq!(whole.len(), count);
+        assert!(whole.is_sorted_by_key(|item| {
+            ["at", "refType", "id", "recurrenceId"].map(|it| item[it].as_str())
+        }));
+        for order in ["asc", "desc"] {
+            for (client, limit) in [(&**app, 1), (&app.uncached(), 2), (&**app, 7)] {
+                assert_eq!(client.all(&format!("{path}&order={order}&limit={limit}")), whole);
+            }
+            whole.reverse();
+        }
+    }
+    let moved = app.get("u/timelines/t/entries?from=2027-06-09&limit=1").ok();
+    let expected = json!({"id": "moved", "at": "2027-06-09T12:00:00.000Z", "until": "2027-06-09T13:00:00.000Z", "title": "Session",
+        "data": {"k": 1}, "timeZone": "Europe/Berlin", "recurrenceId": "2027-06-08T12:00:00.000Z"});
+    assert_eq!(moved["items"][0], expected);
+}
+
+#[test]
+fn the_clock_jumps_to_the_next_occurrence_of_an_old_endless_rule() {
+    let app = App::start();
+    first(&app, 1, json!({"id": "diary", "at": "1990-01-01 21:00", "rrule": "FREQ=DAILY"}));
+    app.put("u/context", json!({"timeZone": "Europe/Berlin"})).ok();
+    freeze(&app, "u", "2027-03-27T20:00Z");
+    assert_eq!(
+        app.post("u/offset/advance", json!({"timeline": "t", "next": true})).ok()["to"],
+        "2027-03-28T19:00:00.000Z"
+    );
+    assert_eq!(app.get("u/due?after=now-P2D").each("id"), ["diary", "diary"]);
+    assert_eq!(starts(&app, "to=now&order=desc&limit=2"), ["03-27T20:00", "03-26T20:00"]);
+    assert_eq!(
+        app.get("u/timelines/t/entries?order=desc&limit=1").each("at"),
+        ["9998-12-31T20:00:00.000Z"]
+    );
+}
+
+#[test]
+fn a_shift_moves_a_series_with_its_exceptions_and_its_end() {
+    let app = App::start();
+    let shift = |by: &str| app.post("u/timelines/t/entries/e/shift", json!({"by": by}));
+    first(
+        &app,
+        9,
+        json!({"id": "e", "at": "2027-03-26 09:00", "rrule": "FREQ=DAILY;UNTIL=20270328T070000Z", "exdates": ["2027-03-27"]}),
+    );
+    shift("1d 10m").ok();
+    assert_eq!(starts(&app, ""), ["03-27T08:10", "03-29T07:10"]);
+
+    first(&app, 9, json!({"id": "e", "at": "2027-03-01 09:00", "rrule": "FREQ=WEEKLY;BYDAY=MO"}));
+    shift("PT1H").ok();
+    shift("P1D").invalid("by", "new rule");
+    first(&app, 9, json!({"id": "e", "at": "2027-03-28", "allDay": true}));
+    shift("PT1H").invalid("by", "whole days");
+    assert_eq!(shift("P1D").ok()["until"], "2027-03-29T22:00:00.000Z");
+}
+
+#[test]
+fn rules_that_would_explode_or_never_match_are_refused() {
+    let app = App::start();
+    let sixty = (0..60).map(|number| number.to_string()).collect::<Vec<_>>().join(",");
+    for (rule, words) in [
+        ("daily", "FREQ=WEEKLY"),
+        ("COUNT=3", "FREQ"),
+        ("FREQ=DAILY;INTERVAL=0", "INTERVAL"),
+        ("FREQ=DAILY;COUNT=0", "COUNT"),
+        ("FREQ=DAILY;UNTIL=2027-03-15", "UNTIL"),
+        ("FREQ=DAILY;BYMONTH=13", "13"),
+        ("FREQ=DAILY\nEXDATE:20270301", "malformed"),
+        ("FREQ=SECONDLY", "once a minute"),
+        (&format!("FREQ=YEARLY;BYHOUR=1,2;BYMINUTE={sixty}"), "96 times a day"),
+        ("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", "never matches"),
+        ("FREQ=MINUTELY;BYMONTH=2;BYMONTHDAY=30", "never matches"),
+        ("FREQ=HOURLY;INTERVAL=2;BYHOUR=10", "never matches"),
+    ] {
+        app.put("u/timelines/t/entries/e", json!({"at": "2027-03-01 09:00", "rrule": rule}))
+            .invalid("rrule", words);
+    }
+    let all_day = json!({"at": "2027-03-01T09:00Z", "allDay": true});
+    app.put("u/timelines/t/entries/e", all_day).invalid("at", "takes a date");
+
+    // Each of these scans 28 years between occurrences.
+    let sparse = json!({"at": "2027-03-01", "rrule": "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29;BYDAY=MO;COUNT=200"});
+    app.put("u/timelines/t", json!({"entries": vec![sparse; 20]})).problem(
+        422,
+        "invalid_value",
+        "2,000,000 steps",
+    );
+    assert_eq!(app.get("u/timelines").each("refType"), [""; 0]);
+}
+
+#[test]
+fn more_series_than_one_script_may_return_come_from_postgres() {
+    let app = App::start();
+    let entries: Vec<_> = (0..1001)
+        .map(|id| json!({"id": format!("{id:04}"), "at": "2027-03-01", "rrule": "FREQ=DAILY"}))
+        .collect();
+    app.put("u/timelines/t", json!({"entries": entries})).ok();
+    let page = app.get("u/timelines/t/entries?through=2027-03-02&order=desc&limit=2");
+    assert_eq!(page.each("id"), ["1000", "0999"]);
+}
