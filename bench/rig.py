@@ -91,7 +91,9 @@ class Server:
         return Sample(requests / micros * 1e6, p99 / 1000)
 
     def metric(self, pattern: str) -> float:
-        samples = re.findall(rf"^timemachine_{pattern} (\S+)$", self.send("GET", "/metrics"), re.M)
+        samples = re.findall(
+            rf"^timemachine_{pattern} (\S+)$", self.send("GET", "/metrics"), re.MULTILINE
+        )
         return sum(map(float, samples))
 
     def cpu_seconds(self) -> float:

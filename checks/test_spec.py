@@ -1,7 +1,11 @@
 """Schemathesis finds no 5xx and no reply that departs from openapi.yaml."""
 
+import json
 import os
 import subprocess
+
+import httpx
+import yaml
 
 KEY = "schemathesis-0123456789"
 CHECKS = [
@@ -15,7 +19,15 @@ CHECKS = [
 
 def test_the_service_keeps_to_its_description(start, tmp_path):
     url = start(TIMEMACHINE_API_KEYS=f"fuzz:travel:{KEY}", TIMEMACHINE_WRITES_PER_MINUTE="0")
+    spec = yaml.safe_load(httpx.get(f"{url}/openapi.yaml").text)
+    # A random If-Match would end nearly every write in a 412 before it did anything.
+    for path in spec["paths"].values():
+        for method in path.keys() & {"put", "patch", "post"}:
+            parameters = path[method]["parameters"]
+            path[method]["parameters"] = [it for it in parameters if it["name"] != "If-Match"]
+    (tmp_path / "openapi.json").write_text(json.dumps(spec, default=str))
     options = {
+        "--url": url,
         "--header": f"Authorization: Bearer {KEY}",
         "--checks": ",".join(CHECKS),
         "--phases": "examples,coverage,fuzzing",
@@ -24,6 +36,6 @@ def test_the_service_keeps_to_its_description(start, tmp_path):
         "--generation-database": "none",
         "--suppress-health-check": "all",
     }
-    command = ["schemathesis", "run", f"{url}/openapi.yaml"]
+    command = ["schemathesis", "run", "openapi.json"]
     command += [word for option in options.items() for word in option]
     assert subprocess.run(command, cwd=tmp_path).returncode == 0
