@@ -55,5 +55,21 @@ export function createClient({ baseUrl, credential, fetch: send }: ClientOptions
       return response;
     },
   });
-  return { GET, PUT, POST, PATCH, DELETE } as Client;
+  return {
+    GET: withCalendar(GET, { parseAs: "text" }),
+    PUT: withCalendar(PUT, {
+      bodySerializer: String,
+      headers: { "Content-Type": "text/calendar" },
+    }),
+    POST,
+    PATCH,
+    DELETE,
+  } as Client;
+}
+
+/** Gives a method defaults for iCalendar files, since openapi-fetch takes every body for JSON. */
+function withCalendar(method: unknown, defaults: object): unknown {
+  const call = method as (path: string, init?: object) => unknown;
+  return (path: string, init?: object) =>
+    call(path, path.endsWith("/calendar.ics") ? { ...defaults, ...init } : init);
 }

@@ -14,6 +14,13 @@ clock.on("timeline", ({ refType }) => refType.toUpperCase());
 console.log(offset.rate, clock.now().toISOString(), TimeMachineError.name);
 clock.close();
 
+export async function rewriteCalendar(): Promise<number> {
+  const route = "/v1/users/{userId}/timelines/{refType}/calendar.ics";
+  const params = { path: { userId, refType: "diary" } };
+  const file: string = (await client.GET(route, { params })).data;
+  return (await client.PUT(route, { params, body: file })).response.status;
+}
+
 export async function mistakes() {
   // @ts-expect-error: no such route
   await client.GET("/v1/nothing");
