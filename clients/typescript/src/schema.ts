@@ -900,6 +900,16 @@ export interface components {
          * @example trial
          */
         RefType: string;
+        /** @description One event of the stream. */
+        ServerEvent: {
+            /**
+             * @description `now` or `timeline`. Later releases may add more.
+             * @example now
+             */
+            event: string;
+            /** @description A `Now` or a `TimelineEvent`, as JSON. */
+            data: string;
+        };
         /**
          * @example {
          *       "by": "PT10M"
@@ -1208,7 +1218,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": string;
+                    "text/event-stream": components["schemas"]["ServerEvent"];
                 };
             };
             400: components["responses"]["BadRequest"];
