@@ -1,7 +1,6 @@
 // Writes src/schema.ts from the service's OpenAPI description; with --check, fails if it differs.
 import { readFile, writeFile } from "node:fs/promises";
 import openapiTS, { astToString } from "openapi-typescript";
-import ts from "typescript";
 
 const source = new URL("../../../openapi.yaml", import.meta.url);
 const target = new URL("../src/schema.ts", import.meta.url);
@@ -9,17 +8,6 @@ const target = new URL("../src/schema.ts", import.meta.url);
 const ast = await openapiTS(source, {
   // A field with a default may be left out of a request.
   defaultNonNullable: false,
-  // The service ignores read-only fields, so no request has to send one.
-  transformProperty: (property, schema) =>
-    schema.$ref?.endsWith("/ReadOnly")
-      ? ts.factory.updatePropertySignature(
-          property,
-          property.modifiers,
-          property.name,
-          ts.factory.createToken(ts.SyntaxKind.QuestionToken),
-          property.type,
-        )
-      : undefined,
 });
 const text = `// The API's types, made from openapi.yaml by \`npm run generate\`. Do not edit.\n\n${astToString(ast)}`;
 
