@@ -1,0 +1,74 @@
+// The parts of the API's replies that the console reads; openapi.yaml has them in full.
+
+declare namespace Api {
+  interface Now {
+    now: string;
+    local: string;
+    timeZone: string;
+    date: string;
+    dayEndsAt: string;
+    offsetMs: number;
+    rate: number;
+    realNow: string;
+  }
+
+  interface Offset {
+    userId: string;
+    offsetMs: number;
+    rate: number;
+    expiresAt: string | null;
+    version: number;
+  }
+
+  interface Advanced extends Offset {
+    from: string;
+    to: string;
+  }
+
+  interface Change {
+    at: string;
+    action: "set" | "adjust" | "advance" | "reset";
+    caller: string;
+    reason: string | null;
+    from: string;
+    to: string;
+    rate: number;
+  }
+
+  interface Context {
+    timeZone: string;
+    locale: string | null;
+    weekStart: string;
+    dayStart: string;
+    hourCycle: string | null;
+    metadata: Record<string, unknown>;
+  }
+
+  interface Timeline {
+    refType: string;
+    title: string | null;
+    startDate: string | null;
+    days: number | null;
+    pauses: { from: string; through: string }[];
+    version: number;
+  }
+
+  interface Day {
+    dayIndex: number;
+    status: "upcoming" | "active" | "paused" | "ended";
+  }
+
+  interface Entry {
+    id: string;
+    at: string;
+    until: string | null;
+    title: string | null;
+    timeZone?: string;
+    allDay?: boolean;
+    recurrenceId?: string;
+  }
+
+  interface Due extends Entry {
+    refType: string;
+  }
+}

@@ -1,0 +1,197 @@
+// Loads and draws the entries of one timeline that lie in the window.
+
+import { detailOf, list } from "./api.js";
+import { fraction, place } from "./axis.js";
+import { fill, h, setText } from "./dom.js";
+import * as format from "./format.js";
+import { programmeSpans } from "./programme.js";
+import { rove } from "./roving.js";
+import { coalesced } from "./tasks.js";
+
+/** @import { Span } from "./programme.js" */
+/** @import { State } from "./user.js" */
+/** @typedef {{timeline: Api.Timeline, state: State, window: Span, width: number}} View */
+/** @typedef {{first: Api.Entry, size: number, x: number}} Group */
+
+const BATCH = 1000;
+const MARK_PX = 22;
+const LABEL_PX = 72;
+
+export class Lane {
+  #title = h("h3");
+  #track = h("div", { className: "track", role: "toolbar" });
+  #note = h("div", { className: "wrap note" });
+  #summary = h("summary");
+  #list = h("div", { className: "entries", role: "toolbar", ariaOrientation: "vertical" });
+  #details = h("details", {}, this.#summary, this.#list);
+  element = h(
+    "div",
+    { className: "lane", role: "group" },
+    this.#title,
+    this.#track,
+    this.#note,
+    this.#details,
+  );
+
+  #path;
+  #travelTo;
+  #view;
+  #most = BATCH;
+  /** @type {{items: Api.Entry[], more: boolean, problem?: string}} */
+  #loaded = { items: [], more: false };
+  #asked = "";
+  #drawn = "";
+  /** @type {{element: HTMLElement, at: number}[]} */
+  #marks = [];
+
+  /** @param {string} userPath @param {View} view @param {(when: string) => void} travelTo */
+  constructor(userPath, view, travelTo) {
+    this.#path = `${userPath}/timelines/${view.timeline.refType}/entries`;
+    this.#view = view;
+    this.#travelTo = travelTo;
+  }
+
+  /** @param {View} view */
+  update(view) {
+    this.#view = view;
+    const { timeline, window, state, width } = view;
+    const asked = [timeline.version, window.from, window.to].join();
+    const drawn = [asked, width, state.context?.timeZone, state.context?.dayStart].join();
+    // A redraw between a press and its release would swallow the click, so none is made in vain.
+    if (drawn !== this.#drawn && asked === this.#asked) this.#draw();
+    this.#drawn = drawn;
+    if (asked === this.#asked) return;
+    this.#asked = asked;
+    this.#most = BATCH;
+    this.#load();
+  }
+
+  /** @param {number} now */
+  tick(now) {
+    for (const { element, at } of this.#marks) element.classList.toggle("past", at <= now);
+  }
+
+  #load = coalesced(async () => {
+    const { from, to } = this.#view.window;
+    const query = { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
+    try {
+      this.#loaded = await list(this.#path, this.#most, query);
+    } catch (error) {
+      this.#loaded = { items: [], more: false, problem: detailOf(error) };
+      this.#asked = "";
+    }
+    this.#draw();
+  });
+
+  #draw() {
+    const { timeline, state, window } = this.#view;
+    const { items, more, problem } = this.#loaded;
+    const name = format.timelineName(timeline);
+    this.element.ariaLabel = name;
+    this.#track.ariaLabel = `${name} on the time axis`;
+    this.#list.ariaLabel = `${name} as a list`;
+    fill(this.#title, h("bdi", {}, name), " ", timeline.title && h("code", {}, timeline.refType));
+
+    const spans = programmeSpans(timeline, state);
+    const cutAt = more ? items.at(-1)?.at : undefined;
+    /** @param {string} className @param {string} title @param {Span} span */
+    const band = (className, title, { from, to }) => place(h("div", { className, title }), window, from, to);
+    this.#marks = [];
+    rove(
+      this.#track,
+      spans && band("band", "Programme", spans.whole),
+      ...(spans?.pauses ?? []).map((pause) => band("band pause", "Paused", pause)),
+      cutAt && band("unloaded", "Not loaded", { from: Date.parse(cutAt), to: window.to }),
+      ...items.map(
+        ({ at, until }) => until && band("length", "", { from: Date.parse(at), to: Date.parse(until) }),
+      ),
+      ...this.#groups().map((group, index, groups) => this.#mark(group, index, groups)),
+      h("div", { className: "hand real" }),
+      h("div", { className: "hand" }),
+    );
+    rove(this.#list, ...items.map((entry) => this.#row(entry)));
+    const total = format.count(items.length, "entry", "entries");
+    setText(this.#summary, `${more ? "The first " : ""}${total} in view`);
+    this.#details.hidden = Boolean(problem);
+
+    const load = () => {
+      if (more) this.#most += BATCH;
+      this.#load();
+    };
+    fill(
+      this.#note,
+      problem && h("p", { className: "problem", role: "alert" }, problem),
+      more && h("p", {}, `This span has more than ${total}. The hatched part is not loaded.`),
+      (more || problem) && h("button", { key: "load", onclick: load }, more ? "Load more" : "Try again"),
+    );
+    this.tick(state.clock.now);
+  }
+
+  /** Entries too close to tell apart share one mark. */
+  #groups() {
+    const { window, width } = this.#view;
+    /** @type {Group[]} */
+    const groups = [];
+    for (const entry of this.#loaded.items) {
+      const x = fraction(window, Date.parse(entry.at)) * width;
+      const last = groups.at(-1);
+      if (last && x - last.x < MARK_PX) last.size++;
+      else groups.push({ first: entry, size: 1, x });
+    }
+    return groups;
+  }
+
+  /** @param {Group} group @param {number} index @param {Group[]} groups */
+  #mark({ first, size, x }, index, groups) {
+    const { window, width } = this.#view;
+    const text = size === 1 ? format.entryName(first) : format.count(size, "entry", "entries");
+    const title = `${text}, ${size === 1 ? "" : "from "}${this.#when(first)}`;
+    const onclick = () => (size === 1 ? this.#travelTo(first.at) : this.#reveal(first));
+    const mark = h(
+      "button",
+      { className: size === 1 ? "mark" : "mark many", key: keyOf(first), title, ariaLabel: title, onclick },
+      h("span", { className: "dot" }, size > 1 && (size > 9 ? "9+" : String(size))),
+    );
+
+    // Labels take turns above and below the line, so each has room up to the next mark but one.
+    const room = (groups[index + 2]?.x ?? width) - x;
+    const crowded = groups.length * LABEL_PX > 2 * width;
+    if (size === 1 && room >= LABEL_PX && !crowded) {
+      const label = h("span", { className: index % 2 ? "label below" : "label" }, text);
+      label.style.maxWidth = `${room - 8}px`;
+      mark.append(label);
+    }
+    const at = Date.parse(first.at);
+    this.#marks.push({ element: mark, at });
+    return place(mark, window, at);
+  }
+
+  /** @param {Api.Entry} entry */
+  #row(entry) {
+    return h(
+      "button",
+      { key: keyOf(entry), onclick: () => this.#travelTo(entry.at) },
+      h("span", { className: "hint" }, this.#when(entry)),
+      h("bdi", {}, format.entryName(entry)),
+      entry.recurrenceId && h("span", { className: "hint" }, "repeats"),
+    );
+  }
+
+  /** @param {Api.Entry} entry */
+  #reveal(entry) {
+    this.#details.open = true;
+    const row = this.#list.children[this.#loaded.items.indexOf(entry)];
+    if (!(row instanceof HTMLElement)) return;
+    this.#list.scrollTop = row.offsetTop;
+    row.focus();
+  }
+
+  /** @param {Api.Entry} entry */
+  #when(entry) {
+    const when = format.dateTime(this.#view.state.zone.wall(Date.parse(entry.at)));
+    return entry.allDay ? `${when} (all day)` : when;
+  }
+}
+
+/** The occurrences of a recurring entry share its id. @param {Api.Entry} entry */
+const keyOf = (entry) => `${entry.recurrenceId ?? ""} ${entry.id}`;

@@ -1,0 +1,53 @@
+// Editing a user's context.
+
+import { button, expect, test } from "./fixtures.js";
+
+test("a bad zone shows the service's advice, and a good one is saved", async ({
+  page,
+  user,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await user.open();
+  const zone = page.getByLabel("Time zone");
+  await zone.fill("Seoul");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("did you mean Asia/Seoul?");
+  await expect(zone).toHaveAttribute("aria-invalid", "true");
+
+  await zone.fill("asia/seoul");
+  await page.getByLabel("Week starts on").selectOption("Sunday");
+  await button(page, "Save").click();
+  await expect(zone).toHaveValue("Asia/Seoul");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.locator("#clock-zone")).toHaveText("Asia/Seoul · UTC+09:00");
+  expect(await user.call("GET", "context")).toMatchObject({ timeZone: "Asia/Seoul", weekStart: "sunday" });
+});
+
+test("a live update fills only the fields that are not edited", async ({ page, user }) => {
+  await user.startTrial();
+  await user.open();
+  const locale = page.getByLabel("Locale");
+  await locale.fill("de-DE");
+  await user.call("PATCH", "context", { locale: "fr-FR", dayStart: "05:00" });
+  await expect(page.getByLabel("Day starts at")).toHaveValue("05:00");
+  await expect(locale).toHaveValue("de-DE");
+  await expect(locale).toBeFocused();
+  await button(page, "Undo edits").click();
+  await expect(locale).toHaveValue("fr-FR");
+});
+
+test("metadata must be JSON, and a key taken out is removed", async ({ page, user }) => {
+  await user.call("PUT", "context", {
+    timeZone: "UTC",
+    metadata: { plan: { tier: 1, seats: 2 }, old: true },
+  });
+  await user.open();
+  await page.getByLabel("Metadata").fill("{");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("metadata:");
+  await page.getByLabel("Metadata").fill('{"plan": {"tier": 3}}');
+  await button(page, "Save").click();
+  await expect(page.locator("#context-status")).toHaveText("Saved.");
+  expect((await user.call("GET", "context")).metadata).toEqual({ plan: { tier: 3 } });
+});

@@ -1,0 +1,81 @@
+// Keeping the page in step with the service.
+
+import { execFileSync } from "node:child_process";
+import { button, expect, test } from "./fixtures.js";
+
+test.beforeEach(({ user }) => user.startTrial());
+
+test("changes made with curl show on an open page", async ({ page, user }) => {
+  const curl = (method, path, body = {}) =>
+    execFileSync("curl", [
+      "-fsS",
+      "--noproxy",
+      "*",
+      "-X",
+      method,
+      `${user.url}/${path}`,
+      "-d",
+      JSON.stringify(body),
+    ]);
+  await user.open();
+  curl("POST", "offset/advance", { by: "P10D", reason: "from a script" });
+  await user.expectClock("2040-03-12", "12:00");
+  await expect(page.locator("#programmes")).toContainText("Day 11 of 20, paused");
+  await expect(page.locator("#history")).toContainText("from a script");
+  curl("PUT", "timelines/trial/entries/new", { at: "2040-03-15", title: "Added" });
+  await expect(button(page, /^Added/)).toBeVisible();
+  curl("DELETE", "timelines/trial");
+  await expect(page.getByText("This user has no timelines")).toBeVisible();
+});
+
+test("the page says when it is not live, and reconnects", async ({ page, user, service, expectedErrors }) => {
+  expectedErrors.push(/net::ERR_/, /status of 503/);
+  await user.open();
+  await service.stop();
+  try {
+    await expect(page.locator("#live")).toHaveText("Not live");
+    await button(page, "+1 day").click();
+    await expect(page.locator("#outcome")).toHaveText("The service cannot be reached.");
+  } finally {
+    await service.start();
+  }
+  await user.call("POST", "offset/advance", { by: "PT2H" });
+  await expect(page.locator("#live")).toHaveText("Live");
+  await user.expectClock("2040-03-02", "14:00");
+});
+
+test("a running clock crosses a DST change and a day's start", async ({ page, user }) => {
+  await user.call("PUT", "context", { timeZone: "America/New_York", dayStart: "03:00" });
+  await user.call("PUT", "offset", { at: "2040-03-11 01:59:58", rate: 0 });
+  await user.open();
+  await expect(page.locator("#clock-note")).toContainText("still 10 Mar 2040");
+  await button(page, "Resume").click();
+  await expect(page.locator("#clock-time")).toHaveText(/^03:00/);
+  await expect(page.locator("#clock-zone")).toContainText("UTC-04:00");
+  await expect(page.locator("#programmes")).toContainText("Day 11 of 20");
+});
+
+test("an expired clock returns to real time", async ({ page, user }) => {
+  await user.open();
+  await user.call("PATCH", "offset", { expiry: { maxSeconds: 1 } });
+  await expect(page.locator("#clock-marks")).toHaveText("On real time");
+});
+
+test("neither the device's clock nor its zone data is trusted", async ({ page, user }) => {
+  await page.addInitScript(() => {
+    Date.now = () => 0;
+    const Real = Intl.DateTimeFormat;
+    Intl.DateTimeFormat = class extends Real {
+      constructor(locale, options) {
+        super(locale, options?.timeZone === "Asia/Seoul" ? { ...options, timeZone: "Asia/Dubai" } : options);
+      }
+    };
+  });
+  await user.open();
+  await user.expectClock("2040-03-02", "12:00");
+  await expect(button(page, "Tips, 7 Mar 2040, 10:00")).toBeVisible();
+  await expect(async () => {
+    const { local } = await user.call("GET", `now?at=${(await user.call("GET", "now")).realNow}`);
+    expect(await page.locator("#real-time").textContent()).toContain(local.slice(11, 16));
+  }).toPass();
+});

@@ -1,0 +1,133 @@
+// The page as a whole: opening users, untrusted text, the keyboard, phones and path prefixes.
+
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { button, expect, test } from "./fixtures.js";
+
+test("an unknown user has empty states, and the list leads to a shifted one", async ({
+  page,
+  service,
+  userNamed,
+}) => {
+  await userNamed("0-shifted").call("PUT", "offset", { offsetMs: -7_200_000 });
+  await page.goto(service.url);
+  await expect(page.getByText("Whose time is it?")).toBeVisible();
+  await page.keyboard.type("new+user/1");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/#user=new%2Buser%2F1$/);
+  for (const text of ["This user has no timelines", "None is stored", "has not been moved"]) {
+    await expect(page.getByText(text)).toBeVisible();
+  }
+  await expect(page.locator("#clock-marks")).toHaveText("On real time");
+  await page.getByRole("link", { name: "0-shifted" }).click();
+  await expect(page.locator("#clock-marks")).toHaveText("2 hours behind");
+  await page.goBack();
+  await expect(page.locator("#clock-user")).toHaveText("new+user/1");
+});
+
+test("an id that cannot be used says why", async ({ page, service, expectedErrors }) => {
+  expectedErrors.push(/status of 40[04]/);
+  await page.goto(`${service.url}/#user=${"x".repeat(300)}`);
+  await expect(page.locator("#problem")).toContainText("256");
+  await page.goto(`${service.url}/#user=..`);
+  await expect(page.locator("#problem")).toContainText("A browser cannot ask");
+});
+
+test("markup in ids, titles and reasons stays text", async ({ page, userNamed }) => {
+  const markup = `!<img src=x onerror="alert(1)"><b>'&amp;`;
+  const user = userNamed(markup);
+  await user.call("PUT", "offset", { at: "2040-03-02", rate: 0, reason: markup });
+  const entries = [
+    { id: markup, at: "2040-03-05" },
+    { id: "titled", at: "2040-03-15", title: markup },
+  ];
+  await user.call("PUT", "timelines/t", { title: markup, startDate: "2040-03-01", entries });
+  await user.open();
+  await page.locator(".mark").first().click();
+  for (const place of [
+    "#clock-user",
+    "#programmes",
+    "#outcome",
+    ".lane h3",
+    ".track",
+    "#history",
+    "#travellers",
+  ]) {
+    await expect(page.locator(place)).toContainText(markup);
+  }
+  await expect(page.locator(".entries bdi")).toHaveText([markup, markup]);
+  await expect(page.locator("main img, main b")).toHaveCount(0);
+});
+
+test("the keyboard reaches moves and entries, and focus outlives updates", async ({ page, user }) => {
+  const tabTo = async (target) => {
+    for (let n = 0; n < 40 && !(await target.evaluate((element) => element.matches(":focus"))); n++) {
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused();
+    await expect(target).toHaveCSS("outline-style", "solid");
+  };
+  await user.startTrial();
+  await user.open();
+  await tabTo(button(page, "+1 day"));
+  await page.keyboard.press("Enter");
+  await user.expectClock("2040-03-03", "12:00");
+  await expect(button(page, "+1 day")).toBeFocused();
+
+  await tabTo(button(page, /^Welcome/));
+  await page.keyboard.press("ArrowRight");
+  await user.call("PUT", "timelines/trial/entries/tips", { at: "2040-03-08 10:00", title: "Renamed" });
+  await expect(button(page, /^Renamed/)).toBeFocused();
+  await page.keyboard.press("Space");
+  await user.expectClock("2040-03-08", "10:00");
+  await page.keyboard.press("Tab");
+  await expect(page.locator("summary")).toBeFocused();
+});
+
+test("a long history is shown a part at a time", async ({ page, user }) => {
+  for (let n = 0; n < 8; n++) await user.call("POST", "offset/advance", { by: "PT1H" });
+  await user.open();
+  await expect(page.locator("#history li")).toHaveCount(5);
+  await button(page.locator("#history"), "Show more").click();
+  await expect(page.locator("#history li")).toHaveCount(8);
+});
+
+test("nothing overflows a phone, even with long words", async ({ page, userNamed }) => {
+  const long = "0".repeat(200);
+  const user = userNamed(long);
+  await user.startTrial();
+  await user.call("PATCH", "offset", { expiry: { idleSeconds: 9000 }, reason: long });
+  const entries = [{ id: long, at: "2040-03-04" }];
+  await user.call("PUT", `timelines/${"w".repeat(64)}`, { title: long, startDate: "2040-03-01", entries });
+  await page.setViewportSize({ width: 320, height: 640 });
+  await user.open();
+  await page.locator("summary").last().click();
+  await button(page, "Next entry").click();
+  await expect(page.locator("#outcome")).toContainText(long);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);
+});
+
+test("it works behind a path prefix", async ({ page, service, expectedErrors }) => {
+  const proxy = createServer((incoming, outgoing) => {
+    if (!incoming.url.startsWith("/time/")) return outgoing.writeHead(404).end();
+    const { method, headers } = incoming;
+    const upstream = request(service.url + incoming.url.slice("/time".length), { method, headers }, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
+    );
+    upstream.on("error", () => outgoing.destroy());
+    outgoing.on("close", () => upstream.destroy());
+    incoming.pipe(upstream);
+  }).listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  try {
+    const base = `http://127.0.0.1:${proxy.address().port}/time/`;
+    expectedErrors.push(new RegExp(`^outside request: ${base}`));
+    await page.goto(`${base}#user=demo`);
+    await expect(page.locator("#live")).toHaveText("Live");
+    await button(page, /^Halfway check-in/).click();
+    await expect(page.locator("#programmes")).toContainText("Day 15 of 30");
+  } finally {
+    await page.close();
+    proxy.close().closeAllConnections();
+  }
+});
