@@ -38,4 +38,4 @@ def test_the_service_keeps_to_its_description(start, tmp_path):
     }
     command = ["schemathesis", "run", "openapi.json"]
     command += [word for option in options.items() for word in option]
-    assert subprocess.run(command, cwd=tmp_path).returncode == 0
+    assert subprocess.run(command, cwd=tmp_path, check=False).returncode == 0
