@@ -33,6 +33,7 @@ declare namespace Api {
     from: string;
     to: string;
     rate: number;
+    expiresAt: string | null;
   }
 
   interface Context {
@@ -63,7 +64,6 @@ declare namespace Api {
     at: string;
     until: string | null;
     title: string | null;
-    timeZone?: string;
     allDay?: boolean;
     recurrenceId?: string;
   }

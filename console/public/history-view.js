@@ -15,10 +15,11 @@ export function showHistory(user) {
   /** @param {Api.Change} change */
   function row(change) {
     const distance = Date.parse(change.to) - Date.parse(change.from);
+    const expiry = change.expiresAt ? `until ${when(change.expiresAt)}` : "no expiry";
     const words = {
       set: `Set to ${when(change.to)}`,
       advance: `${distance < 0 ? "Back" : "Forward"} to ${when(change.to)}`,
-      adjust: `Adjusted: ${format.speed(change.rate).toLowerCase()}`,
+      adjust: `Adjusted: ${format.speed(change.rate).toLowerCase()}, ${expiry}`,
       reset: "Reset to real time",
     };
     return h(
@@ -34,5 +35,5 @@ export function showHistory(user) {
   const parent = h("div");
   fill(byId("history-list"), parent);
   const path = `${user.path}/offset/history`;
-  user.on("change", pagedList({ parent, path, empty: "This clock has not been moved.", row }));
+  user.on("change", pagedList({ parent, path, empty: "No moves are on record.", row }));
 }

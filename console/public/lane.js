@@ -1,21 +1,20 @@
 // Loads and draws the entries of one timeline that lie in the window.
 
 import { detailOf, list } from "./api.js";
-import { fraction, place } from "./axis.js";
+import { place } from "./axis.js";
 import { fill, h, setText } from "./dom.js";
 import * as format from "./format.js";
+import { layOut } from "./marks.js";
 import { programmeSpans } from "./programme.js";
 import { rove } from "./roving.js";
 import { coalesced } from "./tasks.js";
 
+/** @import { Mark } from "./marks.js" */
 /** @import { Span } from "./programme.js" */
 /** @import { State } from "./user.js" */
 /** @typedef {{timeline: Api.Timeline, state: State, window: Span, width: number}} View */
-/** @typedef {{first: Api.Entry, size: number, x: number}} Group */
 
 const BATCH = 1000;
-const MARK_PX = 22;
-const LABEL_PX = 72;
 
 export class Lane {
   #title = h("h3");
@@ -84,7 +83,7 @@ export class Lane {
   });
 
   #draw() {
-    const { timeline, state, window } = this.#view;
+    const { timeline, state, window, width } = this.#view;
     const { items, more, problem } = this.#loaded;
     const name = format.timelineName(timeline);
     this.element.ariaLabel = name;
@@ -105,7 +104,7 @@ export class Lane {
       ...items.map(
         ({ at, until }) => until && band("length", "", { from: Date.parse(at), to: Date.parse(until) }),
       ),
-      ...this.#groups().map((group, index, groups) => this.#mark(group, index, groups)),
+      ...layOut(items, window, width).map((mark) => this.#mark(mark)),
       h("div", { className: "hand real" }),
       h("div", { className: "hand" }),
     );
@@ -127,43 +126,24 @@ export class Lane {
     this.tick(state.clock.now);
   }
 
-  /** Entries too close to tell apart share one mark. */
-  #groups() {
-    const { window, width } = this.#view;
-    /** @type {Group[]} */
-    const groups = [];
-    for (const entry of this.#loaded.items) {
-      const x = fraction(window, Date.parse(entry.at)) * width;
-      const last = groups.at(-1);
-      if (last && x - last.x < MARK_PX) last.size++;
-      else groups.push({ first: entry, size: 1, x });
-    }
-    return groups;
-  }
-
-  /** @param {Group} group @param {number} index @param {Group[]} groups */
-  #mark({ first, size, x }, index, groups) {
-    const { window, width } = this.#view;
+  /** @param {Mark} mark */
+  #mark({ first, last, size, label }) {
     const text = size === 1 ? format.entryName(first) : format.count(size, "entry", "entries");
     const title = `${text}, ${size === 1 ? "" : "from "}${this.#when(first)}`;
     const onclick = () => (size === 1 ? this.#travelTo(first.at) : this.#reveal(first));
-    const mark = h(
+    const element = h(
       "button",
       { className: size === 1 ? "mark" : "mark many", key: keyOf(first), title, ariaLabel: title, onclick },
       h("span", { className: "dot" }, size > 1 && (size > 9 ? "9+" : String(size))),
     );
-
-    // Labels take turns above and below the line, so each has room up to the next mark but one.
-    const room = (groups[index + 2]?.x ?? width) - x;
-    const crowded = groups.length * LABEL_PX > 2 * width;
-    if (size === 1 && room >= LABEL_PX && !crowded) {
-      const label = h("span", { className: index % 2 ? "label below" : "label" }, text);
-      label.style.maxWidth = `${room - 8}px`;
-      mark.append(label);
+    if (label) {
+      const name = element.appendChild(h("span", { className: "label" }, text));
+      name.classList.toggle("below", label.below);
+      name.classList.toggle("before", label.before);
+      name.style.maxWidth = `${label.room}px`;
     }
-    const at = Date.parse(first.at);
-    this.#marks.push({ element: mark, at });
-    return place(mark, window, at);
+    this.#marks.push({ element, at: Date.parse(last.at) });
+    return place(element, this.#view.window, Date.parse(first.at));
   }
 
   /** @param {Api.Entry} entry */

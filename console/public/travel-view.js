@@ -87,6 +87,7 @@ async function describe({ state }, travel, jump) {
   const to = Date.parse(jump.to);
   const distance = to - Date.parse(jump.from);
   const place = format.dateTime(state?.zone.wall(to) ?? to);
+  if (distance === 0) return [`Already at ${place}.`];
   const moved = `Moved ${distance < 0 ? "back" : "forward"} ${format.span(distance)}, to ${place}.`;
   try {
     const { items, more } = await travel.passed(jump);

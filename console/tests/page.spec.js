@@ -15,7 +15,7 @@ test("an unknown user has empty states, and the list leads to a shifted one", as
   await page.keyboard.type("new+user/1");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/#user=new%2Buser%2F1$/);
-  for (const text of ["This user has no timelines", "None is stored", "has not been moved"]) {
+  for (const text of ["This user has no timelines", "None is stored", "No moves are on record"]) {
     await expect(page.getByText(text)).toBeVisible();
   }
   await expect(page.locator("#clock-marks")).toHaveText("On real time");

@@ -12,6 +12,8 @@ test("clicking an entry travels there and keeps the rate and the expiry", async 
   await user.expectClock("2040-03-20", "09:00");
   await expect(page.locator("#outcome")).toContainText("Passed 2 entries: Tips, Last call");
   expect(await user.call("GET", "offset")).toMatchObject({ rate: 0, expiresAt });
+  await button(page, /^Last call/).click();
+  await expect(page.locator("#outcome")).toHaveText("Already at 20 Mar 2040, 09:00.");
 });
 
 test("a fast clock does not land short of the entry", async ({ page, user }) => {
@@ -56,7 +58,7 @@ test("the window pans, zooms and follows the clock", async ({ page, user }) => {
   await button(page, "Later").click();
   await expect(button(page, /^Far/)).toBeVisible();
   await expect(button(page, /^Welcome/)).toHaveCount(0);
-  await button(page, "At the clock").click();
+  await button(page, "Clock").click();
   await expect(button(page, /^Welcome/)).toBeVisible();
   await page.getByLabel("Span shown").selectOption("2 days");
   await expect(page.locator("#window")).toHaveText("2 Mar 2040 – 3 Mar 2040");
