@@ -47,6 +47,8 @@ struct Shared {
     admission: Semaphore,
     /// One permit for each KiB of large request bodies in memory.
     body_budget: Arc<Semaphore>,
+    /// The same for large replies that are still being sent.
+    reply_budget: Arc<Semaphore>,
     client_timeout: Duration,
     heartbeat_ms: i64,
     /// Cancelled at shutdown, which ends the event streams.
@@ -108,6 +110,7 @@ pub fn new(
         metrics,
         admission: Semaphore::new(settings.max_requests as usize),
         body_budget: Arc::new(Semaphore::new(body::BUDGET_KIB)),
+        reply_budget: Arc::new(Semaphore::new(reply::BUDGET_KIB)),
         client_timeout: Duration::from_secs(settings.client_timeout_seconds.into()),
         heartbeat_ms: i64::from(settings.heartbeat_seconds) * 1000,
         stopping,

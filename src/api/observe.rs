@@ -22,6 +22,7 @@ use tower::Service;
 use super::{
     App,
     problem::{Cause, Problem},
+    reply,
 };
 use crate::metrics::RequestLabels;
 
@@ -75,6 +76,8 @@ pub async fn observe(app: App, mut router: Router, request: Request<Incoming>) -
     let method = method_label(request.method());
     let route = app.route_names.of(request.uri().path());
 
+    let is_read = matches!(method, "GET" | "HEAD") || route == "/v1/now";
+
     // Probes and scrapes must get through when the service is busiest.
     let permit = route.starts_with("/v1/").then(|| app.admission.try_acquire()).transpose();
     let mut response = match (app.access.check_site(request.headers()), permit) {
@@ -82,6 +85,8 @@ pub async fn observe(app: App, mut router: Router, request: Request<Incoming>) -
         (_, Err(_)) => Problem::overloaded().into_response(),
         (Ok(()), Ok(_permit)) => {
             match AssertUnwindSafe(router.call(request)).catch_unwind().await {
+                // A write has happened by now, so its reply is never refused.
+                Ok(Ok(response)) if is_read => reply::within_budget(response, &app.reply_budget),
                 Ok(Ok(response)) => response,
                 Err(_) => Problem::internal("the handler panicked").into_response(),
             }
@@ -105,7 +110,7 @@ pub async fn observe(app: App, mut router: Router, request: Request<Incoming>) -
     #[expect(clippy::cast_precision_loss, reason = "no request takes 2^52 microseconds")]
     if status.is_server_error() {
         log!(error);
-    } else if matches!(method, "GET" | "HEAD") || route == "/v1/now" {
+    } else if is_read {
         log!(debug);
     } else {
         log!(info);

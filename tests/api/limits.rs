@@ -136,6 +136,24 @@ fn large_bodies_share_a_memory_budget() {
 }
 
 #[test]
+fn replies_that_nobody_reads_share_a_memory_budget() {
+    let app = App::start();
+    let entry = json!({"at": "2027-03-01", "data": {"text": "x".repeat(8000)}});
+    app.put("u/timelines/t", json!({"entries": vec![entry; 2000]})).ok();
+    let ask = || {
+        let (mut stream, mut status) =
+            (app.raw("GET /v1/users/u/timelines/t HTTP/1.1\r\nHost: localhost\r\n\r\n"), [0; 12]);
+        stream.read_exact(&mut status).unwrap();
+        (status.ends_with(b"200"), stream)
+    };
+    let unread: Vec<_> = std::iter::repeat_with(ask).take(20).collect();
+    assert_eq!(unread.iter().filter(|(is_served, _)| *is_served).count(), 16);
+    app.get("u/now").ok();
+    drop(unread);
+    eventually("the budget is free again", || ask().0);
+}
+
+#[test]
 fn rate_limits_are_shared_by_instances_and_slide() {
     let settings = [
         ("TIMEMACHINE_API_KEYS", "a:write:aaaaaaaaaaaaaaaa,b:write:bbbbbbbbbbbbbbbb"),

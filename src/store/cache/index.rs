@@ -120,7 +120,7 @@ impl Cache {
         from_postgres: impl Future<Output = Result<Slice>>,
     ) -> Result<Read<Slice>> {
         let read = match self.trusted_link().filter(|_| freshness == Freshness::Cached) {
-            Some(link) => match lookup(&link, key, selection).await {
+            Some(link) => match self.lookup(&link, key, selection).await {
                 Some(value) => Read { value, source: Source::Hit },
                 None => Read {
                     value: Box::pin(self.fill_and_select(key, selection, from_postgres)).await?,
@@ -132,7 +132,7 @@ impl Cache {
                     if freshness == Freshness::Cached =>
                 {
                     Read {
-                        value: lookup(&link, key, selection).await.ok_or(error)?,
+                        value: self.lookup(&link, key, selection).await.ok_or(error)?,
                         source: Source::Unverified,
                     }
                 }
@@ -155,7 +155,7 @@ impl Cache {
         };
         self.index_fills.share(&key.names[0], fill).await;
         if let Some(link) = self.trusted_link()
-            && let Some(slice) = lookup(&link, key, selection).await
+            && let Some(slice) = self.lookup(&link, key, selection).await
         {
             return Ok(slice);
         }
@@ -203,27 +203,27 @@ impl Cache {
             .ok()
             .map(drop)
     }
-}
-
-/// `None` if the index is not whole, the answer is too large for one script, or Redis is silent.
-async fn lookup(link: &Link, key: &IndexKey, selection: Selection<'_>) -> Option<Slice> {
-    let mut script = SELECT.key(&key.names[..]);
-    script.arg(&link.stamp.value);
-    match selection {
-        Selection::One(id) => script.arg("one").arg(id.as_str()),
-        Selection::Range(Range { span, order, limit, resume }) => script
-            .arg(if *order == Order::Asc { "asc" } else { "desc" })
-            .arg(span.start)
-            .arg(span.end)
-            .arg(limit.to_fetch())
-            .arg(RECURRING_SCORE + span.start)
-            .arg(resume.as_ref().map(|last| last.id.as_str())),
-    };
-    let found: Option<(i64, i64, Vec<String>, Vec<String>)> = link.run(&script).await.ok()?;
-    found.map(|(version, updated_ms, entries, recurring)| Slice {
-        version,
-        updated_ms,
-        entries,
-        recurring,
-    })
+    /// `None` if the index is not whole, the answer is too large for one script, or Redis is silent.
+    async fn lookup(&self, link: &Link, key: &IndexKey, selection: Selection<'_>) -> Option<Slice> {
+        let mut script = SELECT.key(&key.names[..]);
+        script.arg(&link.stamp.value);
+        match selection {
+            Selection::One(id) => script.arg("one").arg(id.as_str()),
+            Selection::Range(Range { span, order, limit, resume }) => script
+                .arg(if *order == Order::Asc { "asc" } else { "desc" })
+                .arg(span.start)
+                .arg(span.end)
+                .arg(limit.to_fetch())
+                .arg(RECURRING_SCORE + span.start)
+                .arg(resume.as_ref().map(|last| last.id.as_str())),
+        };
+        let _turn = self.large_lookups.acquire().await;
+        let found: Option<(i64, i64, Vec<String>, Vec<String>)> = link.run(&script).await.ok()?;
+        found.map(|(version, updated_ms, entries, recurring)| Slice {
+            version,
+            updated_ms,
+            entries,
+            recurring,
+        })
+    }
 }

@@ -21,6 +21,8 @@ mod value;
 
 use std::{sync::Arc, time::Duration};
 
+use tokio::sync::Semaphore;
+
 use self::{
     coalesce::Coalescer,
     lease::Lease,
@@ -52,6 +54,8 @@ pub struct Cache {
     settled: Settled,
     loads: Coalescer<Result<Read<Document>>>,
     index_fills: Coalescer<()>,
+    /// A long queue of large replies would outlast Redis's time-out, and break the link for all.
+    large_lookups: Semaphore,
     metrics: Arc<Metrics>,
 }
 
@@ -107,6 +111,7 @@ impl Cache {
             settled: Settled::new(postgres.unmetered()),
             loads: Coalescer::default(),
             index_fills: Coalescer::default(),
+            large_lookups: Semaphore::new(16),
             metrics: metrics.clone(),
         });
         if cache.redis.is_none() {

@@ -22,6 +22,12 @@ const PARALLEL_LOADS: usize = 8;
 
 impl Cache {
     pub async fn read(&self, key: &Key, freshness: Freshness) -> Result<Read<Document>> {
+        if key.subject.is_large && freshness == Freshness::Cached {
+            // Shared even when it is a hit, so that many readers hold one copy between them.
+            let read = Box::pin(self.loads.share(&key.name, self.read_large(key))).await?;
+            self.count(key.subject.name, read.source);
+            return Ok(read);
+        }
         let mut read = self.read_many(std::slice::from_ref(key), freshness).await?;
         Ok(Read { value: read.value.pop().unwrap_or_default(), source: read.source })
     }
@@ -65,6 +71,17 @@ impl Cache {
         let reads: Vec<_> = stream::iter(reads).buffered(PARALLEL_LOADS).try_collect().await?;
         let mut source = Source::Hit;
         Ok(Read { value: reads.into_iter().map(|read| source.add(read)).collect(), source })
+    }
+
+    async fn read_large(&self, key: &Key) -> Result<Read<Document>> {
+        let turn = self.large_lookups.acquire().await;
+        if let Some(link) = self.trusted_link()
+            && let Some(Some(value)) = lookup(&link, std::slice::from_ref(key)).await.pop()
+        {
+            return Ok(Read { value, source: Source::Hit });
+        }
+        drop(turn);
+        self.load(key).await
     }
 
     async fn load(&self, key: &Key) -> Result<Read<Document>> {
