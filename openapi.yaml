@@ -593,9 +593,9 @@ paths:
       - Offset
       summary: Move a user's clock
       description: |-
-        By a duration in either direction, to a programme day, or to a timeline's next entry. The move
-        is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`, as
-        `after` and `through`, to list what it passed.
+        By a duration in either direction, or to an instant, a programme day or a timeline's next entry.
+        The move is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`,
+        as `after` and `through`, to list what it passed.
       operationId: advanceOffset
       parameters:
       - name: userId
@@ -1803,11 +1803,18 @@ components:
       - reset
     AdvanceInput:
       type: object
-      description: One of `{"by"}`, `{"timeline", "day"}` with an optional `time`, and `{"timeline", "next"}`.
+      description: |-
+        One of `{"by"}`, `{"to"}`, `{"timeline", "day"}` with an optional `time`, and
+        `{"timeline", "next"}`.
       properties:
         by:
           oneOf:
           - $ref: '#/components/schemas/Duration'
+          - type: 'null'
+        to:
+          oneOf:
+          - $ref: '#/components/schemas/When'
+            description: What the clock should read.
           - type: 'null'
         timeline:
           oneOf:

@@ -4,7 +4,6 @@
  * @typedef {object} Options
  * @property {string} [method]
  * @property {Record<string, string>} [query]
- * @property {Record<string, string>} [headers]
  * @property {object} [body]
  * @property {AbortSignal} [signal]
  */
@@ -34,12 +33,11 @@ export const credential = {
 };
 
 /** @param {string} path Relative, so that a path prefix is kept. @param {Options} options */
-export async function send(path, { method, query, headers, body, signal } = {}) {
+export async function send(path, { method, query, body, signal } = {}) {
   const { key } = credential;
   const response = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
     method,
     headers: {
-      ...headers,
       ...(key && { Authorization: `Bearer ${key}` }),
       ...(body && { "Content-Type": "application/json" }),
     },

@@ -57,7 +57,7 @@ export function showTravel(user) {
     });
   onSubmit("time-form", () => {
     const when = field("time-value").value.trim();
-    if (when) move((travel) => travel.to(when));
+    if (when) move((travel) => travel.advance({ to: when }));
   });
   onSubmit("day-form", () => {
     const target = { timeline: programme.value, day: field("day-value").valueAsNumber };
@@ -79,7 +79,7 @@ export function showTravel(user) {
     fill(programme, ...names.map((name) => h("option", { selected: name === chosen }, name)));
   });
 
-  return (when) => move((travel) => travel.to(when));
+  return (when) => move((travel) => travel.advance({ to: when }));
 }
 
 /** @param {User} user @param {Travel} travel @param {Api.Advanced} jump */

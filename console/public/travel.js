@@ -12,32 +12,9 @@ export class Travel {
     this.#reason = reason ? { reason } : undefined;
   }
 
-  /**
-   * @param {object} move
-   * @param {Record<string, string>} [headers]
-   * @returns {Promise<Api.Advanced>}
-   */
-  advance(move, headers) {
-    const body = { ...move, ...this.#reason };
-    return call(`${this.#path}/offset/advance`, { method: "POST", body, headers });
-  }
-
-  /**
-   * A running clock lands later by what it runs during one request, and so never short of an entry.
-   * @param {string} when An instant, or a wall time for the server to read in the user's zone.
-   */
-  async to(when) {
-    /** @type {[Api.Now, Api.Offset]} */
-    const [target, offset] = await Promise.all([
-      call(`${this.#path}/now`, { query: { at: when } }),
-      call(`${this.#path}/offset`),
-    ]);
-    /** @type {Api.Now} */
-    const { now } = await call(`${this.#path}/now`);
-    const ms = Date.parse(target.now) - Date.parse(now);
-    const by = `${ms < 0 ? "-" : ""}PT${(Math.abs(ms) / 1000).toFixed(3)}S`;
-    // The distance is wrong if someone else has moved the clock meanwhile.
-    return this.advance({ by }, { "If-Match": `"${offset.version}"` });
+  /** @param {object} move @returns {Promise<Api.Advanced>} */
+  advance(move) {
+    return call(`${this.#path}/offset/advance`, { method: "POST", body: { ...move, ...this.#reason } });
   }
 
   /** Goes to the first entry after the clock's reading, in whichever timeline that is. */

@@ -81,9 +81,9 @@ pub async fn delete_offset(
 
 /// Move a user's clock
 ///
-/// By a duration in either direction, to a programme day, or to a timeline's next entry. The move
-/// is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`, as
-/// `after` and `through`, to list what it passed.
+/// By a duration in either direction, or to an instant, a programme day or a timeline's next entry.
+/// The move is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`,
+/// as `after` and `through`, to list what it passed.
 #[utoipa::path(post, path = "/v1/users/{userId}/offset/advance", tag = "Offset", request_body = AdvanceInput,
     responses((status = 200, description = "The offset and the two readings", body = Advanced)))]
 pub async fn advance_offset(

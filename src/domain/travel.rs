@@ -90,12 +90,15 @@ impl OffsetPatch {
     }
 }
 
-/// One of `{"by"}`, `{"timeline", "day"}` with an optional `time`, and `{"timeline", "next"}`.
+/// One of `{"by"}`, `{"to"}`, `{"timeline", "day"}` with an optional `time`, and
+/// `{"timeline", "next"}`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"by": "P1D"}), json!({"timeline": "trial", "day": 29, "time": "09:00"})))]
 pub struct AdvanceInput {
     by: Option<Duration>,
+    /// What the clock should read.
+    to: Option<When>,
     timeline: Option<RefType>,
     /// A programme day of the timeline.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
@@ -110,6 +113,7 @@ pub struct AdvanceInput {
 
 pub enum Destination {
     By(Duration),
+    To(When),
     Day { timeline: RefType, day: i64, time: Option<TimeOfDay> },
     NextEntry { timeline: RefType },
 }
@@ -117,14 +121,17 @@ pub enum Destination {
 impl AdvanceInput {
     pub fn destination(&self) -> Result<Destination, Invalid> {
         let next = self.next.unwrap_or(false);
-        match (self.by, self.timeline.clone(), self.day, self.time, next) {
-            (Some(by), None, None, None, false) => Ok(Destination::By(by)),
-            (None, Some(timeline), Some(Whole(day)), time, false) => {
+        match (self.by, self.to, self.timeline.clone(), self.day, self.time, next) {
+            (Some(by), None, None, None, None, false) => Ok(Destination::By(by)),
+            (None, Some(to), None, None, None, false) => Ok(Destination::To(to)),
+            (None, None, Some(timeline), Some(Whole(day)), time, false) => {
                 Ok(Destination::Day { timeline, day, time })
             }
-            (None, Some(timeline), None, None, true) => Ok(Destination::NextEntry { timeline }),
+            (None, None, Some(timeline), None, None, true) => {
+                Ok(Destination::NextEntry { timeline })
+            }
             _ => Err(Invalid::new(
-                "send `by`; or `timeline` and `day`, with an optional `time`; \
+                "send `by`; or `to`; or `timeline` and `day`, with an optional `time`; \
                  or `timeline` and `\"next\": true`",
             )),
         }

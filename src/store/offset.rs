@@ -178,6 +178,7 @@ impl Transaction<'_> {
         let from = time.reading();
         let (field, to) = match destination {
             Destination::By(duration) => ("by", duration.after(from, time.zone())),
+            Destination::To(when) => ("to", when.resolve(time.zone())),
             Destination::Day { timeline, day, time: wall } => {
                 let programme =
                     self.timeline(&timeline).await?.head.programme().in_field("timeline")?;

@@ -244,6 +244,9 @@ fn a_tester_goes_to_a_day_or_an_entry_and_learns_what_was_passed() {
 
     app.post("u/offset/advance", json!({"timeline": "trial", "next": true})).ok();
     assert_eq!(day(), json!([31, "ended", 0, "2027-03-31"]));
+
+    let back = app.post("u/offset/advance", json!({"to": "2027-03-02 09:00"})).ok();
+    assert_eq!(pick(&back, ["to", "rate"]), json!(["2027-03-02T14:00:00.000Z", 0]));
 }
 
 #[test]

@@ -129,9 +129,9 @@ export interface paths {
         put?: never;
         /**
          * Move a user's clock
-         * @description By a duration in either direction, to a programme day, or to a timeline's next entry. The move
-         *     is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`, as
-         *     `after` and `through`, to list what it passed.
+         * @description By a duration in either direction, or to an instant, a programme day or a timeline's next entry.
+         *     The move is atomic and keeps the rate and the expiry. Pass the reply's `from` and `to` to `due`,
+         *     as `after` and `through`, to list what it passed.
          */
         post: operations["advanceOffset"];
         delete?: never;
@@ -429,7 +429,8 @@ export interface components {
          */
         Action: "set" | "adjust" | "advance" | "reset";
         /**
-         * @description One of `{"by"}`, `{"timeline", "day"}` with an optional `time`, and `{"timeline", "next"}`.
+         * @description One of `{"by"}`, `{"to"}`, `{"timeline", "day"}` with an optional `time`, and
+         *     `{"timeline", "next"}`.
          * @example {
          *       "by": "P1D"
          *     }
@@ -441,6 +442,7 @@ export interface components {
          */
         AdvanceInput: {
             by?: components["schemas"]["Duration"] | null;
+            to?: components["schemas"]["When"] | null;
             timeline?: components["schemas"]["RefType"] | null;
             /**
              * Format: int64
