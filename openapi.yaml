@@ -2267,7 +2267,9 @@ components:
           minimum: 0
         cancelled:
           type: integer
-          description: Events with `STATUS:CANCELLED`. A cancelled occurrence becomes one of its entry's `exdates`.
+          description: |-
+            Events with `STATUS:CANCELLED`, and series that end before they start. A cancelled
+            occurrence becomes one of its entry's `exdates`.
           minimum: 0
         superseded:
           type: integer
@@ -2485,6 +2487,7 @@ components:
           - type: 'null'
         anchoredAt:
           $ref: '#/components/schemas/ReadOnly'
+          description: Read-only. Sent back with its `offsetMs` and `rate`, it leaves the clock's reading as it is.
         userId:
           $ref: '#/components/schemas/ReadOnly'
         expiresAt:

@@ -29,14 +29,16 @@ impl Duration {
     }
 }
 
-const EXPECTED: &str = "a duration such as P1D, -PT90M or 3d 4h, in the range of 19,998 years, \
-                        with whole days and above";
+const EXPECTED: &str = "a duration in range, such as P1D, -PT90M, 3d 4h, 10min or 2mo";
 
 impl FromStr for Duration {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let span = text.trim().parse();
+        // In words, units are lower case. `1M` is left to be refused: it may be a month or a minute.
+        let is_ambiguous = text.split(|it: char| !it.is_alphabetic()).any(|unit| unit == "M");
+        let span =
+            if is_ambiguous { text.trim().parse() } else { text.trim().to_lowercase().parse() };
         span.map(Self).map_err(|_| Invalid::new(format!("{} is not {EXPECTED}", quoted(text))))
     }
 }
@@ -60,6 +62,7 @@ mod tests {
             ("2027-03-27 08:00", "P1D", "2027-03-28T08:00:00.000+02:00"),
             ("2027-03-27 08:00", "PT24H", "2027-03-28T09:00:00.000+02:00"),
             ("2027-03-27 08:00", "3d 4h", "2027-03-30T12:00:00.000+02:00"),
+            ("2027-03-27 08:00", "1D 2H", "2027-03-28T10:00:00.000+02:00"),
             ("2027-03-27 08:00", "+1 week", "2027-04-03T08:00:00.000+02:00"),
             ("2027-03-28 08:00", "-p1d", "2027-03-27T08:00:00.000+01:00"),
             ("2027-03-27 02:30", "P1D", "2027-03-28T03:30:00.000+02:00"),
@@ -73,9 +76,13 @@ mod tests {
 
     #[test]
     fn refusals_name_the_format_or_the_range() {
-        for (duration, cause) in
-            [("86400", "P1D"), ("", "P1D"), ("P9000Y", "range"), ("P99999Y", "range")]
-        {
+        for (duration, cause) in [
+            ("86400", "P1D"),
+            ("", "P1D"),
+            ("1M", "2mo"),
+            ("P9000Y", "range"),
+            ("P99999Y", "range"),
+        ] {
             assert!(add("2027-03-01", duration).unwrap_err().message.contains(cause), "{duration}");
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use jiff::civil::DateTime;
+use jiff::{Span, civil::DateTime};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -154,6 +154,9 @@ impl Entry {
         if self.all_day && !by.is_whole_days() {
             return Err(Invalid::new("an all-day entry moves only by whole days, such as P1D"));
         }
+        if self.recurs() && by.after(self.at, &zone)?.ms() % 1000 != 0 {
+            return Err(Invalid::new("a recurring entry moves only by whole seconds"));
+        }
         if self.recurs() || self.all_day {
             return self.shifted_on_the_wall(by, &zone);
         }
@@ -164,6 +167,24 @@ impl Entry {
         Ok(Self { at, until, ..self })
     }
 
+    /// What takes each occurrence to its place in the series that starts at `new`: a shift of a
+    /// month moves a monthly series by months, and a weekly one by as many days as it moves its start.
+    fn step_for_all(&self, by: Duration, old: DateTime, new: DateTime) -> Result<Span, Invalid> {
+        let days = old.until(new).map_err(|_| Instant::out_of_range())?;
+        let Some(rule) = &self.rrule else { return Ok(days) };
+        let budget = &mut Budget::default();
+        let (before, after) = (rule.first(old, 50, budget)?, rule.first(new, 50, budget)?);
+        let fits = |step: &Span| {
+            before
+                .iter()
+                .zip(&after)
+                .all(|(old, new)| old.checked_add(*step).is_ok_and(|it| it == *new))
+        };
+        [days, by.0].into_iter().find(fits).ok_or_else(|| {
+Invalid::new("the entry's `rrule` would not move every occurrence by this; PUT the entry with a new rule")
+})
+    }
+
     /// Moves a series by changing its wall times, and takes its exceptions and its end along.
     fn shifted_on_the_wall(mut self, by: Duration, zone: &Zone) -> Result<Self, Invalid> {
         let old = if self.all_day {
@@ -172,23 +193,13 @@ impl Entry {
             self.wall(zone)
         };
         let new = old.checked_add(by.0).map_err(|_| Instant::out_of_range())?;
-        let is_pinned = |rule: &Rule| {
-            (rule.sets_the_time() && new.time() != old.time())
-                || (rule.sets_the_date() && new.date() != old.date())
-        };
-        if self.rrule.as_ref().is_some_and(is_pinned) || new.subsec_nanosecond() != 0 {
-            return Err(Invalid::new(
-                "the entry's `rrule` would undo this shift; PUT the entry with a new rule",
-            ));
-        }
+        let step = self.step_for_all(by, old, new)?;
         let shift = |instant: Instant| {
             // An instant that a gap moved off the series' wall time goes by that wall time.
             let usual = zone.wall(instant).date().to_datetime(old.time());
             let wall =
                 if zone.resolve_ms(usual) == instant.ms() { usual } else { zone.wall(instant) };
-            zone.resolve(
-                wall.checked_add(new.duration_since(old)).map_err(|_| Instant::out_of_range())?,
-            )
+            zone.resolve(wall.checked_add(step).map_err(|_| Instant::out_of_range())?)
         };
         if let Some(rule) = &mut self.rrule
             && rule.count().is_none()

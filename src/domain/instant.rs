@@ -171,11 +171,12 @@ impl From<Date> for When {
     }
 }
 
+const AFTER_DATE: usize = "2027-03-01T".len();
 const FORMAT: &str = "an RFC 3339 instant such as 2027-03-01T09:00:00+09:00, a wall time such as \
                       2027-03-01T09:00, or a date";
 
 fn unreadable(text: &str) -> Invalid {
-    Invalid::new(format!("{} is not {FORMAT}", quoted(text)))
+    Invalid::new(format!("{} is no such time, or is not {FORMAT}", quoted(text)))
 }
 
 impl FromStr for When {
@@ -188,7 +189,8 @@ impl FromStr for When {
                 "a bare number could be seconds or milliseconds; send {FORMAT}"
             )));
         }
-        let mended = mend_offset(text);
+        let padded = pad_hour(text);
+        let mended = mend_offset(&padded);
         let pieces = Pieces::parse(mended.as_ref()).map_err(|_| unreadable(text))?;
         let wall = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
         let zone = pieces.to_time_zone().map_err(|_| {
@@ -215,10 +217,17 @@ impl FromStr for When {
 
 deserialize_from_text!(When, FORMAT);
 
+/// Turns `2027-03-01 9:00` into `2027-03-01 09:00`.
+fn pad_hour(text: &str) -> Cow<'_, str> {
+    match text.split_at_checked(AFTER_DATE) {
+        Some((date, time)) if time.find(':') == Some(1) => format!("{date}0{time}").into(),
+        _ => text.into(),
+    }
+}
+
 /// Undoes a space before the offset: one that was typed, or a `+` that a query string decoded.
 fn mend_offset(text: &str) -> Cow<'_, str> {
-    let after_date = "2027-03-01T".len();
-    let Some((date, rest)) = text.split_at_checked(after_date) else { return text.into() };
+    let Some((date, rest)) = text.split_at_checked(AFTER_DATE) else { return text.into() };
     let Some((time, offset)) = rest.split_once(' ') else { return text.into() };
     let offset = offset.trim_start();
     match offset.chars().next() {
@@ -253,6 +262,7 @@ mod tests {
             "2027-03-01T00:00:00Z[Asia/Seoul]",
             "2027-03-01T09:00[Asia/Seoul]",
             "2027-03-01 01:00",
+            "2027-03-01 1:00",
         ] {
             assert_eq!(read(text, "Europe/Berlin").unwrap(), "2027-03-01T00:00:00.000Z", "{text}");
         }

@@ -29,6 +29,7 @@ pub struct OffsetInput {
     expiry: Option<Object<ExpiryInput>>,
     /// Shown in the history.
     pub reason: Option<Text>,
+    /// Read-only. Sent back with its `offsetMs` and `rate`, it leaves the clock's reading as it is.
     #[serde(default)]
     #[schema(value_type = ReadOnly)]
     anchored_at: Option<serde_json::Value>,

@@ -77,11 +77,11 @@ impl Store {
             Box::pin(async move {
                 let edit = tx.edit(&ref_type, id).await?;
                 let json = edit.json.as_ref().ok_or_else(|| not_stored(&ref_type, &edit.id))?;
-                let entry = serde_json::from_str::<Entry>(json)?
-                    .shifted(by, &edit.head.zone())
-                    .in_field("by")?;
-                let entry =
-                    spawn_blocking(move || Checked::new(entry, &mut Budget::default())).await??;
+                let (entry, zone) = (serde_json::from_str::<Entry>(json)?, edit.head.zone());
+                let shift = move || {
+                    Checked::new(entry.shifted(by, &zone).in_field("by")?, &mut Budget::default())
+                };
+                let entry = spawn_blocking(shift).await??;
                 tx.save_entry(edit, Some(entry)).await
             })
         })

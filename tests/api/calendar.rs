@@ -120,6 +120,35 @@ fn an_apple_file_has_durations_exceptions_and_floating_times() {
 }
 
 #[test]
+fn an_all_day_series_ends_on_the_same_date_wherever_its_until_was_written() {
+    let app = start();
+    // The start of 22 March in Auckland, Berlin and Honolulu; its end in UTC and New York.
+    for until in [
+        "20270321T110000Z",
+        "20270321T230000Z",
+        "20270322T100000Z",
+        "20270322T235959Z",
+        "20270323T035959Z",
+    ] {
+        import(
+            &app,
+            calendar(&[&format!("DTSTART;VALUE=DATE:20270321\nRRULE:FREQ=DAILY;UNTIL={until}")]),
+        )
+        .ok();
+        assert_eq!(
+            agenda(&app),
+            ["03-21T04:00 03-22T04:00 -", "03-22T04:00 03-23T04:00 -"],
+            "{until}"
+        );
+    }
+    let ended = calendar(&[
+        "DTSTART;TZID=America/New_York:20270301T090000\nRRULE:FREQ=WEEKLY;UNTIL=20270301T045959Z",
+    ]);
+    assert_eq!(import(&app, ended).ok()["leftOut"]["cancelled"], 1);
+    assert_eq!(agenda(&app), [""; 0]);
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let app = start();
     let clean = import(&app, GOOGLE).ok()["entries"].clone();
@@ -130,6 +159,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         GOOGLE.replace('\n', "\r").into_bytes(),
         format!("\n{}", GOOGLE.replace("END:VEVENT\n", "end:vevent \n\n").trim_end()).into_bytes(),
         [before, b"\r\n ", after].concat(),
+        GOOGLE.replace("example.com\n", "example.com \n").into_bytes(),
         GOOGLE.repeat(2).into_bytes(),
     ] {
         assert_eq!(import(&app, saved).ok()["entries"], clean);
@@ -194,6 +224,7 @@ fn a_bad_file_changes_nothing_and_its_event_is_named() {
     }
     for (file, words) in [
         ("", "empty"),
+        (&APPLE.replace('\n', ""), "--data-binary"),
         ("<html>Sign in</html>", "BEGIN:VCALENDAR"),
         (&APPLE[..APPLE.len() / 2], "cut short"),
         (&APPLE.replacen("END:VEVENT\n", "", 1), "lacks its END"),

@@ -41,8 +41,16 @@ fn rules_and_exceptions_follow_rfc_5545() {
     let app = App::start();
     for (entry, expected) in [
         (
+            json!({"at": "2027-03-22T08:00Z", "rrule": "FREQ=MONTHLY;BYDAY=MO,-1FR"}),
+            &["03-22T08:00", "03-26T08:00", "03-29T07:00", "04-05T07:00"][..],
+        ),
+        (
+            json!({"at": "2029-12-24T08:00Z", "rrule": "FREQ=YEARLY;BYDAY=MO,1FR"}),
+            &["12-24T08:00", "12-31T08:00", "01-04T08:00", "01-07T08:00"],
+        ),
+        (
             json!({"at": "2027-01-31 13:00", "rrule": "rrule:freq=monthly;"}),
-            &["01-31T12:00", "03-31T11:00", "05-31T11:00", "07-31T11:00"][..],
+            &["01-31T12:00", "03-31T11:00", "05-31T11:00", "07-31T11:00"],
         ),
         (
             json!({"at": "2027-03-01 09:00", "timeZone": "Asia/Seoul", "rrule": "FREQ=WEEKLY;UNTIL=20270315T000000Z"}),
@@ -137,7 +145,15 @@ fn a_shift_moves_a_series_with_its_exceptions_and_its_end() {
 
     first(&app, 9, json!({"id": "e", "at": "2027-03-01 09:00", "rrule": "FREQ=WEEKLY;BYDAY=MO"}));
     shift("PT1H").ok();
+    shift("P1W").ok();
     shift("P1D").invalid("by", "new rule");
+    first(
+        &app,
+        9,
+        json!({"id": "e", "at": "2027-01-01 09:00", "rrule": "FREQ=MONTHLY;BYMONTHDAY=1;COUNT=3", "exdates": ["2027-02-01"]}),
+    );
+    shift("P1M").ok();
+    assert_eq!(starts(&app, ""), ["02-01T08:00", "04-01T07:00"]);
     first(&app, 9, json!({"id": "e", "at": "2027-03-28", "allDay": true}));
     shift("PT1H").invalid("by", "whole days");
     assert_eq!(shift("P1D").ok()["until"], "2027-03-29T22:00:00.000Z");
@@ -155,6 +171,10 @@ fn rules_that_would_explode_or_never_match_are_refused() {
         ("FREQ=DAILY;UNTIL=2027-03-15", "UNTIL"),
         ("FREQ=DAILY;BYMONTH=13", "13"),
         ("FREQ=DAILY\nEXDATE:20270301", "malformed"),
+        ("FREQ=WEEKLY;BYDAY=2TU", "INTERVAL=2"),
+        ("FREQ=MONTHLY;BYDAY=0MO", "from 1"),
+        ("FREQ=MONTHLY;BYMONTHDAY=0", "from 1"),
+        ("FREQ=DAILY;UNTIL=20270201", "before"),
         ("FREQ=SECONDLY", "once a minute"),
         (&format!("FREQ=YEARLY;BYHOUR=1,2;BYMINUTE={sixty}"), "96 times a day"),
         ("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", "never matches"),

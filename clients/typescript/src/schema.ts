@@ -657,7 +657,10 @@ export interface components {
         LeftOut: {
             todos: number;
             alarms: number;
-            /** @description Events with `STATUS:CANCELLED`. A cancelled occurrence becomes one of its entry's `exdates`. */
+            /**
+             * @description Events with `STATUS:CANCELLED`, and series that end before they start. A cancelled
+             *     occurrence becomes one of its entry's `exdates`.
+             */
             cancelled: number;
             /** @description Copies of an event, and versions of it with a lower SEQUENCE. */
             superseded: number;
@@ -768,6 +771,7 @@ export interface components {
             rate?: components["schemas"]["Rate"] | null;
             expiry?: components["schemas"]["ExpiryInput"] | null;
             reason?: components["schemas"]["Text"] | null;
+            /** @description Read-only. Sent back with its `offsetMs` and `rate`, it leaves the clock's reading as it is. */
             anchoredAt?: components["schemas"]["ReadOnly"];
             userId?: components["schemas"]["ReadOnly"];
             expiresAt?: components["schemas"]["ReadOnly"];

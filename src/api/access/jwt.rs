@@ -164,7 +164,7 @@ fn refusal(kind: &ErrorKind) -> Problem {
         }
         ErrorKind::MissingRequiredClaim(claim) => format!("the token has no `{claim}`"),
         ErrorKind::Json(_) | ErrorKind::InvalidClaimFormat(_) => {
-            "the token's claims are malformed".into()
+            "a claim is malformed: `sub` must be a user id as a string, and `exp` a number".into()
         }
         _ => "the token's signature does not verify".to_owned(),
     })

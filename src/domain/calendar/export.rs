@@ -9,7 +9,7 @@ use calcard::icalendar::{
 use jiff::{civil::DateTime, tz::Offset};
 use serde_json::Value;
 
-use super::{DATA_PROPERTY, MS_PARAMETER, ZONE_PARAMETER};
+use super::{DATA_PROPERTY, ID_PROPERTY, MS_PARAMETER, ZONE_PARAMETER};
 use crate::domain::{
     Entry, Instant, Invalid, Zone,
     json::to_json,
@@ -102,6 +102,9 @@ impl Writer {
     fn begin_event(&mut self, entry: &Entry, zone: &Zone) {
         self.text("BEGIN", "VEVENT");
         self.text("UID", entry.id.as_str());
+        if entry.id.as_str().trim() != entry.id.as_str() {
+            self.text(ID_PROPERTY, &to_json(&entry.id));
+        }
         self.text("DTSTAMP", &format!("{}Z", compact(Zone::UTC.wall(self.written_at))));
         if entry.rrule.is_some() {
             self.wall("DTSTART", entry.wall(zone), entry.all_day, zone);

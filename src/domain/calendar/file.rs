@@ -7,10 +7,10 @@ use calcard::{Entry, Parser, icalendar::ICalendar};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::DATA_PROPERTY;
+use super::{DATA_PROPERTY, ID_PROPERTY};
 use crate::domain::{Invalid, invalid::quoted};
 
-const USED: [&str; 18] = [
+const USED: [&str; 19] = [
     "UID",
     "SEQUENCE",
     "STATUS",
@@ -29,6 +29,7 @@ const USED: [&str; 18] = [
     "TZOFFSETFROM",
     "TZOFFSETTO",
     DATA_PROPERTY,
+    ID_PROPERTY,
 ];
 /// Overrides are events too, so this is well above the limit on entries.
 const MAX_PIECES: usize = 50_000;
@@ -48,7 +49,8 @@ pub struct File {
 pub struct LeftOut {
     pub todos: usize,
     pub alarms: usize,
-    /// Events with `STATUS:CANCELLED`. A cancelled occurrence becomes one of its entry's `exdates`.
+    /// Events with `STATUS:CANCELLED`, and series that end before they start. A cancelled
+    /// occurrence becomes one of its entry's `exdates`.
     pub cancelled: usize,
     /// Copies of an event, and versions of it with a lower SEQUENCE.
     pub superseded: usize,
@@ -85,7 +87,11 @@ impl File {
             .map(|line| line.trim_start_matches('\u{feff}'))
             .filter(|line| !line.trim().is_empty())
             .peekable();
-        lines.peek().ok_or_else(|| Invalid::new("it is empty"))?;
+        if lines.peek().ok_or_else(|| Invalid::new("it is empty"))?.contains("END:VCALENDAR") {
+            return Err(Invalid::new(
+                "it has no line breaks; with curl, use --data-binary rather than -d",
+            ));
+        }
         for line in lines {
             let (name, rest) = line.split_at(line.find([':', ';']).unwrap_or(line.len()));
             let (name, value) =

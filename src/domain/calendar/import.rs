@@ -10,7 +10,7 @@ use serde_json::value::to_raw_value;
 
 pub use super::file::LeftOut;
 use super::{
-    DATA_PROPERTY, File, ZONE_PARAMETER,
+    DATA_PROPERTY, File, ID_PROPERTY, ZONE_PARAMETER,
     event::{Component, End, Stamp},
     file::Piece,
     file_zone::FileZone,
@@ -39,8 +39,10 @@ pub fn import(file: File, zone: &Zone) -> Result<(Vec<Checked>, LeftOut), Invali
     for piece in &events {
         // An id depends only on the file, so importing it again changes none.
         let parsed = piece.parse();
+        let event = Component(&parsed.components[0]);
+        let exact = event.text(ID_PROPERTY).and_then(|json| serde_json::from_str(json).ok());
         by_id
-            .entry(id_from(Component(&parsed.components[0]).text("UID"), &piece.text))
+            .entry(exact.unwrap_or_else(|| id_from(event.text("UID").map(str::trim), &piece.text)))
             .or_default()
             .push(piece);
     }
@@ -125,6 +127,17 @@ impl Importer<'_> {
                         data,
                     }));
                 }
+            }
+        }
+        // Calendars leave such a series behind when it is edited "from this event on" at its first.
+        let zone = input.time_zone.as_ref().map_or(self.zone, |zone| &zone.0);
+        let until_ms = input.rrule.as_ref().and_then(|rule| rule.until_ms(zone, all_day));
+        if until_ms.unwrap_or(i64::MAX) < input.at.resolve(zone)?.ms() {
+            input.rrule = None;
+            input.exdates.0.push(input.at);
+            if input.rdates.0.is_empty() && input.overrides.0.is_empty() {
+                self.left_out.cancelled += 1;
+                return Ok(());
             }
         }
         if input.rdates.0.len().max(input.overrides.0.len()) > MAX_EXCEPTIONS {

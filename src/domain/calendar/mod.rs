@@ -13,6 +13,8 @@ pub use self::file::File;
 
 /// An entry's `data`, when DESCRIPTION and LOCATION cannot carry all of it.
 const DATA_PROPERTY: &str = "X-TIMEMACHINE-DATA";
+/// An id with spaces at its ends, as JSON: a UID is read without them.
+const ID_PROPERTY: &str = "X-TIMEMACHINE-ID";
 /// On a date: the zone in which the all-day entry lies.
 const ZONE_PARAMETER: &str = "X-TIMEMACHINE-ZONE";
 /// On a time: its milliseconds, which the format has no room for.

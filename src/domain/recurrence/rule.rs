@@ -9,7 +9,7 @@ use jiff::{
     civil::{self, DateTime},
     tz::Offset,
 };
-use rrule::{Frequency, RRule, RRuleSet, Tz, Unvalidated};
+use rrule::{Frequency, NWeekday, RRule, RRuleSet, Tz, Unvalidated};
 use utoipa::ToSchema;
 
 use super::Budget;
@@ -71,11 +71,11 @@ impl Rule {
         Some(match self.0.until? {
             Until::Date(date) => end_of(date),
             Until::Wall(wall) => zone.resolve_ms(wall),
-            // RFC 5545 wants a date here, and programs write one as the edge of a UTC day.
-            Until::Utc(utc)
-                if all_day && [(0, 0), (23, 59)].contains(&(utc.hour(), utc.minute())) =>
-            {
-                end_of(utc.date())
+            // RFC 5545 wants a date here. Programs write the first or last second of the last day in
+            // their own zone, which lies between 10 hours west and 13 hours east of UTC.
+            Until::Utc(utc) if all_day => {
+                let hours = if utc.minute() % 15 == 14 { 13 - 24 } else { 13 };
+                end_of(utc.saturating_add(SignedDuration::from_mins(hours * 60 + 30)).date())
             }
             Until::Utc(utc) => Zone::UTC.resolve_ms(utc),
         })
@@ -95,19 +95,24 @@ impl Rule {
     }
 
     pub fn sets_the_time(&self) -> bool {
-        self.is_within_a_day() || self.has(&["BYHOUR", "BYMINUTE", "BYSECOND"])
+        let pattern = &self.0.pattern;
+        let times = [pattern.get_by_hour(), pattern.get_by_minute(), pattern.get_by_second()];
+        pattern.get_freq() > Frequency::Daily || times.iter().any(|times| !times.is_empty())
     }
 
-    pub fn sets_the_date(&self) -> bool {
-        self.has(&["BYDAY", "BYMONTH", "BYYEARDAY", "BYWEEKNO"])
-    }
-
-    fn has(&self, prefixes: &[&str]) -> bool {
-        self.0.parts.iter().any(|part| prefixes.iter().any(|prefix| part.starts_with(prefix)))
-    }
-
-    fn is_within_a_day(&self) -> bool {
-        self.0.pattern.get_freq() > Frequency::Daily
+    /// The pattern's first `count` wall times from `start` on.
+    pub fn first(
+        &self,
+        start: DateTime,
+        count: usize,
+        budget: &mut Budget,
+    ) -> Result<Vec<DateTime>, Invalid> {
+        let mut walls = Vec::new();
+        self.expand(start, start, budget, |wall| {
+            walls.push(wall);
+            walls.len() < count
+        })?;
+        Ok(walls)
     }
 
     /// Visits the pattern's wall times in order, until `visit` returns false or they run out. It
@@ -219,6 +224,13 @@ impl FromStr for Rule {
                     count = Some(number.ok_or_else(|| refusal(&"COUNT is from 1 to 100,000"))?);
                 }
                 "UNTIL" => until = Some(value.parse()?),
+                "BYDAY"
+                    if value
+                        .split(',')
+                        .any(|day| day.trim_end_matches(char::is_alphabetic).parse() == Ok(0)) =>
+                {
+                    return Err(refusal(&"weekdays count from 1 or back from -1"));
+                }
                 _ => {}
             }
         }
@@ -226,16 +238,19 @@ impl FromStr for Rule {
             parts.iter().map(String::as_str).filter(|part| !is_end(part)).collect();
         let pattern: RRule<Unvalidated> =
             pattern.join(";").parse().map_err(|error| refusal(&error))?;
-        check_density(&pattern).map_err(|cause| Invalid::new(format!("the rule {cause}")))?;
+        let pattern = check(&pattern).and_then(|()| mend_weekdays(pattern));
+        let pattern = pattern.map_err(|cause| Invalid::new(format!("the rule {cause}")))?;
         Ok(Self(Box::new(Parsed { parts, pattern, count, until })))
     }
 }
 
-fn check_density(pattern: &RRule<Unvalidated>) -> Result<(), &'static str> {
+fn check(pattern: &RRule<Unvalidated>) -> Result<(), &'static str> {
     let times_a_day = pattern.get_by_hour().len().max(1) * pattern.get_by_minute().len().max(1);
     let is_within_a_day = pattern.get_freq() > Frequency::Daily;
     if pattern.get_interval() == 0 {
         Err("needs an INTERVAL of at least 1")
+    } else if pattern.get_by_month_day().contains(&0) {
+        Err("has BYMONTHDAY=0, and days count from 1 or back from -1")
     } else if pattern.get_freq() == Frequency::Secondly || pattern.get_by_second().len() > 1 {
         Err("repeats too often: the limit is once a minute")
     } else if !is_within_a_day && times_a_day > MAX_TIMES_A_DAY {
@@ -249,6 +264,28 @@ fn check_density(pattern: &RRule<Unvalidated>) -> Result<(), &'static str> {
     } else {
         Ok(())
     }
+}
+
+/// The crate ignores `2TU` where RFC 5545 forbids it, and in `MO,-1FR` it wants a day to be both.
+/// So the first is refused, and in the second `MO` is spelled out as `1MO,2MO,…`.
+fn mend_weekdays(pattern: RRule<Unvalidated>) -> Result<RRule<Unvalidated>, &'static str> {
+    let days = pattern.get_by_weekday().to_vec();
+    if days.iter().all(|day| matches!(day, NWeekday::Every(_))) {
+        return Ok(pattern);
+    }
+    if pattern.get_freq() > Frequency::Monthly || !pattern.get_by_week_no().is_empty() {
+        return Err(
+            "can number a weekday, as in 2TU, only within a month or a year; for every second week use INTERVAL=2",
+        );
+    }
+    let in_a_year = pattern.get_freq() == Frequency::Yearly && pattern.get_by_month().is_empty();
+    let numbered = days.into_iter().flat_map(|day| match day {
+        NWeekday::Every(weekday) => {
+            (1..=if in_a_year { 53 } else { 5 }).map(|nth| NWeekday::Nth(nth, weekday)).collect()
+        }
+        NWeekday::Nth(..) => vec![day],
+    });
+    Ok(pattern.by_weekday(numbered.collect()))
 }
 
 impl fmt::Display for Rule {

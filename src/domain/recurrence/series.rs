@@ -29,7 +29,7 @@ impl Series<'_> {
         skipped: &impl Fn(Instant) -> bool,
         budget: &mut Budget,
     ) -> Result<BTreeSet<Instant>, Invalid> {
-        let end = span.end.min(self.until_ms().max(self.first.ms()) + 1);
+        let end = span.end.min(self.until_ms() + 1);
         let span = span.start.max(self.first.ms())..end;
         if order == Order::Asc || self.rule.count().is_some() {
             return self.scan(span, order, wanted, skipped, budget);
@@ -49,7 +49,7 @@ impl Series<'_> {
     /// No occurrence is later than this. It is the last one itself if the rule has a COUNT.
     pub fn end(&self, budget: &mut Budget) -> Result<Instant, Invalid> {
         if self.rule.count().is_none() {
-            return Ok(Instant::clamped(self.until_ms()).max(self.first));
+            return Ok(Instant::clamped(self.until_ms()));
         }
         let last = self.instants(Instant::ALL, Order::Desc, 1, &|_| false, budget)?;
         Ok(last.last().copied().unwrap_or(self.first))
@@ -57,12 +57,13 @@ impl Series<'_> {
 
     /// The first wall time from the start on that fits the rule. A rule that has none is refused.
     pub fn first_match(&self, budget: &mut Budget) -> Result<DateTime, Invalid> {
-        let mut first = None;
-        self.rule.expand(self.wall, self.wall, budget, |wall| {
-            first = Some(wall);
-            false
-        })?;
-        first.ok_or_else(|| Invalid::new("the rule never matches a date"))
+        if self.until_ms() < self.first.ms() {
+            return Err(Invalid::new("the rule's UNTIL is before the entry starts"));
+        }
+        self.rule
+            .first(self.wall, 1, budget)?
+            .pop()
+            .ok_or_else(|| Invalid::new("the rule never matches a date"))
     }
 
     fn until_ms(&self) -> i64 {
@@ -111,10 +112,10 @@ impl Series<'_> {
                     found.pop_first()
                 };
             }
-            let is_full =
-                order == Order::Asc && found.len() == wanted && found.last() <= Some(&instant);
-            let is_past = is_full || instant.ms() >= span.end;
-            !is_past || self.zone.wall(instant) != wall
+            let last_needed = found.last().filter(|_| order == Order::Asc && found.len() == wanted);
+            let past_ms = instant.ms() - last_needed.map_or(span.end, |last| last.ms());
+            // After a time in a gap, the next may be earlier, by up to a day.
+            past_ms < if self.zone.wall(instant) == wall { 0 } else { DAY_MS }
         })?;
         Ok(found)
     }
@@ -190,23 +191,27 @@ mod tests {
 
     #[test]
     fn an_old_endless_rule_costs_only_its_window() {
-        let (rule, wall) = ("FREQ=DAILY".parse().unwrap(), "1990-01-01T21:00".parse().unwrap());
-        let series = Series {
-            rule: &rule,
-            zone: &Zone::UTC,
-            first: Zone::UTC.resolve(wall).unwrap(),
-            wall,
-            all_day: false,
-        };
-        for order in [Order::Asc, Order::Desc] {
-            let found = series.instants(
-                1_803_859_200_000..Instant::ALL.end,
-                order,
-                10,
-                &|_| false,
-                &mut Budget(200),
-            );
-            assert_eq!(found.unwrap().len(), 10);
+        let zone: Zone = "Europe/Berlin".parse().unwrap();
+        // Every occurrence of the second lies in a gap.
+        for (rule, steps) in [("FREQ=DAILY", 200), ("FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU", 3000)] {
+            let (rule, wall) = (rule.parse().unwrap(), "1990-03-25T02:30".parse().unwrap());
+            let series = Series {
+                rule: &rule,
+                zone: &zone,
+                first: zone.resolve(wall).unwrap(),
+                wall,
+                all_day: false,
+            };
+            for order in [Order::Asc, Order::Desc] {
+                let found = series.instants(
+                    1_803_859_200_000..4_000_000_000_000,
+                    order,
+                    10,
+                    &|_| false,
+                    &mut Budget(steps),
+                );
+                assert_eq!(found.unwrap().len(), 10);
+            }
         }
     }
 }
