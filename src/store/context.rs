@@ -11,9 +11,8 @@ use crate::domain::{Context, UserId, context::ContextInput, json::to_json};
 
 static CONTEXT: Subject = Subject {
     name: "context",
-    select: "SELECT version, document, notes FROM contexts WHERE user_id = $1",
+    select: "SELECT version, document, notes, user_id FROM contexts WHERE user_id = ANY($1)",
     ttl_seconds: |settings| settings.context_ttl_seconds,
-    is_large: false,
 };
 
 fn not_stored() -> Error {

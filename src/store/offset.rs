@@ -20,9 +20,8 @@ use crate::domain::{
 
 static OFFSET: Subject = Subject {
     name: "offset",
-    select: "SELECT version, document, notes FROM offsets WHERE user_id = $1",
+    select: "SELECT version, document, notes, user_id FROM offsets WHERE user_id = ANY($1)",
     ttl_seconds: |settings| settings.offset_ttl_seconds,
-    is_large: false,
 };
 
 fn reply(offset: &Offset) -> Document {

@@ -30,9 +30,13 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(6);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The last of these frees a user's lock when the instance that holds it is cut off.
-const SESSION_SETTINGS: &str = "SET statement_timeout = '5s'; SET lock_timeout = '3s'; \
-                                SET idle_in_transaction_session_timeout = '10s'";
+const SESSION_SETTINGS: &str = "
+    SET statement_timeout = '5s';
+    SET lock_timeout = '3s';
+    -- Frees a user's lock when the instance that holds it is cut off.
+    SET idle_in_transaction_session_timeout = '10s';
+    -- Enough to sort the largest timeline in memory.
+    SET work_mem = '32MB';";
 
 pub type Query<'q> = sqlx::query::Query<'q, sqlx::Postgres, sqlx::postgres::PgArguments>;
 

@@ -24,17 +24,15 @@ static TIMELINE: Subject = Subject {
                    FROM entries e WHERE e.timeline_id = t.id), '') || ']}', NULL::text
                FROM timelines t WHERE user_id = $1 AND ref_type = $2"#,
     ttl_seconds: |settings| settings.timeline_ttl_seconds,
-    is_large: true,
 };
 
 static CATALOG: Subject = Subject {
     name: "catalog",
     select: r#"SELECT max(version), '[' || string_agg(
                    left(document, -1) || ',"entryCount":' || entry_count || '}', ',' ORDER BY ref_type
-               ) || ']', NULL::text
-               FROM timelines WHERE user_id = $1"#,
+               ) || ']', NULL::text, user_id
+               FROM timelines WHERE user_id = ANY($1) GROUP BY user_id"#,
     ttl_seconds: |settings| settings.timeline_ttl_seconds,
-    is_large: false,
 };
 
 /// A timeline's row, or what stands for it when there is none.

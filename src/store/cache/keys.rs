@@ -13,11 +13,10 @@ use crate::{
 pub struct Subject {
     /// In keys and in metrics.
     pub name: &'static str,
-    /// Yields version, body and notes. `$1` is the user, and `$2` the timeline if there is one.
+    /// Yields version, body and notes: for the user `$1` and the timeline `$2` if the key has one,
+    /// and otherwise for each user in the array `$1`, whose id is a fourth column.
     pub select: &'static str,
     pub ttl_seconds: fn(&CacheSettings) -> u32,
-    /// Large documents are fetched apart, so that they never hold up a batch of small ones.
-    pub is_large: bool,
 }
 
 pub struct Key {
@@ -25,6 +24,13 @@ pub struct Key {
     pub(super) subject: &'static Subject,
     pub(super) user: UserId,
     pub(super) ref_type: Option<RefType>,
+}
+
+impl Key {
+    /// Whole timelines are fetched apart, so that they never hold up a batch of small documents.
+    pub(super) fn is_large(&self) -> bool {
+        self.ref_type.is_some()
+    }
 }
 
 /// The two keys of a timeline's index: a sorted set of ids by time, and a hash of entries by id.

@@ -16,6 +16,7 @@ mod lease;
 mod link;
 mod outbox;
 mod read;
+mod select;
 mod settle;
 mod value;
 
@@ -28,12 +29,13 @@ use self::{
     lease::Lease,
     link::{Link, Redis},
     outbox::Settled,
+    select::Selector,
 };
 pub use self::{
     index::{IndexChange, IndexUpdate, IndexedEntry, RECURRING_SCORE, Selection, Slice},
     keys::{Key, Subject},
     outbox::Receipt,
-    read::document_at,
+    select::document_at,
     settle::Invalidation,
 };
 use super::{Document, Result, postgres::Postgres};
@@ -50,6 +52,7 @@ pub struct Cache {
     /// `None` when the service runs uncached.
     redis: Option<Arc<Redis>>,
     postgres: Postgres,
+    selector: Selector,
     lease: Lease,
     settled: Settled,
     loads: Coalescer<Result<Read<Document>>>,
@@ -107,6 +110,7 @@ impl Cache {
             redis: redis_url.map(|url| Redis::open(url, &settings.key_prefix)).transpose()?,
             settings,
             postgres: postgres.clone(),
+            selector: Selector::start(postgres.clone()),
             lease: Lease::new(),
             settled: Settled::new(postgres.unmetered()),
             loads: Coalescer::default(),

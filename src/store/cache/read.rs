@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use bytes::Bytes;
 use deadpool_redis::redis::{self, Script};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use sqlx::{Row, postgres::PgRow};
 
 use super::{
     Cache, Freshness, Key, Read, Source, TOKEN_TTL_MS,
@@ -18,11 +17,11 @@ static RESERVE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("re
 static FILL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("fill.lua")));
 
 /// How many misses of one request are loaded at a time.
-const PARALLEL_LOADS: usize = 8;
+const PARALLEL_LOADS: usize = 32;
 
 impl Cache {
     pub async fn read(&self, key: &Key, freshness: Freshness) -> Result<Read<Document>> {
-        if key.subject.is_large && freshness == Freshness::Cached {
+        if key.is_large() && freshness == Freshness::Cached {
             // Shared even when it is a hit, so that many readers hold one copy between them.
             let read = Box::pin(self.loads.share(&key.name, self.read_large(key))).await?;
             self.count(key.subject.name, read.source);
@@ -98,13 +97,13 @@ impl Cache {
         }
         let value = match held {
             Ok(held) if held == token => self.select_and_fill(&link, key, &token).await?,
-            _ => self.select_document(key).await?,
+            _ => self.selector.select(key).await?,
         };
         Ok(Read { value, source: Source::Miss })
     }
 
     async fn bypass(&self, key: &Key) -> Result<Read<Document>> {
-        Ok(Read { value: self.select_document(key).await?, source: Source::Bypass })
+        Ok(Read { value: self.selector.select(key).await?, source: Source::Bypass })
     }
 
     async fn bypass_or_unverified(&self, key: &Key) -> Result<Read<Document>> {
@@ -124,31 +123,13 @@ impl Cache {
         key: &Key,
         token: &str,
     ) -> Result<Document> {
-        let document = self.select_document(key).await?;
+        let document = self.selector.select(key).await?;
         let ttl = self.ttl_seconds(document.version, (key.subject.ttl_seconds)(&self.settings));
         let value = link.stamp.encode(&key.name, &document);
         // A fill that fails only costs the next reader a miss.
         let _ = link.run::<()>(FILL.key(&key.name).arg(token).arg(ttl).arg(value)).await;
         Ok(document)
     }
-
-    async fn select_document(&self, key: &Key) -> Result<Document> {
-        let mut query = sqlx::query(key.subject.select).bind(key.user.as_str());
-        if let Some(ref_type) = &key.ref_type {
-            query = query.bind(ref_type.as_str());
-        }
-        let rows = self.postgres.rows(query).await?;
-        rows.first().map_or_else(|| Ok(Document::default()), |row| document_at(row, 0))
-    }
-}
-
-/// The document whose version, body and notes start at `column`. NULLs mean that none is stored.
-pub fn document_at(row: &PgRow, column: usize) -> Result<Document> {
-    let text = |column| {
-        row.try_get::<Option<String>, _>(column).map(|text| text.unwrap_or_default().into())
-    };
-    let version = row.try_get::<Option<i64>, _>(column)?.unwrap_or(0);
-    Ok(Document { version, body: text(column + 1)?, notes: text(column + 2)? })
 }
 
 /// The values under `keys`. Where Redis does not answer, there are none.
@@ -156,9 +137,7 @@ async fn lookup(link: &Link, keys: &[Key]) -> Vec<Option<Document>> {
     let names: Vec<_> = keys.iter().map(|key| key.name.clone()).collect();
     let found = match keys.first() {
         None => return Vec::new(),
-        Some(key) if key.subject.is_large => {
-            Box::pin(link.send(redis::cmd("MGET").arg(names))).await
-        }
+        Some(key) if key.is_large() => Box::pin(link.send(redis::cmd("MGET").arg(names))).await,
         Some(_) => link.get(names).await,
     };
     let mut found = found.unwrap_or_default().into_iter();

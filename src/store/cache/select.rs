@@ -1,0 +1,92 @@
+//! Loading documents from Postgres. Small ones that are wanted at the same moment come in one
+//! SELECT, which is always sent after each of its requests asked.
+
+use std::{collections::HashMap, sync::Arc};
+
+use sqlx::{Row, postgres::PgRow};
+use tokio::sync::{Semaphore, mpsc, oneshot};
+
+use super::{Key, Subject};
+use crate::{
+    domain::UserId,
+    store::{Document, Error, Result, postgres::Postgres},
+};
+
+/// Few, so that batches form; more than one, so that a slow batch does not hold up the rest.
+const BATCHES_AT_ONCE: usize = 3;
+const BATCH_SIZE: usize = 1024;
+
+pub struct Selector {
+    postgres: Postgres,
+    /// Bounded by the number of requests admitted.
+    queue: mpsc::UnboundedSender<Wanted>,
+}
+
+struct Wanted {
+    subject: &'static Subject,
+    user: UserId,
+    reply: oneshot::Sender<Result<Document>>,
+}
+
+impl Selector {
+    pub fn start(postgres: Postgres) -> Self {
+        let (queue, wanted) = mpsc::unbounded_channel();
+        tokio::spawn(gather(postgres.clone(), wanted));
+        Self { postgres, queue }
+    }
+
+    pub async fn select(&self, key: &Key) -> Result<Document> {
+        if let Some(ref_type) = &key.ref_type {
+            let query =
+                sqlx::query(key.subject.select).bind(key.user.as_str()).bind(ref_type.as_str());
+            let rows = Box::pin(self.postgres.rows(query)).await?;
+            return rows.first().map_or_else(|| Ok(Document::default()), |row| document_at(row, 0));
+        }
+        let (reply, document) = oneshot::channel();
+        let _ = self.queue.send(Wanted { subject: key.subject, user: key.user.clone(), reply });
+        document.await.map_err(|_| Error::Internal("a batch of reads was dropped".into()))?
+    }
+}
+
+async fn gather(postgres: Postgres, mut queue: mpsc::UnboundedReceiver<Wanted>) {
+    let turns = Arc::new(Semaphore::new(BATCHES_AT_ONCE));
+    while let Ok(turn) = turns.clone().acquire_owned().await {
+        let (postgres, mut batch) = (postgres.clone(), Vec::new());
+        if queue.recv_many(&mut batch, BATCH_SIZE).await == 0 {
+            return;
+        }
+        tokio::spawn(async move {
+            while let Some(subject) = batch.first().map(|wanted| wanted.subject) {
+                let alike: Vec<_> =
+                    batch.extract_if(.., |wanted| wanted.subject.name == subject.name).collect();
+                let found = select_many(&postgres, subject, &alike).await;
+                for Wanted { user, reply, .. } in alike {
+                    let document = found.as_ref().map(|found| found.get(user.as_str()).cloned());
+                    // The request may have gone away.
+                    let _ =
+                        reply.send(document.map(Option::unwrap_or_default).map_err(Error::clone));
+                }
+            }
+            drop(turn);
+        });
+    }
+}
+
+async fn select_many(
+    postgres: &Postgres,
+    subject: &Subject,
+    wanted: &[Wanted],
+) -> Result<HashMap<String, Document>> {
+    let users: Vec<_> = wanted.iter().map(|wanted| wanted.user.as_str()).collect();
+    let rows = postgres.rows(sqlx::query(subject.select).bind(users)).await?;
+    rows.iter().map(|row| Ok((row.try_get(3)?, document_at(row, 0)?))).collect()
+}
+
+/// The document whose version, body and notes start at `column`. NULLs mean that none is stored.
+pub fn document_at(row: &PgRow, column: usize) -> Result<Document> {
+    let text = |column| {
+        row.try_get::<Option<String>, _>(column).map(|text| text.unwrap_or_default().into())
+    };
+    let version = row.try_get::<Option<i64>, _>(column)?.unwrap_or(0);
+    Ok(Document { version, body: text(column + 1)?, notes: text(column + 2)? })
+}
