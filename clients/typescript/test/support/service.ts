@@ -33,6 +33,7 @@ export class Service {
     const child = spawn(binary, ["local", "--listen", listen, "--data-dir", this.#data], {
       env: {
         PATH: process.env.PATH,
+        LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH,
         TIMEMACHINE_POSTGRES_BIN: process.env.TIMEMACHINE_POSTGRES_BIN,
         TIMEMACHINE_API_KEYS: `tests:travel:${KEY}`,
         TIMEMACHINE_JWT_SECRET: JWT_SECRET,
