@@ -42,5 +42,5 @@ def test_a_generated_client_tests_a_trial(start, tmp_path, monkeypatch):
     passed = list_due.sync(**call, after=jump.from_.isoformat(), through=jump.to.isoformat())
     assert [item.id for item in passed.items] == ["diary"] * 28
 
-    file = types.File(BytesIO(get_calendar.sync(**call, ref_type="trial").encode()))
+    file = types.File(BytesIO(get_calendar.sync_detailed(**call, ref_type="trial").content))
     assert put_calendar.sync(**call, ref_type="copy", body=file).entries[0].rrule == "FREQ=DAILY"
