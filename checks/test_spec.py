@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import httpx
+import pytest
 import yaml
 
 KEY = "schemathesis-0123456789"
@@ -17,7 +18,11 @@ CHECKS = [
 ]
 
 
-def test_the_service_keeps_to_its_description(start, tmp_path):
+# A stream is read until a time-out, so it gets only its examples.
+@pytest.mark.parametrize(
+    ("selection", "phases"), [("exclude", "examples,coverage,fuzzing"), ("include", "examples")]
+)
+def test_the_service_keeps_to_its_description(start, tmp_path, selection, phases):
     url = start(TIMEMACHINE_API_KEYS=f"fuzz:travel:{KEY}", TIMEMACHINE_WRITES_PER_MINUTE="0")
     spec = yaml.safe_load(httpx.get(f"{url}/openapi.yaml").text)
     # A random If-Match would end nearly every write in a 412 before it did anything.
@@ -30,7 +35,8 @@ def test_the_service_keeps_to_its_description(start, tmp_path):
         "--url": url,
         "--header": f"Authorization: Bearer {KEY}",
         "--checks": ",".join(CHECKS),
-        "--phases": "examples,coverage,fuzzing",
+        f"--{selection}-operation-id": "streamEvents",
+        "--phases": phases,
         "--seed": os.environ.get("SCHEMATHESIS_SEED", "1"),
         "--max-examples": os.environ.get("SCHEMATHESIS_EXAMPLES", "15"),
         "--generation-database": "none",
@@ -38,4 +44,4 @@ def test_the_service_keeps_to_its_description(start, tmp_path):
     }
     command = ["schemathesis", "run", "openapi.json"]
     command += [word for option in options.items() for word in option]
-    assert subprocess.run(command, cwd=tmp_path, check=False).returncode == 0
+    assert subprocess.run(command, cwd=tmp_path, check=False, timeout=900).returncode == 0
