@@ -70,10 +70,11 @@ test("a date is read in the user's zone, and its reason is in the history", asyn
 });
 
 test("a bad date shows the service's words", async ({ page, user, expectedErrors }) => {
-  expectedErrors.push(/status of 400/);
+  expectedErrors.push(/status of 422/);
   await page.getByLabel("Date and time").fill("soon");
   await button(page, "Go to time").click();
-  const { detail } = await (await fetch(`${user.url}/now?at=soon`)).json();
+  const refusal = await fetch(`${user.url}/offset/advance`, { method: "POST", body: '{"to": "soon"}' });
+  const { detail } = await refusal.json();
   await expect(page.locator("#outcome")).toHaveText(detail);
   await user.expectClock("2040-03-02", "12:00");
 });
