@@ -2,7 +2,6 @@
 
 import subprocess
 from datetime import UTC, date, datetime
-from io import BytesIO
 
 from conftest import ROOT
 
@@ -14,7 +13,7 @@ def test_a_generated_client_tests_a_trial(start, tmp_path, monkeypatch):
     command += ["--config", ROOT / "clients/python.yaml", "--meta", "none", "--fail-on-warning"]
     subprocess.run([*command, "--output-path", tmp_path / "generated"], check=True)
     monkeypatch.syspath_prepend(tmp_path)
-    from generated import AuthenticatedClient, models, types
+    from generated import AuthenticatedClient, models
     from generated.api.context import put_context
     from generated.api.entries import list_due
     from generated.api.now import get_now
@@ -42,5 +41,5 @@ def test_a_generated_client_tests_a_trial(start, tmp_path, monkeypatch):
     passed = list_due.sync(**call, after=jump.from_.isoformat(), through=jump.to.isoformat())
     assert [item.id for item in passed.items] == ["diary"] * 28
 
-    file = types.File(BytesIO(get_calendar.sync_detailed(**call, ref_type="trial").content))
+    file = get_calendar.sync(**call, ref_type="trial")
     assert put_calendar.sync(**call, ref_type="copy", body=file).entries[0].rrule == "FREQ=DAILY"

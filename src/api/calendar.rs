@@ -29,9 +29,15 @@ struct ImportedTimeline {
     left_out: LeftOut,
 }
 
+/// An iCalendar file in UTF-8.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "describes a format that is not JSON")]
+struct CalendarFile(String);
+
 /// Export a timeline as iCalendar
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines/{refType}/calendar.ics", tag = "Timelines", responses(
-    (status = 200, description = "One VEVENT for each entry and override", content_type = "text/calendar", body = String),
+    (status = 200, description = "One VEVENT for each entry and override", content_type = "text/calendar", body = inline(CalendarFile)),
     (status = 304),
 ))]
 pub async fn get_calendar(
@@ -53,7 +59,7 @@ pub async fn get_calendar(
 /// All or nothing. An event's UID becomes its entry's id, so importing the file again changes no
 /// id. The timeline keeps its title, zone and programme.
 #[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}/calendar.ics", tag = "Timelines",
-    request_body(content = String, content_type = "text/calendar", example = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:diary\nDTSTART:20270301T210000\nRRULE:FREQ=DAILY;COUNT=42\nSUMMARY:Diary\nEND:VEVENT\nEND:VCALENDAR\n"),
+    request_body(content = inline(CalendarFile), content_type = "text/calendar", example = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:diary\nDTSTART:20270301T210000\nRRULE:FREQ=DAILY;COUNT=42\nSUMMARY:Diary\nEND:VEVENT\nEND:VCALENDAR\n"),
     responses((status = 200, description = "The timeline, and what was left out", body = ImportedTimeline)))]
 pub async fn put_calendar(
     State(app): State<App>,
