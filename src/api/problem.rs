@@ -156,12 +156,9 @@ impl From<store::Error> for Problem {
         match error {
             store::Error::Invalid(invalid) => invalid.into(),
             store::Error::NotFound(detail) => Self::new(Code::NotFound, detail),
-            store::Error::PreconditionFailed { current } => Self::new(
-                Code::PreconditionFailed,
-                format!(
-                    "If-Match or If-None-Match does not hold: the version is {current}; read it again"
-                ),
-            ),
+            store::Error::PreconditionFailed(_) => {
+                Self::new(Code::PreconditionFailed, error.to_string())
+            }
             store::Error::IdempotencyKeyReused => Self::invalid(
                 Code::IdempotencyKeyReused,
                 &Invalid::field(

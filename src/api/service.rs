@@ -4,7 +4,7 @@ use axum::{
     Json, Router,
     extract::State,
     http::{Uri, header::CONTENT_TYPE},
-    response::{IntoResponse, Redirect},
+    response::{Html, IntoResponse, Redirect},
     routing::get,
 };
 use bytes::Bytes;
@@ -97,5 +97,9 @@ fn swagger_ui(file: &str) -> Result {
         utoipa_swagger_ui::Config::from("../openapi.yaml").validator_url("none").use_base_layout();
     let file = utoipa_swagger_ui::serve(file, config.into()).ok().flatten();
     let file = file.ok_or_else(|| Problem::new(Code::RouteNotFound, "there is no such file"))?;
+    if file.content_type == "text/html" {
+        let page = String::from_utf8_lossy(&file.bytes);
+        return Ok(Html(page.replace("Swagger UI", "TimeMachine API")).into_response());
+    }
     Ok(([(CONTENT_TYPE, file.content_type)], file.bytes).into_response())
 }

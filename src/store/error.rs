@@ -10,8 +10,8 @@ pub enum Error {
     Invalid(#[from] Invalid),
     #[error("{0}")]
     NotFound(String),
-    #[error("the precondition does not hold for version {current}")]
-    PreconditionFailed { current: i64 },
+    #[error("If-Match or If-None-Match does not hold: {0}")]
+    PreconditionFailed(String),
     #[error("the idempotency key was used for another request")]
     IdempotencyKeyReused,
     #[error("too many requests are waiting for Postgres")]

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use sqlx::Row;
 
-use super::{Document, Result, Store, WriteRequest, cache::Invalidation, write::Transaction};
+use super::{
+    Document, Error, Result, Store, WriteRequest, cache::Invalidation, write::Transaction,
+};
 
 impl Store {
     pub async fn erase_user(self: &Arc<Self>, request: WriteRequest) -> Result<Document> {
@@ -17,8 +19,9 @@ impl Store {
 
 impl Transaction<'_> {
     async fn erase(&mut self) -> Result<Document> {
-        // A user as a whole has no version, so only `*` can match.
-        self.check_part(0, true)?;
+        self.check_part(0, true).map_err(|_| {
+            Error::PreconditionFailed("a user as a whole has no version; leave it out".into())
+        })?;
         for row in self.rows(self.sql("SELECT ref_type FROM timelines WHERE user_id = $1")).await? {
             let ref_type = row.try_get::<&str, _>(0)?.parse()?;
             for key in self.store.timeline_keys(&self.request.user, &ref_type) {

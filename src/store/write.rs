@@ -154,7 +154,11 @@ impl<'a> Transaction<'a> {
         let Precondition { if_match, if_none_match } = &self.request.precondition;
         let holds = if_match.as_ref().is_none_or(|versions| versions.includes(current, exists))
             && if_none_match.as_ref().is_none_or(|versions| !versions.includes(current, exists));
-        if holds { Ok(()) } else { Err(Error::PreconditionFailed { current }) }
+        if holds {
+            Ok(())
+        } else {
+            Err(Error::PreconditionFailed(format!("the version is {current}; read it again")))
+        }
     }
 
     /// For a write that answers for earlier ones. If their writer died, only the outbox still

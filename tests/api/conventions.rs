@@ -78,6 +78,7 @@ fn the_version_is_the_etag() {
         assert_eq!(app.header("if-none-match", old).get(path).ok(), second);
         app.header("if-match", &second["version"]).delete(path).no_content();
     }
+    app.header("if-match", 1).delete("u").problem(412, "precondition_failed", "has no version");
 }
 
 #[test]
@@ -128,6 +129,7 @@ fn the_description_and_its_page_are_served_from_the_binary() {
     assert!(app.get("/openapi.yaml").text == include_str!("../../openapi.yaml"));
     let page = app.get("/docs").text;
     assert!(page.contains("swagger-ui-bundle.js") && !page.contains("https://"));
+    assert!(page.contains("<title>TimeMachine API</title>"));
     assert_eq!(app.get("/docs/swagger-ui-bundle.js").status, 200);
     assert!(app.get("/docs/swagger-initializer.js").text.contains("\"validatorUrl\": \"none\""));
 }
