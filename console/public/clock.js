@@ -33,9 +33,8 @@ export class Clock {
     return this.reply.offsetMs + this.age * (this.reply.rate - 1);
   }
 
-  /** No event tells of a new day or a DST change. Zones change their offsets on quarter hours. */
+  /** No event tells of a DST change. Zones change their offsets on quarter hours. */
   get outdated() {
-    const quarter = (Math.floor(Date.parse(this.reply.now) / QUARTER_HOUR) + 1) * QUARTER_HOUR;
-    return this.now >= Math.min(quarter, Date.parse(this.reply.dayEndsAt));
+    return this.now >= (Math.floor(Date.parse(this.reply.now) / QUARTER_HOUR) + 1) * QUARTER_HOUR;
   }
 }

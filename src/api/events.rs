@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 
 use super::{App, access::permit::MayListen, problem::Result};
 use crate::{
-    domain::{Instant, RefType, UserId, json::to_json},
+    domain::{Date, Instant, RefType, UserId, json::to_json},
     store::{self, Freshness, Watch},
 };
 
@@ -43,10 +43,10 @@ pub struct TimelineEvent<'a> {
 /// Follow a user's time
 ///
 /// Server-sent events. `now` has the data of `GET now`; it comes on connect, when the context or
-/// the offset changes, and when the clock expires. `timeline` has a `TimelineEvent`. Changes in
-/// quick succession may come as one event, and a comment line comes as a heartbeat. The stream ends
-/// when its token expires and when the instance stops: connect again. Credentials go in the
-/// `Authorization` header, so use `fetch` rather than `EventSource`.
+/// the offset changes, when the user's day rolls over, and when the clock expires. `timeline` has a
+/// `TimelineEvent`. Changes in quick succession may come as one event, and a comment line comes as
+/// a heartbeat. The stream ends when its token expires and when the instance stops: connect again.
+/// Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
 #[utoipa::path(get, path = "/v1/users/{userId}/events", tag = "Now",
     responses((status = 200, description = "The stream", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(State(app): State<App>, MayListen { user, until }: MayListen) -> Result {
@@ -68,12 +68,13 @@ struct Follower {
     until: Option<Instant>,
     watch: Watch,
     sent: Option<Versions>,
-    /// When to look again even with no notice: the clock's expiry, or a retry.
+    /// When to look again even with no notice: the day's end, the clock's expiry, or a retry.
     wake_at: Option<Instant>,
 }
 
 struct Versions {
-    time: (i64, i64),
+    /// The context's, the offset's, and the date.
+    time: (i64, i64, Date),
     timelines: BTreeMap<RefType, i64>,
 }
 
@@ -109,7 +110,7 @@ impl Follower {
         )?;
         let time = time.value;
         let current = Versions {
-            time: (time.context_version, time.offset.version),
+            time: (time.context_version, time.offset.version, time.day().date),
             timelines: timelines
                 .value
                 .into_iter()
@@ -134,7 +135,7 @@ impl Follower {
                     .data(to_json(&TimelineEvent { ref_type, version }))
             }));
         }
-        (self.sent, self.wake_at) = (Some(current), time.offset.expires_at);
+        (self.sent, self.wake_at) = (Some(current), time.next_change());
         Ok(events)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Date, Instant, Invalid, TimeOfDay, Zone};
+use super::{Date, Instant, Invalid, Offset, TimeOfDay, Zone};
 
 /// How one user's time divides into days.
 #[derive(Clone, Debug)]
@@ -19,6 +19,18 @@ pub struct Days {
 pub struct HeldDay {
     date: Date,
     starts_at: Instant,
+    /// The real time at which the user's clock will move back by expiring, which ends the hold.
+    lapses_at: Option<Instant>,
+}
+
+impl HeldDay {
+    pub fn under(self, clock: &Offset) -> Self {
+        Self { lapses_at: clock.expires_at.filter(|&end| clock.reading(end) > end), ..self }
+    }
+
+    pub fn unless_lapsed(self, real: Instant) -> Option<Self> {
+        self.lapses_at.is_none_or(|end| real < end).then_some(self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +54,7 @@ impl Days {
             Some(held) if instant < held.starts_at => {
                 Day { ends_at: day.ends_at.min(held.starts_at), ..day }
             }
-            Some(HeldDay { date, starts_at }) if day.date <= date => {
+            Some(HeldDay { date, starts_at, .. }) if day.date <= date => {
                 Day { date, starts_at, ends_at: Instant::clamped(self.start_ms(date.plus_days(1))) }
             }
             _ => day,
@@ -52,9 +64,13 @@ impl Days {
     /// The day to hold so that changing from `earlier` to these days at `now` loses no date.
     pub fn hold_after(&self, earlier: &Self, now: Instant) -> Option<HeldDay> {
         let Day { date, starts_at, .. } = earlier.containing(now);
-        let held = HeldDay { date, starts_at };
+        let was_held = earlier.held.is_some_and(|held| held.date == date);
         let natural = self.by_the_clock(now).date;
-        (natural < date || (natural == date && earlier.held == Some(held))).then_some(held)
+        (natural < date || (natural == date && was_held)).then_some(HeldDay {
+            date,
+            starts_at,
+            lapses_at: None,
+        })
     }
 
     /// When the wall shows `time` during the day `date`: before the day start, that is the next

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     Date, Instant, Locale, Offset, TimeOfDay, UserId, Zone,
-    day::{Days, HeldDay},
+    day::{Day, Days, HeldDay},
     offset::Rate,
 };
 
@@ -38,6 +38,7 @@ impl UserTime {
         real: Instant,
     ) -> Self {
         let context_version = whereabouts.as_ref().map_or(0, |it| it.version);
+        let held = held.and_then(|held| held.unless_lapsed(real));
         let (days, locale) = whereabouts.map_or_else(Default::default, |it| {
             (Days { zone: it.time_zone, start: it.day_start, held }, it.locale)
         });
@@ -50,6 +51,16 @@ impl UserTime {
 
     pub fn zone(&self) -> &Zone {
         &self.days.zone
+    }
+
+    pub fn day(&self) -> Day {
+        self.days.containing(self.reading())
+    }
+
+    /// The real time at which the day ends or the clock expires, whichever is first.
+    pub fn next_change(&self) -> Option<Instant> {
+        let day_end = self.offset.reaches(self.day().ends_at, self.real);
+        day_end.into_iter().chain(self.offset.expires_at).min()
     }
 
     /// Describes `instant`, which is usually [`Self::reading`].

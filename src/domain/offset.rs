@@ -74,6 +74,20 @@ impl Offset {
         real.plus_ms(self.offset_ms.saturating_add(drift).clamp(-MAX_OFFSET_MS, MAX_OFFSET_MS))
     }
 
+    /// The real time at which the clock will read `later`, seen from `real`. A frozen one never will.
+    #[expect(
+        clippy::cast_precision_loss,
+        clippy::cast_possible_truncation,
+        reason = "as in `reading`"
+    )]
+    pub fn reaches(&self, later: Instant, real: Instant) -> Option<Instant> {
+        let ahead = later.ms() - self.reading(real).ms();
+        // At the limit, the clock runs at real speed whatever its rate.
+        let is_at_limit = self.reading(real).ms() - real.ms() == MAX_OFFSET_MS;
+        let rate = if is_at_limit { self.rate.0.min(1.0) } else { self.rate.0 };
+        (rate > 0.0).then(|| real.plus_ms((ahead as f64 / rate).ceil() as i64))
+    }
+
     /// This clock, set to read `reading` at the real time `real`.
     pub fn set_to(self, reading: Instant, real: Instant) -> Result<Self, Invalid> {
         let offset_ms = reading.ms() - real.ms();

@@ -7,7 +7,7 @@ use super::{
     cache::{Invalidation, Key, Subject},
     write::Transaction,
 };
-use crate::domain::{Context, UserId, context::ContextInput, json::to_json};
+use crate::domain::{Context, UserId, context::ContextInput, day::HeldDay, json::to_json};
 
 static CONTEXT: Subject = Subject {
     name: "context",
@@ -70,7 +70,7 @@ impl Transaction<'_> {
             "INSERT INTO contexts (user_id, version, document, notes) VALUES ($1, $2, $3, $4)
              ON CONFLICT (user_id) DO UPDATE SET version = $2, document = $3, notes = $4",
         );
-        let notes = held_day.as_ref().map(to_json);
+        let notes = held_day.map(|held| to_json(&held.under(&time.offset)));
         self.save(query.bind(context.version).bind(&document).bind(notes)).await?;
         Ok(Document::new(context.version, document))
     }
@@ -82,9 +82,10 @@ impl Transaction<'_> {
         Ok(Document::default())
     }
 
-    /// Lets the user's date follow their zone again. The context's reply and version do not change.
-    pub(super) async fn release_held_day(&mut self) -> Result<()> {
+    /// `None` lets the user's date follow their zone again. The context's reply and version do not change.
+    pub(super) async fn save_held_day(&mut self, held: Option<HeldDay>) -> Result<()> {
         self.invalidation.add(self.store.context_key(&self.request.user).name);
-        self.save(self.sql("UPDATE contexts SET notes = NULL WHERE user_id = $1")).await
+        let query = self.sql("UPDATE contexts SET notes = $2 WHERE user_id = $1");
+        self.save(query.bind(held.as_ref().map(to_json))).await
     }
 }

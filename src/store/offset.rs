@@ -173,7 +173,7 @@ impl Transaction<'_> {
         destination: Destination,
         reason: Option<Text>,
     ) -> Result<Document> {
-        let time = self.current_clock().await?;
+        let mut time = self.current_clock().await?;
         let from = time.reading();
         let (field, to) = match destination {
             Destination::By(duration) => ("by", duration.after(from, time.zone())),
@@ -185,7 +185,8 @@ impl Transaction<'_> {
                 let to = days.time_during(date, wall.unwrap_or(days.start));
                 // An earlier day can lie ahead on the clock while a later one is being held.
                 if to.as_ref().is_ok_and(|to| days.containing(*to).date != date) {
-                    self.release_held_day().await?;
+                    time.days.held = None;
+                    self.save_held_day(None).await?;
                 }
                 ("day", to)
             }
@@ -202,11 +203,11 @@ impl Transaction<'_> {
     }
 
     async fn touch(&mut self) -> Result<Document> {
-        let mut offset = self.current_clock().await?.offset;
-        if offset.expiry.and_then(|expiry| expiry.idle_end(self.revision.at)).is_some() {
-            offset = self.save_offset(offset).await?;
+        let time = self.current_clock().await?;
+        if time.offset.expiry.and_then(|expiry| expiry.idle_end(time.real)).is_none() {
+            return Ok(reply(&time.offset));
         }
-        Ok(reply(&offset))
+        Ok(reply(&self.save_offset(&time, time.offset.clone()).await?))
     }
 
     async fn reset(&mut self, reason: Option<Text>) -> Result<Document> {
@@ -214,6 +215,7 @@ impl Transaction<'_> {
         self.save(self.sql("DELETE FROM offsets WHERE user_id = $1")).await?;
         if time.offset.version > 0 {
             let real_time = Offset::real_time(self.request.user.clone());
+            self.carry_held_day(&time, &real_time).await?;
             self.record(&time, &real_time, Action::Reset, reason).await?;
         }
         Ok(Document::default())
@@ -226,13 +228,14 @@ impl Transaction<'_> {
         action: Action,
         reason: Option<Text>,
     ) -> Result<Offset> {
-        let offset = self.save_offset(offset).await?;
+        let offset = self.save_offset(before, offset).await?;
         self.record(before, &offset, action, reason).await?;
         Ok(offset)
     }
 
-    async fn save_offset(&mut self, offset: Offset) -> Result<Offset> {
+    async fn save_offset(&mut self, before: &UserTime, offset: Offset) -> Result<Offset> {
         let offset = offset.written(&self.revision);
+        self.carry_held_day(before, &offset).await?;
         let query = self.sql(
             "INSERT INTO offsets (user_id, version, document, notes, off_real_time, expires_ms)
              VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (user_id) DO UPDATE
@@ -247,7 +250,14 @@ impl Transaction<'_> {
         Ok(offset)
     }
 
-    /// What follows any move: it enters the history, and a move back releases a held day.
+    /// A held day lasts until the clock moves back, by this write or by expiring.
+    async fn carry_held_day(&mut self, before: &UserTime, after: &Offset) -> Result<()> {
+        let goes_back = after.reading(before.real) < before.reading();
+        let held = before.days.held.filter(|_| !goes_back).map(|held| held.under(after));
+        if held == before.days.held { Ok(()) } else { self.save_held_day(held).await }
+    }
+
+    /// Adds a move to the history.
     async fn record(
         &mut self,
         before: &UserTime,
@@ -266,9 +276,6 @@ impl Transaction<'_> {
             expires_at: after.expires_at,
             version: self.revision.version,
         };
-        if change.to < change.from && before.days.held.is_some() {
-            self.release_held_day().await?;
-        }
         let query = self.sql(
             "INSERT INTO offset_history (user_id, version, document, created_ms) VALUES ($1, $2, $3, $4)",
         );

@@ -280,3 +280,27 @@ fn flying_west_never_takes_the_day_back_but_moving_the_clock_does() {
     app.post("jumper/offset/advance", json!({"timeline": "p", "day": 20, "time": "23:00"})).ok();
     assert_eq!(day("jumper", ""), 20);
 }
+
+#[test]
+fn a_clock_that_expires_backwards_takes_its_held_date_with_it() {
+    let app = App::start();
+    let date = |user: &str, year: u16| {
+        app.get(&format!("{user}/now?at={year}-01-10T20:00Z")).ok()["date"].clone()
+    };
+    for (user, year) in [("ahead", 2090), ("behind", 2001)] {
+        app.put(&format!("{user}/context"), json!({"timeZone": "Asia/Seoul"})).ok();
+        freeze(&app, user, &format!("{year}-01-10T20:00Z"));
+        app.patch(&format!("{user}/offset"), json!({"expiry": {"idleSeconds": 600}})).ok();
+        app.patch(&format!("{user}/context"), json!({"timeZone": "Europe/Berlin"})).ok();
+        app.post(&format!("{user}/offset/touch"), "").ok();
+        assert_eq!(date(user, year), format!("{year}-01-11"));
+
+        app.patch(&format!("{user}/offset"), json!({"expiry": {"maxSeconds": 1}})).ok();
+        eventually("the clock expires", || app.get(&format!("{user}/now")).ok()["rate"] == 1);
+    }
+    assert_eq!(date("ahead", 2090), "2090-01-10");
+    assert_eq!(date("behind", 2001), "2001-01-11");
+
+    freeze(&app, "ahead", "2090-01-10T20:00Z");
+    assert_eq!(date("ahead", 2090), "2090-01-10", "a new clock does not bring it back");
+}

@@ -75,6 +75,19 @@ fn changes_on_one_instance_reach_streams_on_another() {
 }
 
 #[test]
+fn a_stream_says_when_the_day_rolls_over() {
+    let app = App::with(&[NO_HEARTBEAT]);
+    app.put("u/context", json!({"timeZone": "Asia/Seoul", "dayStart": "04:00"})).ok();
+    freeze(&app, "u", "2027-03-02 03:00");
+    let mut events = Events::open(&app, "u");
+    assert_eq!(events.expect("now")["date"], "2027-03-01");
+
+    app.patch("u/offset", json!({"rate": 1800})).ok();
+    let mut dates = iter::repeat_with(|| events.expect("now")["date"].clone());
+    assert_eq!(dates.find(|date| date != "2027-03-01").unwrap(), "2027-03-02");
+}
+
+#[test]
 fn a_stream_catches_up_after_a_lost_notice_or_an_outage() {
     let mut servers = Servers::start();
     let (writer, listener) =

@@ -16,7 +16,7 @@ export interface ClockOptions {
 }
 
 interface ClockEvents {
-  /** The clock or the context changed, or may have while the stream was down. */
+  /** The clock, the context or the date changed, or may have while the stream was down. */
   change: Schemas["Now"];
   /** A timeline was written or deleted. */
   timeline: Schemas["TimelineEvent"];
@@ -29,7 +29,7 @@ interface ClockEvents {
 export interface Clock {
   /** What the user's clock reads. It sends no request and does not depend on the device's date. */
   now(): Date;
-  /** The last `now` event, for the zone, locale and rate. Its readings and `date` do not tick. */
+  /** The last `now` event, for the zone, locale, rate and date. Its readings do not tick. */
   readonly latest: Schemas["Now"];
   /** Adds a listener, and returns a function that removes it. */
   on<Name extends keyof ClockEvents>(

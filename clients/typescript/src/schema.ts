@@ -48,10 +48,10 @@ export interface paths {
         /**
          * Follow a user's time
          * @description Server-sent events. `now` has the data of `GET now`; it comes on connect, when the context or
-         *     the offset changes, and when the clock expires. `timeline` has a `TimelineEvent`. Changes in
-         *     quick succession may come as one event, and a comment line comes as a heartbeat. The stream ends
-         *     when its token expires and when the instance stops: connect again. Credentials go in the
-         *     `Authorization` header, so use `fetch` rather than `EventSource`.
+         *     the offset changes, when the user's day rolls over, and when the clock expires. `timeline` has a
+         *     `TimelineEvent`. Changes in quick succession may come as one event, and a comment line comes as
+         *     a heartbeat. The stream ends when its token expires and when the instance stops: connect again.
+         *     Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
          */
         get: operations["streamEvents"];
         put?: never;
