@@ -32,12 +32,13 @@ is_installed() {
 packages_of() {
   case $1 in
     cc) echo build-essential gcc ;;
-    initdb | pgbench) echo postgresql postgresql@17 ;;
-    redis-server) echo redis-server redis ;;
-    venv) echo python3-venv python ;;
+    initdb | pgbench | psql) echo postgresql postgresql@17 ;;
+    redis-server | redis-cli) echo redis-server redis ;;
+    python3 | venv) echo python3-venv python ;;
     npm) echo npm node ;;
     luacheck) echo lua-check luacheck ;;
-    *) echo "$1" "$1" ;;
+    chromium | curl | jq | openssl | shellcheck | webdis | wrk) echo "$1" "$1" ;;
+    *) echo "Add $1 to packages_of in scripts/install.sh." >&2 && return 1 ;;
   esac
 }
 
@@ -71,7 +72,10 @@ need() {
   local tool missing=()
   find_tools
   for tool in "$@"; do
-    if [[ $tool != cargo ]] && ! is_installed "$tool"; then missing+=("$tool"); fi
+    if [[ $tool == cargo ]]; then continue; fi
+    # Asked even of an installed tool, so that a gap shows before a fresh machine meets it.
+    packages_of "$tool" >/dev/null
+    is_installed "$tool" || missing+=("$tool")
   done
   if [[ ${#missing[@]} != 0 ]]; then
     echo "Installing ${missing[*]}" >&2
