@@ -38,11 +38,20 @@ impl FromStr for Date {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         // jiff would drop a time of day, and with it the offset that says which date was meant.
-        let date = Some(text.trim())
+        let date = Some(mend_date(text.trim()))
             .filter(|text| text.len() == "2027-03-01".len() && text.contains('-'))
             .and_then(|text| text.parse::<civil::Date>().ok())
             .filter(|date| date.year() > 0);
         date.map(Self).ok_or_else(|| Invalid::new(format!("{} is not {DATE}", quoted(text))))
+    }
+}
+
+/// Turns a leading `2027/3/1` into `2027-03-01`. With the year first, the order is not in doubt.
+pub(super) fn mend_date(text: &str) -> String {
+    let (date, rest) = text.split_at(text.find(['T', 't', ' ', '[']).unwrap_or(text.len()));
+    match date.splitn(4, ['-', '/', '.']).collect::<Vec<_>>()[..] {
+        [year, month, day] if year.len() == 4 => format!("{year}-{month:0>2}-{day:0>2}{rest}"),
+        _ => text.to_owned(),
     }
 }
 
@@ -95,6 +104,16 @@ mod tests {
         }
         for bad in ["24:00", "4", "04:00Z", "4:00 PM", ""] {
             assert!(bad.parse::<TimeOfDay>().is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn dates_with_the_year_first_are_read_as_typed() {
+        for text in ["2027-3-1", "2027/03/01", " 2027.3.01 "] {
+            assert_eq!(text.parse::<Date>().unwrap().to_string(), "2027-03-01");
+        }
+        for bad in ["27-3-1", "2027--1", "2027-3-1-1", "2027-3-1 9"] {
+            assert!(bad.parse::<Date>().is_err(), "{bad}");
         }
     }
 

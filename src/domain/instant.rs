@@ -14,7 +14,7 @@ use jiff::{
 use serde::{Serialize, Serializer, ser};
 use utoipa::ToSchema;
 
-use super::{Invalid, Zone, input::deserialize_from_text, invalid::quoted};
+use super::{Invalid, Zone, civil::mend_date, input::deserialize_from_text, invalid::quoted};
 
 /// RFC 3339 in UTC, with milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema)]
@@ -189,7 +189,8 @@ impl FromStr for When {
                 "a bare number could be seconds or milliseconds; send {FORMAT}"
             )));
         }
-        let padded = pad_hour(text);
+        let spaced = mend_date(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let padded = pad_hour(&spaced);
         let mended = mend_offset(&padded);
         let pieces = Pieces::parse(mended.as_ref()).map_err(|_| unreadable(text))?;
         let wall = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
@@ -229,7 +230,6 @@ fn pad_hour(text: &str) -> Cow<'_, str> {
 fn mend_offset(text: &str) -> Cow<'_, str> {
     let Some((date, rest)) = text.split_at_checked(AFTER_DATE) else { return text.into() };
     let Some((time, offset)) = rest.split_once(' ') else { return text.into() };
-    let offset = offset.trim_start();
     match offset.chars().next() {
         Some('0'..='9') => format!("{date}{time}+{offset}").into(),
         _ if offset.eq_ignore_ascii_case("UTC") => format!("{date}{time}Z").into(),
@@ -263,6 +263,10 @@ mod tests {
             "2027-03-01T09:00[Asia/Seoul]",
             "2027-03-01 01:00",
             "2027-03-01 1:00",
+            "2027-03-01  01:00",
+            "2027-03-01\t09:00\u{a0} +09:00",
+            "2027-3-1T1:00",
+            "2027/03/01 09:00[Asia/Seoul]",
         ] {
             assert_eq!(read(text, "Europe/Berlin").unwrap(), "2027-03-01T00:00:00.000Z", "{text}");
         }
