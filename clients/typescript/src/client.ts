@@ -1,5 +1,9 @@
 // The typed HTTP client: openapi-fetch with a credential, and refusals thrown as errors.
-import createFetchClient, { type FetchResponse, type MaybeOptionalInit } from "openapi-fetch";
+import createFetchClient, {
+  type FetchResponse,
+  type MaybeOptionalInit,
+  type ParseAs,
+} from "openapi-fetch";
 import type { HttpMethod, MediaType, PathsWithMethod } from "openapi-typescript-helpers";
 import { readError } from "./error.js";
 import type { components, paths } from "./schema.js";
@@ -16,22 +20,28 @@ export interface ClientOptions {
   fetch?: (request: Request) => Promise<Response>;
 }
 
-// Only a conditional read can be answered by a 304, which has no body.
-type NotModified<Init> = Init extends { params: { header: { "If-None-Match": string } } }
-  ? undefined
-  : never;
-
 // Refusals are thrown, so callers need not narrow away openapi-fetch's `error` case.
 type Data<Result> = Result extends { data: infer Body } ? Body : never;
 
+// Only what shapes the reply is inferred. Were all the options, a misspelt field would compile.
+type Init<Route, Verb extends keyof Route, Parse, Tag> = NonNullable<
+  MaybeOptionalInit<Route, Verb>
+> & { parseAs?: Parse; params?: { header?: { "If-None-Match"?: Tag } } };
+
 type Method<Verb extends HttpMethod> = <
   Path extends PathsWithMethod<paths, Verb>,
-  Init extends MaybeOptionalInit<paths[Path], Verb>,
+  Parse extends ParseAs = "json",
+  Tag extends string | undefined = undefined,
 >(
   path: Path,
-  ...init: undefined extends MaybeOptionalInit<paths[Path], Verb> ? [Init?] : [Init]
+  ...init: undefined extends MaybeOptionalInit<paths[Path], Verb>
+    ? [Init<paths[Path], Verb, Parse, Tag>?]
+    : [Init<paths[Path], Verb, Parse, Tag>]
 ) => Promise<{
-  data: Data<FetchResponse<NonNullable<paths[Path][Verb]>, Init, MediaType>> | NotModified<Init>;
+  data:
+    | Data<FetchResponse<NonNullable<paths[Path][Verb]>, { parseAs: Parse }, MediaType>>
+    // Only a conditional read can be answered by a 304, which has no body.
+    | (Tag extends string ? undefined : never);
   response: Response;
 }>;
 
@@ -45,6 +55,10 @@ export interface Client {
 }
 
 export function createClient({ baseUrl, credential, fetch: send }: ClientOptions): Client {
+  // `localhost:8080` is a URL with the scheme `localhost`, and fetch's error would not say so.
+  if (!/^(https?:\/\/|[./]|$)/i.test(baseUrl)) {
+    throw new TypeError(`baseUrl must start with http:// or https://, or be a path: ${baseUrl}`);
+  }
   const { GET, PUT, POST, PATCH, DELETE } = createFetchClient<paths>({
     baseUrl,
     async fetch(request) {

@@ -30,6 +30,10 @@ test("a refusal that is not a problem has a status and no code", async () => {
   await expect(request).rejects.toMatchObject({ status: 502, code: undefined });
 });
 
+test("an address with no scheme is refused by name", () => {
+  expect(() => createClient({ baseUrl: "localhost:8080" })).toThrow(/http:.*localhost:8080/);
+});
+
 test("a credential function is asked for each request", async () => {
   const { userId, params } = newUser();
   const tokens = [jwt(userId, -60), jwt(userId)];

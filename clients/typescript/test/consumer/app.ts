@@ -28,6 +28,17 @@ export async function mistakes() {
   await client.GET("/v1/users/{userId}/now");
   // @ts-expect-error: a rate is a number
   await client.PATCH("/v1/users/{userId}/offset", { params, body: { rate: "fast" } });
+  // @ts-expect-error: a misspelt field, beside a good one
+  await client.PUT("/v1/users/{userId}/offset", { params, body: { at: "2031-01-01", rat: 0 } });
+  await client.PUT("/v1/users/{userId}/timelines/{refType}", {
+    params: { path: { userId, refType: "diary" } },
+    // @ts-expect-error: a misspelt field, deeper down
+    body: { entries: [{ at: "2031-01-01", titel: "Write" }] },
+  });
+  // @ts-expect-error: a misspelt parameter
+  await client.GET("/v1/offsets", { params: { query: { limit: 5, cursr: "" } } });
+  // @ts-expect-error: text has no fields
+  (await client.GET("/readyz", { parseAs: "text" })).data.status;
   // @ts-expect-error: the reply has no such field
   data.nothing;
   const header = { "If-None-Match": '"1"' };
