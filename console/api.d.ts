@@ -16,6 +16,7 @@ declare namespace Api {
     userId: string;
     offsetMs: number;
     rate: number;
+    anchoredAt: string | null;
     expiresAt: string | null;
     version: number;
   }
@@ -71,4 +72,10 @@ declare namespace Api {
   interface Due extends Entry {
     refType: string;
   }
+}
+
+// JSON's access to source text, which TypeScript's library lacks and older browsers do too.
+interface JSON {
+  rawJSON?(source: string): object;
+  isRawJSON?(value: unknown): boolean;
 }

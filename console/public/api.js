@@ -1,5 +1,7 @@
 // Calls the service's public API with the tester's key.
 
+import { parseExactly } from "./json.js";
+
 /**
  * @typedef {object} Options
  * @property {string} [method]
@@ -20,8 +22,17 @@ export class Problem extends Error {
   }
 }
 
-/** @param {unknown} error */
-export const detailOf = (error) => (error instanceof Error ? error.message : String(error));
+/**
+ * An error's message in the page's words.
+ * @param {unknown} error
+ * @param {Record<string, string>} labels What the page calls the API's fields.
+ */
+export function detailOf(error, labels = {}) {
+  const message = error instanceof Error ? error.message : String(error);
+  return message
+    .replace(/^\w+(?=: )/, (name) => (Object.hasOwn(labels, name) && labels[name]) || name)
+    .replaceAll(/`([^`]*)`/g, "“$1”");
+}
 
 /** @param {unknown} error */
 export const statusOf = (error) => (error instanceof Problem ? error.status : 0);
@@ -44,7 +55,7 @@ export async function send(path, { method, query, body, signal } = {}) {
     body: body && JSON.stringify(body),
     signal: signal ?? AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
-    throw new Problem("The service cannot be reached.");
+    throw new Problem("The service could not be reached.");
   });
   if (response.ok) return response;
 
@@ -59,6 +70,11 @@ export async function send(path, { method, query, body, signal } = {}) {
 /** @template T @param {string} path @param {Options} [options] @returns {Promise<T>} */
 export async function call(path, options) {
   return (await send(path, options)).json();
+}
+
+/** @param {string} userPath @param {Options} [options] @returns {Promise<Api.Context>} */
+export async function callContext(userPath, options) {
+  return parseExactly(await (await send(`${userPath}/context`, options)).text());
 }
 
 /**

@@ -1,19 +1,20 @@
 // Edits the user's context. Only edited fields are sent, and live updates fill only the others.
 
-import { call, detailOf, Problem } from "./api.js";
+import { callContext, detailOf, Problem } from "./api.js";
 import { byId, field, fill, h, onSubmit, setText } from "./dom.js";
-import { mergePatch } from "./merge-patch.js";
+import { mergePatch, parseExactly } from "./json.js";
 
 /** @import { User } from "./user.js" */
 
-const FIELDS = /** @type {const} */ ([
-  "timeZone",
-  "locale",
-  "dayStart",
-  "weekStart",
-  "hourCycle",
-  "metadata",
-]);
+const LABELS = {
+  timeZone: "Time zone",
+  locale: "Locale",
+  dayStart: "Day starts at",
+  weekStart: "Week starts on",
+  hourCycle: "Hour cycle",
+  metadata: "Metadata",
+};
+const FIELDS = /** @type {(keyof typeof LABELS)[]} */ (Object.keys(LABELS));
 
 /** @param {User} user */
 export function showContext(user) {
@@ -42,7 +43,7 @@ export function showContext(user) {
     const text = field(name).value.trim();
     if (name !== "metadata") return text || null;
     try {
-      return mergePatch(JSON.parse(before.metadata || "{}"), JSON.parse(text || "{}"));
+      return mergePatch(parseExactly(before.metadata || "{}"), parseExactly(text || "{}"));
     } catch (error) {
       throw new Problem(`metadata: ${detailOf(error)}`, 0, name);
     }
@@ -54,8 +55,7 @@ export function showContext(user) {
     if (names.length === 0) return report("Nothing to save.");
     try {
       const body = Object.fromEntries(names.map((name) => [name, change(name)]));
-      /** @type {Api.Context} */
-      const saved = await call(`${user.path}/context`, { method: "PATCH", body });
+      const saved = await callContext(user.path, { method: "PATCH", body });
       if (user.closed) return;
       load(saved, (name) => field(name).value === sent.get(name));
       report("Saved.");
@@ -75,7 +75,7 @@ export function showContext(user) {
 /** @param {string} status @param {unknown} [error] */
 function report(status, error) {
   setText(byId("context-status"), status);
-  setText(byId("context-problem"), error ? detailOf(error) : "");
+  setText(byId("context-problem"), error ? detailOf(error, LABELS) : "");
   const faulty = error instanceof Problem ? error.field : undefined;
   for (const name of FIELDS) field(name).ariaInvalid = String(name === faulty);
 }

@@ -33,7 +33,7 @@ export function askForKeys(onKey) {
     onKey();
   };
   onSubmit("key-form", () => {
-    use(input.value.trim());
+    use(input.value.trim().replace(/^Bearer\s+/i, ""));
     input.value = "";
     panel.hidden = true;
     byId("user-id").focus();

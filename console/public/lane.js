@@ -48,6 +48,11 @@ export class Lane {
     this.#path = `${userPath}/timelines/${view.timeline.refType}/entries`;
     this.#view = view;
     this.#travelTo = travelTo;
+    this.#details.onkeydown = ({ key }) => {
+      if (key !== "Escape") return;
+      this.#details.open = false;
+      this.#summary.focus();
+    };
   }
 
   /** @param {View} view */
@@ -130,7 +135,7 @@ export class Lane {
   #mark({ first, last, size, label }) {
     const text = size === 1 ? format.entryName(first) : format.count(size, "entry", "entries");
     const title = `${text}, ${size === 1 ? "" : "from "}${this.#when(first)}`;
-    const onclick = () => (size === 1 ? this.#travelTo(first.at) : this.#reveal(first));
+    const onclick = () => (size === 1 ? this.#travelTo(first.at) : this.#reveal(first, size));
     const element = h(
       "button",
       { className: size === 1 ? "mark" : "mark many", key: keyOf(first), title, ariaLabel: title, onclick },
@@ -157,13 +162,16 @@ export class Lane {
     );
   }
 
-  /** @param {Api.Entry} entry */
-  #reveal(entry) {
+  /** Opens the list at a mark's entries. @param {Api.Entry} first @param {number} size */
+  #reveal(first, size) {
     this.#details.open = true;
-    const row = this.#list.children[this.#loaded.items.indexOf(entry)];
-    if (!(row instanceof HTMLElement)) return;
-    this.#list.scrollTop = row.offsetTop;
-    row.focus();
+    const start = this.#loaded.items.indexOf(first);
+    const rows = [...this.#list.querySelectorAll("button")];
+    for (const [index, row] of rows.entries()) {
+      row.classList.toggle("picked", index >= start && index < start + size);
+    }
+    this.#list.scrollTop = rows[start]?.offsetTop ?? 0;
+    rows[start]?.focus();
   }
 
   /** @param {Api.Entry} entry */

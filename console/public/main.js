@@ -55,7 +55,10 @@ function showStatus() {
 }
 
 onSubmit("user-form", () => {
-  const id = field("user-id").value;
+  const typed = field("user-id").value;
+  // A pasted id often brings a space along. An id that really has one is opened by its link.
+  const id = typed === user?.id ? typed : typed.trim();
+  field("user-id").value = id;
   if (id === user?.id) connect();
   else location.hash = linkTo(id);
 });

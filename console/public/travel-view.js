@@ -8,6 +8,7 @@ import { Travel } from "./travel.js";
 /** @import { User } from "./user.js" */
 
 const NAMES_SHOWN = 6;
+const LABELS = { to: "Date and time", day: "Programme day", reason: "Reason" };
 
 /**
  * @param {User} user
@@ -33,7 +34,7 @@ export function showTravel(user) {
         if (!user.closed) fill(outcome, ...lines.map((line) => h("p", {}, line)));
       } catch (error) {
         if (user.closed) return;
-        fill(outcome, h("p", { className: "problem" }, detailOf(error)));
+        fill(outcome, h("p", { className: "problem" }, detailOf(error, LABELS)));
         outcome.scrollIntoView({ block: "nearest" });
       }
     });
@@ -46,9 +47,11 @@ export function showTravel(user) {
   byId("freeze").onclick = () =>
     move(async (travel) => {
       const rate = user.state?.clock.reply.rate ?? 1;
-      await travel.setRate(rate === 0 ? rateBeforeFreeze : 0);
+      const next = rate === 0 ? rateBeforeFreeze : 0;
+      await travel.setRate(next);
       rateBeforeFreeze = rate || 1;
-      return rate === 0 ? "The clock is running again." : "The clock is frozen.";
+      if (next === 0) return "The clock is frozen.";
+      return `The clock is running again, at ${next === 1 ? "real speed" : `×${next}`}.`;
     });
   byId("reset").onclick = () =>
     move(async (travel) => {
@@ -56,14 +59,15 @@ export function showTravel(user) {
       return "Back on real time.";
     });
   onSubmit("time-form", () => {
-    const when = field("time-value").value.trim();
-    if (when) move((travel) => travel.advance({ to: when }));
+    const when = field("time-value").value;
+    move((travel) => travel.advance({ to: when }));
   });
   onSubmit("day-form", () => {
     const target = { timeline: programme.value, day: field("day-value").valueAsNumber };
     move((travel) => travel.advance(target));
   });
 
+  field("reason").value = "";
   fill(
     outcome,
     h("p", { className: "hint" }, "Move the clock, or click an entry on a timeline to go there."),
@@ -72,11 +76,14 @@ export function showTravel(user) {
     setText(byId("freeze"), clock.reply.rate === 0 ? "Resume" : "Freeze");
     byId("day-form").hidden = programmes.length === 0;
     byId("day-choice").hidden = programmes.length < 2;
-    const names = programmes.map(({ timeline }) => timeline.refType);
-    if (programme.dataset.names === names.join()) return;
-    programme.dataset.names = names.join();
+    const choices = programmes.map(({ timeline }) => [timeline.refType, format.timelineName(timeline)]);
+    if (programme.dataset.choices === JSON.stringify(choices)) return;
+    programme.dataset.choices = JSON.stringify(choices);
     const chosen = programme.value;
-    fill(programme, ...names.map((name) => h("option", { selected: name === chosen }, name)));
+    fill(
+      programme,
+      ...choices.map(([value, name]) => h("option", { value, selected: value === chosen }, name)),
+    );
   });
 
   return (when) => move((travel) => travel.advance({ to: when }));
@@ -93,8 +100,8 @@ async function describe({ state }, travel, jump) {
     const { items, more } = await travel.passed(jump);
     const verb = distance < 0 ? "Went back over" : "Passed";
     if (items.length === 0) return [moved, `${verb} no entries.`];
-    const total = `${more ? "more than " : ""}${format.count(items.length, "entry", "entries")}`;
-    return [moved, `${verb} ${total}: ${namesOf(items)}`];
+    const total = format.count(items.length, "entry", "entries");
+    return [moved, `${verb} ${more ? `more than ${total}, starting with` : total}: ${namesOf(items)}`];
   } catch (error) {
     // The clock did move, so this must not read as a failed move.
     return [moved, `What it passed could not be read: ${detailOf(error)}`];

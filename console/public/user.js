@@ -1,6 +1,6 @@
 // Holds what the service knows of the open user, and keeps it current.
 
-import { call, list, Problem, statusOf } from "./api.js";
+import { call, callContext, list, Problem, statusOf } from "./api.js";
 import { Clock } from "./clock.js";
 import { follow } from "./events.js";
 import { coalesced } from "./tasks.js";
@@ -100,7 +100,7 @@ export class User {
     const [real, offset, context, { items: timelines }] = await Promise.all([
       call(`${this.path}/now`, { query: { at: clock.reply.realNow } }),
       call(`${this.path}/offset`),
-      call(`${this.path}/context`).catch(nullIfMissing),
+      callContext(this.path).catch(nullIfMissing),
       /** @type {Promise<{items: Api.Timeline[]}>} */ (
         list(`${this.path}/timelines`, Number.POSITIVE_INFINITY)
       ),

@@ -42,7 +42,7 @@ test("a key is asked for, and stays out of URLs and lasting storage", async ({ p
 });
 
 test("a key that only reads is told why it cannot travel", async ({ page }) => {
-  await enter(page, READ_KEY);
+  await enter(page, `Bearer ${READ_KEY} `);
   await button(page, "+1 day").click();
   await expect(page.locator("#outcome .problem")).toContainText("travel");
   await button(page, "Change key").click();

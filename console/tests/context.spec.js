@@ -45,9 +45,23 @@ test("metadata must be JSON, and a key taken out is removed", async ({ page, use
   await user.open();
   await page.getByLabel("Metadata").fill("{");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("metadata:");
+  await expect(page.getByRole("alert")).toContainText("Metadata:");
+  await page.getByLabel("Metadata").fill('{"new": {"n": null}}');
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("Metadata: null would remove “n”.");
   await page.getByLabel("Metadata").fill('{"plan": {"tier": 3}}');
   await button(page, "Save").click();
   await expect(page.locator("#context-status")).toHaveText("Saved.");
   expect((await user.call("GET", "context")).metadata).toEqual({ plan: { tier: 3 } });
+});
+
+test("a 64-bit id in the metadata keeps its digits", async ({ page, user }) => {
+  const body = '{"timeZone": "UTC", "metadata": {"id": 1234567890123456789}}';
+  await fetch(`${user.url}/context`, { method: "PUT", body });
+  await user.open();
+  await expect(page.getByLabel("Metadata")).toHaveValue(/1234567890123456789/);
+  await page.getByLabel("Metadata").fill('{"id": 1234567890123456788}');
+  await button(page, "Save").click();
+  await expect(page.locator("#context-status")).toHaveText("Saved.");
+  expect(await (await fetch(`${user.url}/context`)).text()).toContain('{"id":1234567890123456788}');
 });

@@ -35,7 +35,7 @@ test("the page says when it is not live, and reconnects", async ({ page, user, s
   try {
     await expect(page.locator("#live")).toHaveText("Not live");
     await button(page, "+1 day").click();
-    await expect(page.locator("#outcome")).toHaveText("The service cannot be reached.");
+    await expect(page.locator("#outcome")).toHaveText("The service could not be reached.");
   } finally {
     await service.start();
   }

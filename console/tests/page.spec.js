@@ -10,9 +10,11 @@ test("an unknown user has empty states, and the list leads to a shifted one", as
   userNamed,
 }) => {
   await userNamed("0-shifted").call("PUT", "offset", { offsetMs: -7_200_000 });
+  await userNamed("0-frozen").call("PUT", "offset", { at: "2040-03-02 12:00", rate: 0 });
   await page.goto(service.url);
+  await expect(page.locator("#travellers")).toContainText("Frozen at 2 Mar 2040, 12:00 UTC");
   await expect(page.getByText("Whose time is it?")).toBeVisible();
-  await page.keyboard.type("new+user/1");
+  await page.keyboard.type(" new+user/1 ");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/#user=new%2Buser%2F1$/);
   for (const text of ["This user has no timelines", "None is stored", "No moves are on record"]) {

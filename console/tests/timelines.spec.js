@@ -84,4 +84,16 @@ test("a crowded window says that it is cut short, and loads the rest", async ({ 
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await user.expectClock("2040-03-05", "09:10");
+  await button(page, "+1 week").click();
+  await expect(page.locator("#outcome")).toContainText("Passed more than 1,000 entries, starting with: e2,");
+});
+
+test("a numbered mark picks out its entries in the list, and Escape closes that", async ({ page, user }) => {
+  await user.call("PUT", "timelines/trial/entries/more", { at: "2040-03-07 11:00", title: "More tips" });
+  await user.open();
+  await button(page, /^2 entries/).click();
+  await expect(page.locator(".picked bdi")).toHaveText(["Tips", "More tips"]);
+  await page.keyboard.press("Escape");
+  await expect(page.locator(".entries")).toBeHidden();
+  await expect(page.locator("summary")).toBeFocused();
 });

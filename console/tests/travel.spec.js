@@ -54,6 +54,7 @@ test("resume, freeze and reset", async ({ page, user }) => {
   await expect(marks).toContainText("Frozen");
   await button(page, "Resume").click();
   await expect(marks).toContainText("Fast ×60");
+  await expect(page.locator("#outcome")).toHaveText("The clock is running again, at ×60.");
 
   await button(page, "Reset to real time").click();
   await expect(marks).toHaveText("On real time");
@@ -62,20 +63,21 @@ test("resume, freeze and reset", async ({ page, user }) => {
 
 test("a date is read in the user's zone, and its reason is in the history", async ({ page, user }) => {
   await page.getByLabel("Reason").fill("checking the paywall");
-  await page.getByLabel("Date and time").fill("2041-07-04 18:30");
+  await page.getByLabel("Date and time").fill("2041/7/4  18:30 ");
   await button(page, "Go to time").click();
   await user.expectClock("2041-07-04", "18:30");
   await expect(page.locator("#programmes")).toContainText("Ended");
   await expect(page.locator("#history li").first()).toContainText(/4 Jul 2041, 18:30.*checking the paywall/);
+  await page.getByLabel("User id").fill("demo");
+  await button(page, "Open").click();
+  await expect(page.getByLabel("Reason")).toHaveValue("");
 });
 
-test("a bad date shows the service's words", async ({ page, user, expectedErrors }) => {
+test("a bad date is refused under its field's label", async ({ page, user, expectedErrors }) => {
   expectedErrors.push(/status of 422/);
   await page.getByLabel("Date and time").fill("soon");
   await button(page, "Go to time").click();
-  const refusal = await fetch(`${user.url}/offset/advance`, { method: "POST", body: '{"to": "soon"}' });
-  const { detail } = await refusal.json();
-  await expect(page.locator("#outcome")).toHaveText(detail);
+  await expect(page.locator("#outcome")).toContainText("Date and time: “soon” is no such time");
   await user.expectClock("2040-03-02", "12:00");
 });
 
