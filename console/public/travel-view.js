@@ -40,6 +40,9 @@ export function showTravel(user) {
     });
   }
 
+  /** @param {string} when */
+  const travelTo = (when) => move((travel) => travel.advance({ to: when }));
+
   for (const button of byId("steps").querySelectorAll("button")) {
     const by = button.value;
     button.onclick = () => move((travel) => (by ? travel.advance({ by }) : travel.toNextEntry()));
@@ -58,10 +61,7 @@ export function showTravel(user) {
       await travel.reset();
       return "Back on real time.";
     });
-  onSubmit("time-form", () => {
-    const when = field("time-value").value;
-    move((travel) => travel.advance({ to: when }));
-  });
+  onSubmit("time-form", () => travelTo(field("time-value").value));
   onSubmit("day-form", () => {
     const target = { timeline: programme.value, day: field("day-value").valueAsNumber };
     move((travel) => travel.advance(target));
@@ -86,7 +86,7 @@ export function showTravel(user) {
     );
   });
 
-  return (when) => move((travel) => travel.advance({ to: when }));
+  return travelTo;
 }
 
 /** @param {User} user @param {Travel} travel @param {Api.Advanced} jump */
