@@ -17,6 +17,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: at
         in: query
         description: Answer for this instant in place of the clock's reading.
@@ -127,6 +128,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       responses:
         '200':
           description: The stream
@@ -161,6 +163,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -203,6 +206,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: The user has no context
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -226,6 +235,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: correction
         in: query
         description: 'The zone before was a mistake: no date is held, and that zone is forgotten.'
@@ -297,6 +307,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -341,6 +352,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: correction
         in: query
         description: 'The zone before was a mistake: no date is held, and that zone is forgotten.'
@@ -413,6 +425,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -469,6 +482,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -533,6 +547,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -577,6 +592,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -648,6 +664,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -724,6 +741,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -790,6 +808,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: limit
         in: query
         description: The most items on a page; 100 by default.
@@ -963,6 +982,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: ward
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -1005,6 +1025,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such clock
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -1029,6 +1055,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: ward
       - name: reason
         in: query
         description: Shown in the history.
@@ -1096,6 +1123,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: ward
       - name: reason
         in: query
         description: Shown in the history.
@@ -1140,6 +1168,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: limit
         in: query
         description: The most items on a page; 100 by default.
@@ -1200,11 +1229,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -1261,11 +1292,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: reason
         in: query
         description: Shown in the history.
@@ -1330,11 +1363,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: reason
         in: query
         description: Shown in the history.
@@ -1379,11 +1414,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: reason
         in: query
         description: Shown in the history.
@@ -1450,11 +1487,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: at
         in: query
         description: Answer for this instant in place of the clock's reading.
@@ -1491,6 +1530,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: The timeline has no `startDate`
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -1515,11 +1560,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: reason
         in: query
         description: Shown in the history.
@@ -1569,6 +1616,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such timeline
+                status: 404
+                title: Not Found
+                type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
         '412':
@@ -1599,11 +1652,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: reason
         in: query
         description: Shown in the history.
@@ -1653,6 +1708,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such timeline
+                status: 404
+                title: Not Found
+                type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
         '412':
@@ -1682,11 +1743,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -1750,11 +1813,13 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: skipInvalid
         in: query
         description: Take the rest of the file when an event cannot be read, and list that in `leftOut.skipped`.
@@ -1840,17 +1905,20 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: from
         in: query
         description: Lower bound, inclusive.
         required: false
         schema:
           $ref: '#/components/schemas/Bound'
+        example: now-P7D
       - name: after
         in: query
         description: Lower bound, exclusive.
@@ -1863,6 +1931,7 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Bound'
+        example: now+P30D
       - name: through
         in: query
         description: Upper bound, inclusive.
@@ -1940,16 +2009,19 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: id
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/EntryId'
+        example: call
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -1992,6 +2064,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such entry
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -2013,16 +2091,19 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: id
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/EntryId'
+        example: call
       - name: reason
         in: query
         description: Shown in the history.
@@ -2087,16 +2168,19 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: id
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/EntryId'
+        example: call
       - name: reason
         in: query
         description: Shown in the history.
@@ -2144,16 +2228,19 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: refType
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/RefType'
+        example: trial
       - name: id
         in: path
         required: true
         schema:
           $ref: '#/components/schemas/EntryId'
+        example: call
       - name: reason
         in: query
         description: Shown in the history.
@@ -2202,6 +2289,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such entry
+                status: 404
+                title: Not Found
+                type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
         '412':
@@ -2232,12 +2325,14 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: from
         in: query
         description: Lower bound, inclusive.
         required: false
         schema:
           $ref: '#/components/schemas/Bound'
+        example: now-P7D
       - name: after
         in: query
         description: Lower bound, exclusive.
@@ -2250,6 +2345,7 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Bound'
+        example: now+P30D
       - name: through
         in: query
         description: Upper bound, inclusive.
@@ -2381,6 +2477,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: cbti
       - name: version
         in: query
         description: The current one by default.
@@ -2430,6 +2527,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such template or version
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -2453,6 +2556,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: cbti
       - name: reason
         in: query
         description: Shown in the history.
@@ -2517,6 +2621,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: cbti
       - name: reason
         in: query
         description: Shown in the history.
@@ -2563,6 +2668,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: cbti
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -2593,6 +2699,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There has been none
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -2616,6 +2728,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: cbti
       - name: reason
         in: query
         description: Shown in the history.
@@ -2653,6 +2766,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such template
+                status: 404
+                title: Not Found
+                type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
         '412':
@@ -2743,6 +2862,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -2773,6 +2893,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: Nothing is stored
+                status: 404
+                title: Not Found
+                type: about:blank
         '422':
           $ref: '#/components/responses/InvalidValue'
         '429':
@@ -2796,6 +2922,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -2856,6 +2983,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: reason
         in: query
         description: Shown in the history.
@@ -2901,6 +3029,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: limit
         in: query
         description: The most items on a page; 100 by default.
@@ -3014,6 +3143,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: app
       - name: Cache-Control
         in: header
         description: '`no-cache` reads Postgres.'
@@ -3056,6 +3186,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such webhook
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -3079,6 +3215,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: app
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -3137,6 +3274,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: app
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -3175,6 +3313,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: app
       - name: status
         in: query
         required: false
@@ -3224,6 +3363,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such webhook
+                status: 404
+                title: Not Found
+                type: about:blank
         '429':
           $ref: '#/components/responses/RateLimited'
         '500':
@@ -3246,6 +3391,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/Name'
+        example: app
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -3284,6 +3430,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such webhook
+                status: 404
+                title: Not Found
+                type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
         '409':
@@ -3315,6 +3467,7 @@ paths:
         required: true
         schema:
           $ref: '#/components/schemas/UserId'
+        example: demo
       - name: status
         in: query
         required: false
@@ -3942,8 +4095,8 @@ components:
       additionalProperties: false
       examples:
       - at: 2027-03-23 09:00
-        id: r1
-        title: 7 days left
+        id: call
+        title: Call with support
       - at: 2027-03-01 21:00
         exdates:
         - 2027-03-10
@@ -4313,6 +4466,10 @@ components:
             $ref: '#/components/schemas/UserId'
           maxItems: 1000
       additionalProperties: false
+      examples:
+      - userIds:
+        - demo
+        - qa-1
     Offset:
       type: object
       description: At real time `t` the user's clock reads `t + offsetMs + (rate - 1) * (t - anchoredAt)`.
@@ -4777,6 +4934,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/When'
             description: Only what was reached from this real time on. A wall time is read in UTC.
+          - type: 'null'
+        userId:
+          oneOf:
+          - $ref: '#/components/schemas/UserId'
+            description: Only this user's.
           - type: 'null'
       additionalProperties: false
       examples:
@@ -5715,72 +5877,146 @@ components:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: invalid_query
+            detail: 'limit: expected a whole number from 1 to 1000'
+            field: limit
+            status: 400
+            title: Bad Request
+            type: about:blank
     BodyTooLarge:
       description: The body is over its limit
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: body_too_large
+            detail: the limit for this body is 64 KiB
+            status: 413
+            title: Payload Too Large
+            type: about:blank
     Conflict:
       description: Something else stands in the way, and `detail` says what
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: conflict
+            detail: '`qa-carer` is already on the clock `ward`'
+            status: 409
+            title: Conflict
+            type: about:blank
     DeliveryFailed:
       description: A step was not delivered; `detail` says which and why
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: delivery_failed
+            detail: '`tips` of `trial` was not delivered to `app`: the receiver answered 500'
+            status: 424
+            title: Failed Dependency
+            type: about:blank
     Forbidden:
       description: The caller may not do this, or this user's clock may not move
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: forbidden
+            detail: this needs an API key with the role `travel`
+            status: 403
+            title: Forbidden
+            type: about:blank
     Internal:
       description: The service failed
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: internal
+            detail: the service failed; its log has the cause under this X-Request-Id
+            status: 500
+            title: Internal Server Error
+            type: about:blank
     InvalidValue:
       description: A value is bad or past a limit, or a field is unknown
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: invalid_value
+            detail: 'timeZone: `Seoul` is not an IANA time zone name; did you mean Asia/Seoul?'
+            field: timeZone
+            status: 422
+            title: Unprocessable Entity
+            type: about:blank
     PreconditionFailed:
       description: '`If-Match` is not the current version'
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: precondition_failed
+            detail: the current version is 8
+            status: 412
+            title: Precondition Failed
+            type: about:blank
     RateLimited:
       description: Over the rate limit; see `Retry-After`
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: rate_limited
+            detail: the limit is 600 writes a minute for each caller and user
+            status: 429
+            title: Too Many Requests
+            type: about:blank
     RequestTimeout:
       description: The body took too long to arrive
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: request_timeout
+            detail: the body did not arrive in time
+            status: 408
+            title: Request Timeout
+            type: about:blank
     Unauthenticated:
       description: The credential is missing or not valid
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: unauthenticated
+            detail: the token has expired
+            status: 401
+            title: Unauthorized
+            type: about:blank
     Unavailable:
       description: Postgres is unreachable or the service is overloaded; see `Retry-After`
       content:
         application/problem+json:
           schema:
             $ref: '#/components/schemas/Problem'
+          example:
+            code: unavailable
+            detail: the database cannot be reached; try again shortly
+            status: 503
+            title: Service Unavailable
+            type: about:blank
   securitySchemes:
     bearer:
       type: http

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
 from parts import CONTEXT, START, minute
-from rig import AUTHORIZATION, Rig, Server, free_port
+from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, free_port
 from turns import Bench
 
 MIB = 1024 * 1024
@@ -52,7 +52,7 @@ def store_timelines(rig: Rig, user: str, timelines: int, size: int) -> None:
     entries = [{"id": f"e{n}", "at": minute(n), "title": f"Reminder {n}"} for n in range(size)]
     rig.setup.send("PUT", f"/v1/users/{user}/timelines/t0", json.dumps({"entries": entries}))
     first = int(rig.sql(f"SELECT id FROM timelines WHERE user_id = '{user}'"))
-    same = "user_id, version, updated_ms, entry_count, entry_bytes"
+    same = f"user_id, {COPIED_COLUMNS}"
     rig.sql(
         # Skips the check of each entry's foreign key, which is slower than the copying.
         "SET session_replication_role = replica; "

@@ -12,7 +12,7 @@ from functools import partial
 from threading import Event
 
 from parts import CONTEXT_PUT, START, USERS, require_hits, serve_for_puts
-from rig import Rig, Sample, Server, template
+from rig import COPIED_COLUMNS, Rig, Sample, Server, template
 from turns import Bench
 
 MONTH = "from=2027-03-01T05:00Z&to=2027-04-01T04:00Z&limit=200"
@@ -43,7 +43,7 @@ def enrol_users(service: Server, rig: Rig, name: str, count: int) -> None:
     enrol(service, timeline_of(0), name)
     user, document = "'user-' || n", "replace(document, 'user-0', 'user-' || n)"
     copies = f"generate_series(1, {count - 1}) n WHERE user_id = 'user-0'"
-    same = "ref_type, version, updated_ms, entry_count, entry_bytes, template, template_version"
+    same = f"ref_type, template, template_version, {COPIED_COLUMNS}"
     rig.sql(
         f"INSERT INTO timelines (user_id, document, schedule, {same}) "
         f"SELECT {user}, {document}, schedule, {same} FROM timelines, {copies}"

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from rig import Rig
+from rig import COPIED_COLUMNS, Rig
 
 DAY_MS = 86_400_000
 
@@ -41,7 +41,7 @@ def store_reminders(rig: Rig, users: int, times_ms: Sequence[int], gap_ms: int =
     rig.setup.send("PUT", "/v1/users/user-0/timelines/trial", timeline(times_ms))
     first = int(rig.sql("SELECT id FROM timelines"))
     numbers, shift = f"generate_series(1::bigint, {users - 1}) n", f"n * {gap_ms}"
-    same = "ref_type, version, updated_ms, entry_count, entry_bytes"
+    same = f"ref_type, {COPIED_COLUMNS}"
     at, later = instant_in_sql("at_ms"), instant_in_sql(f"at_ms + {shift}")
     rig.sql(
         # Skips the check of each entry's foreign key, which is slower than the copying.

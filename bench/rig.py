@@ -22,6 +22,10 @@ API_KEY = "bench-key-0123456789abcdef0123456789"
 AUTHORIZATION = {"Authorization": f"Bearer {API_KEY}"}
 JWT_SECRET = "bench-secret-0123456789abcdef0123456789"
 
+# What a copy of a row of `timelines` keeps. Without `tzdb`, the service would go through the copies
+# to bring them up to its zone rules, in the middle of a measurement.
+COPIED_COLUMNS = "version, updated_ms, entry_count, entry_bytes, tzdb"
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -23,14 +23,17 @@ pub async fn fill(store: &Store) -> anyhow::Result<()> {
 
     let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00"});
     store.write_context(request.clone(), input(&context)?, ContextWrite::default()).await?;
-    let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "entries": [
-        entry("welcome", 1, "09:00", "Welcome email"),
-        entry("tips", 7, "10:00", "First-week tips"),
-        entry("halfway", 15, "10:00", "Halfway check-in"),
-        entry("week-left", 23, "09:00", "7 days left"),
-        entry("last-day", 29, "09:00", "Trial ends tomorrow"),
-        entry("charge", 31, "04:00", "First payment"),
-    ]});
+    let item = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "day": day, "time": time, "title": title});
+    let schedule = [
+        item("welcome", 1, "09:00", "Welcome email"),
+        item("tips", 7, "10:00", "First-week tips"),
+        item("halfway", 15, "10:00", "Halfway check-in"),
+        item("week-left", 23, "09:00", "7 days left"),
+        item("last-day", 29, "09:00", "Ends tomorrow"),
+        item("charge", 31, "04:00", "First payment"),
+    ];
+    let entries = [entry("call", 11, "14:00", "Call with support")];
+    let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "schedule": schedule, "entries": entries});
     store.put_timeline(request.clone(), "trial".parse()?, input(&trial)?).await?;
     let mut diary = entry("diary", 1, "21:00", "Evening diary");
     diary["rrule"] = "FREQ=DAILY;COUNT=30".into();

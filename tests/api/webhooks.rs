@@ -167,8 +167,9 @@ fn a_429_is_waited_for_a_redirect_is_not_followed_and_a_retry_sends_now() {
         app.post("/v1/webhooks/busy/retry", json!({"since": "2090-01-01"})).ok()["deliveries"],
         0
     );
-    for webhook in ["moved", "busy"] {
-        assert_eq!(app.post(&format!("/v1/webhooks/{webhook}/retry"), "").ok()["deliveries"], 1);
+    assert_eq!(app.post("/v1/webhooks/busy/retry", json!({"userId": "v"})).ok()["deliveries"], 0);
+    for (webhook, body) in [("moved", json!({})), ("busy", json!({"userId": "u"}))] {
+        assert_eq!(app.post(&format!("/v1/webhooks/{webhook}/retry"), body).ok()["deliveries"], 1);
         after_attempts(&app, webhook, 2);
     }
     assert!(elsewhere.calls().is_empty());

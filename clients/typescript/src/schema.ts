@@ -945,8 +945,8 @@ export interface components {
         /**
          * @example {
          *       "at": "2027-03-23 09:00",
-         *       "id": "r1",
-         *       "title": "7 days left"
+         *       "id": "call",
+         *       "title": "Call with support"
          *     }
          * @example {
          *       "at": "2027-03-01 21:00",
@@ -1169,6 +1169,14 @@ export interface components {
         NowList: {
             items: components["schemas"]["Now"][];
         };
+        /**
+         * @example {
+         *       "userIds": [
+         *         "demo",
+         *         "qa-1"
+         *       ]
+         *     }
+         */
         NowRequest: {
             userIds: components["schemas"]["UserId"][];
         };
@@ -1400,6 +1408,7 @@ export interface components {
          */
         RetryInput: {
             since?: components["schemas"]["When"] | null;
+            userId?: components["schemas"]["UserId"] | null;
         };
         /** @description How far the latest rollout of a template has come. */
         Rollout: {
@@ -1863,6 +1872,16 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "invalid_query",
+                 *       "detail": "limit: expected a whole number from 1 to 1000",
+                 *       "field": "limit",
+                 *       "status": 400,
+                 *       "title": "Bad Request",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1872,6 +1891,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "body_too_large",
+                 *       "detail": "the limit for this body is 64 KiB",
+                 *       "status": 413,
+                 *       "title": "Payload Too Large",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1881,6 +1909,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "conflict",
+                 *       "detail": "`qa-carer` is already on the clock `ward`",
+                 *       "status": 409,
+                 *       "title": "Conflict",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1890,6 +1927,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "delivery_failed",
+                 *       "detail": "`tips` of `trial` was not delivered to `app`: the receiver answered 500",
+                 *       "status": 424,
+                 *       "title": "Failed Dependency",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1899,6 +1945,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "forbidden",
+                 *       "detail": "this needs an API key with the role `travel`",
+                 *       "status": 403,
+                 *       "title": "Forbidden",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1908,6 +1963,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "internal",
+                 *       "detail": "the service failed; its log has the cause under this X-Request-Id",
+                 *       "status": 500,
+                 *       "title": "Internal Server Error",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1917,6 +1981,16 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "invalid_value",
+                 *       "detail": "timeZone: `Seoul` is not an IANA time zone name; did you mean Asia/Seoul?",
+                 *       "field": "timeZone",
+                 *       "status": 422,
+                 *       "title": "Unprocessable Entity",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1926,6 +2000,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "precondition_failed",
+                 *       "detail": "the current version is 8",
+                 *       "status": 412,
+                 *       "title": "Precondition Failed",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1935,6 +2018,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "rate_limited",
+                 *       "detail": "the limit is 600 writes a minute for each caller and user",
+                 *       "status": 429,
+                 *       "title": "Too Many Requests",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1944,6 +2036,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "request_timeout",
+                 *       "detail": "the body did not arrive in time",
+                 *       "status": 408,
+                 *       "title": "Request Timeout",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1953,6 +2054,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "unauthenticated",
+                 *       "detail": "the token has expired",
+                 *       "status": 401,
+                 *       "title": "Unauthorized",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1962,6 +2072,15 @@ export interface components {
                 [name: string]: unknown;
             };
             content: {
+                /**
+                 * @example {
+                 *       "code": "unavailable",
+                 *       "detail": "the database cannot be reached; try again shortly",
+                 *       "status": 503,
+                 *       "title": "Service Unavailable",
+                 *       "type": "about:blank"
+                 *     }
+                 */
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
@@ -1984,6 +2103,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2052,6 +2172,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2085,6 +2206,7 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2120,6 +2242,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "The user has no context",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2141,6 +2272,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2185,6 +2317,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2220,6 +2353,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2263,6 +2397,7 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2308,6 +2443,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2352,6 +2488,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2385,6 +2522,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2431,6 +2569,7 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2479,6 +2618,7 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2521,6 +2661,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2630,6 +2771,7 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example ward */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -2665,6 +2807,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such clock",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -2684,6 +2835,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example ward */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -2729,6 +2881,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example ward */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -2764,6 +2917,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -2799,7 +2953,9 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -2845,7 +3001,9 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -2890,7 +3048,9 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -2924,7 +3084,9 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -2969,7 +3131,9 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -2996,6 +3160,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "The timeline has no `startDate`",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3017,7 +3190,9 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -3048,6 +3223,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such timeline",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3073,7 +3257,9 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -3104,6 +3290,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such timeline",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3126,7 +3321,9 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -3175,7 +3372,9 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -3222,11 +3421,17 @@ export interface operations {
     listEntries: {
         parameters: {
             query?: {
-                /** @description Lower bound, inclusive. */
+                /**
+                 * @description Lower bound, inclusive.
+                 * @example now-P7D
+                 */
                 from?: components["schemas"]["Bound"];
                 /** @description Lower bound, exclusive. */
                 after?: components["schemas"]["Bound"];
-                /** @description Upper bound, exclusive. */
+                /**
+                 * @description Upper bound, exclusive.
+                 * @example now+P30D
+                 */
                 to?: components["schemas"]["Bound"];
                 /** @description Upper bound, inclusive. */
                 through?: components["schemas"]["Bound"];
@@ -3244,7 +3449,9 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
             };
             cookie?: never;
@@ -3280,8 +3487,11 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
+                /** @example call */
                 id: components["schemas"]["EntryId"];
             };
             cookie?: never;
@@ -3317,6 +3527,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such entry",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3336,8 +3555,11 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
+                /** @example call */
                 id: components["schemas"]["EntryId"];
             };
             cookie?: never;
@@ -3382,8 +3604,11 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
+                /** @example call */
                 id: components["schemas"]["EntryId"];
             };
             cookie?: never;
@@ -3419,8 +3644,11 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
+                /** @example trial */
                 refType: components["schemas"]["RefType"];
+                /** @example call */
                 id: components["schemas"]["EntryId"];
             };
             cookie?: never;
@@ -3451,6 +3679,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such entry",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3466,11 +3703,17 @@ export interface operations {
     listDue: {
         parameters: {
             query?: {
-                /** @description Lower bound, inclusive. */
+                /**
+                 * @description Lower bound, inclusive.
+                 * @example now-P7D
+                 */
                 from?: components["schemas"]["Bound"];
                 /** @description Lower bound, exclusive. */
                 after?: components["schemas"]["Bound"];
-                /** @description Upper bound, exclusive. */
+                /**
+                 * @description Upper bound, exclusive.
+                 * @example now+P30D
+                 */
                 to?: components["schemas"]["Bound"];
                 /** @description Upper bound, inclusive. */
                 through?: components["schemas"]["Bound"];
@@ -3488,6 +3731,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -3562,6 +3806,7 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example cbti */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -3597,6 +3842,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such template or version",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3616,6 +3870,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example cbti */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -3660,6 +3915,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example cbti */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -3691,6 +3947,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example cbti */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -3717,6 +3974,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There has been none",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3738,6 +4004,7 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example cbti */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -3762,6 +4029,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such template",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3820,6 +4096,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -3846,6 +4123,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "Nothing is stored",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -3866,6 +4152,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -3908,6 +4195,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -3943,6 +4231,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;
@@ -4014,6 +4303,7 @@ export interface operations {
                 "If-None-Match"?: string;
             };
             path: {
+                /** @example app */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -4049,6 +4339,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such webhook",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -4065,6 +4364,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example app */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -4106,6 +4406,7 @@ export interface operations {
                 "If-Match"?: string;
             };
             path: {
+                /** @example app */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -4142,6 +4443,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example app */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -4168,6 +4470,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such webhook",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -4186,6 +4497,7 @@ export interface operations {
                 "Idempotency-Key"?: string;
             };
             path: {
+                /** @example app */
                 name: components["schemas"]["Name"];
             };
             cookie?: never;
@@ -4214,6 +4526,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such webhook",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
@@ -4241,6 +4562,7 @@ export interface operations {
                 "Cache-Control"?: string;
             };
             path: {
+                /** @example demo */
                 userId: components["schemas"]["UserId"];
             };
             cookie?: never;

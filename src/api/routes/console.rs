@@ -24,7 +24,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 pub fn pages() -> Router<App> {
     Router::new().route("/", get(async || file("index.html"))).route(
-        "/console/{file}",
+        "/console/{*file}",
         get(async |uri: Uri| file(uri.path().trim_start_matches("/console/"))),
     )
 }

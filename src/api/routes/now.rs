@@ -58,6 +58,7 @@ pub async fn get_now(
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schema(examples(json!({"userIds": ["demo", "qa-1"]})))]
 pub struct NowRequest {
     #[schema(value_type = Vec<UserId>, max_items = 1000)]
     user_ids: List<UserId, 1000>,

@@ -14,6 +14,9 @@ use crate::api::{
     spec::openapi_yaml,
 };
 
+const FOR_PHONES: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">
+    <link rel="stylesheet" href="../console/styles/reference.css"></head>"#;
+
 pub fn pages() -> Router<App> {
     let spec = Bytes::from(openapi_yaml());
     Router::new()
@@ -34,7 +37,8 @@ fn swagger_ui(file: &str) -> Result {
     let file = file.ok_or_else(|| Problem::new(Code::RouteNotFound, "there is no such file"))?;
     if file.content_type == "text/html" {
         let page = String::from_utf8_lossy(&file.bytes);
-        return Ok(Html(page.replace("Swagger UI", "TimeMachine API")).into_response());
+        let page = page.replace("Swagger UI", "TimeMachine API").replace("</head>", FOR_PHONES);
+        return Ok(Html(page).into_response());
     }
     Ok(([(CONTENT_TYPE, file.content_type)], file.bytes).into_response())
 }

@@ -165,6 +165,7 @@ pub async fn retry_deliveries(
     PostBody(input, _): PostBody<RetryInput>,
 ) -> Result {
     let since = input.since.map(|when| when.resolve(&Zone::UTC)).transpose().in_field("since")?;
-    let deliveries = app.store.retry_deliveries(request, &name, since).await?;
+    let deliveries =
+        app.store.retry_deliveries(request, &name, since, input.user_id.as_ref()).await?;
     Ok(reply::json(to_json(&Retried { deliveries })))
 }

@@ -181,9 +181,11 @@ impl Endpoint {
 }
 
 #[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"since": "2027-03-01T00:00:00Z"})))]
 pub struct RetryInput {
     /// Only what was reached from this real time on. A wall time is read in UTC.
     pub since: Option<When>,
+    /// Only this user's.
+    pub user_id: Option<UserId>,
 }

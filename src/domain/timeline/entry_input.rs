@@ -24,7 +24,7 @@ pub const MAX_EXCEPTIONS: usize = 5000;
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(
-    json!({"id": "r1", "at": "2027-03-23 09:00", "title": "7 days left"}),
+    json!({"id": "call", "at": "2027-03-23 09:00", "title": "Call with support"}),
     json!({"id": "diary", "at": "2027-03-01 21:00", "rrule": "FREQ=DAILY;COUNT=42", "exdates": ["2027-03-10"]})
 ))]
 pub struct EntryInput {

@@ -1,6 +1,6 @@
 //! Reading the delivery log, and sending again from it.
 
-use sqlx::{Row, postgres::PgRow};
+use sqlx::{AssertSqlSafe, Row, postgres::PgRow};
 
 use crate::{
     domain::{
@@ -129,6 +129,7 @@ impl Store {
         request: SharedWrite,
         name: &Name,
         since: Option<Instant>,
+        user: Option<&UserId>,
     ) -> Result<usize> {
         let Endpoint { id, webhook, .. } = &*self.endpoint(name).await?;
         request.precondition.check(webhook.version, true)?;
@@ -137,29 +138,30 @@ impl Store {
                 "`{name}` is disabled, since its receiver answered 410; PUT it again first"
             )));
         }
+        // Two statements rather than one with an OR, so that each gets a plan with its own index.
+        let is_users = if user.is_some() { "user_id = $7" } else { "$7 IS NULL" };
         let (now, mut count) = (Instant::now().ms(), 0);
         for status in [DeliveryStatus::Pending, DeliveryStatus::Failed] {
             let mut after = Some(0_i64);
             while let Some(seq) = after {
-                let statement = sqlx::query(
+                let statement = sqlx::query(AssertSqlSafe(format!(
                     "WITH batch AS (
                          SELECT ctid, seq FROM deliveries WHERE webhook_id = $1 AND status = $2 AND seq > $3
-                         AND reached_ms >= $4 AND last_error IS NOT NULL ORDER BY seq LIMIT 5000 FOR UPDATE SKIP LOCKED
+                         AND {is_users} AND reached_ms >= $4 AND last_error IS NOT NULL ORDER BY seq LIMIT 5000 FOR UPDATE SKIP LOCKED
                      ), due AS (
                          UPDATE deliveries SET status = 'pending', retry_ms = $5, give_up_ms = $5 + $6
                          WHERE ctid = ANY(ARRAY(SELECT ctid FROM batch))
                      ) SELECT count(*), max(seq) FROM batch",
-                );
+                )));
                 let statement = statement
                     .bind(id)
                     .bind(status.name())
                     .bind(seq)
-                    .bind(since.unwrap_or(Instant::MIN).ms());
-                let row = self
-                    .postgres
-                    .rows(statement.bind(now).bind(webhook.max_late_seconds * 1000))
-                    .await?
-                    .pop();
+                    .bind(since.unwrap_or(Instant::MIN).ms())
+                    .bind(now)
+                    .bind(webhook.max_late_seconds * 1000)
+                    .bind(user.map(UserId::as_str));
+                let row = self.postgres.rows(statement).await?.pop();
                 let row = row.ok_or(sqlx::Error::RowNotFound)?;
                 count += usize::try_from(row.try_get::<i64, _>(0)?).unwrap_or(0);
                 after = row.try_get(1)?;

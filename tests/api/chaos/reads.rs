@@ -185,8 +185,9 @@ fn no_read_is_stale_and_no_acknowledged_write_is_lost() {
         8..11 => run.read_removable(clients, worker, random),
         _ => run.read(clients, worker, random),
     };
+    let workers = 11 + usize::try_from(setting("CHAOS_READERS", 9)).unwrap();
     let storm =
-        cluster.storm(20, work, || run.checked.load(SeqCst) >= setting("CHAOS_READS", 5000));
+        cluster.storm(workers, work, || run.checked.load(SeqCst) >= setting("CHAOS_READS", 5000));
     let Cluster { nodes, servers, .. } = &cluster;
 
     let [checked, hits, stale, writes] =

@@ -119,10 +119,6 @@ class ShiftInput(TypedDict):
     by: Duration
 
 
-class RetryInput(TypedDict):
-    since: NotRequired[When | None]
-
-
 class TimelineEvent(TypedDict):
     refType: RefType
     version: int
@@ -168,6 +164,11 @@ UserDate = CalendarDate | Literal["today", "tomorrow"]
 
 class NowRequest(TypedDict):
     userIds: list[UserId]
+
+
+class RetryInput(TypedDict):
+    since: NotRequired[When | None]
+    userId: NotRequired[UserId | None]
 
 
 class SharedClockInput(TypedDict):
