@@ -1,12 +1,18 @@
 // The parts of the API's replies that the console reads; openapi.yaml has them in full.
 
 declare namespace Api {
+  /** The start of a list, joined from its pages. */
+  interface List<T> {
+    items: T[];
+    more: boolean;
+  }
+
   interface Now {
     now: string;
     local: string;
     timeZone: string;
     date: string;
-    dayEndsAt: string;
+    dateHeld?: boolean;
     offsetMs: number;
     rate: number;
     realNow: string;
@@ -17,20 +23,36 @@ declare namespace Api {
     offsetMs: number;
     rate: number;
     anchoredAt: string | null;
+    expiry: { idleSeconds: number | null } | null;
     expiresAt: string | null;
+    clock?: string;
     version: number;
   }
 
   interface Advanced extends Offset {
     from: string;
     to: string;
+    updatedAt: string;
+    deliveries?: number;
   }
 
-  interface Change {
+  interface Write {
     at: string;
-    action: "set" | "adjust" | "advance" | "reset";
     caller: string;
     reason: string | null;
+    resource: string;
+    action: string;
+    before: Written | null;
+    after: Written | null;
+    version: number;
+  }
+
+  /** A resource of any kind, as the history shows it. */
+  type Written = Partial<
+    Offset & Context & Timeline & Omit<Entry, "timeZone"> & { reading: string; entryCount: number }
+  >;
+
+  interface ClockChange extends Pick<Write, "at" | "caller" | "reason" | "action" | "version"> {
     from: string;
     to: string;
     rate: number;
@@ -68,12 +90,22 @@ declare namespace Api {
     until: string | null;
     title: string | null;
     allDay?: boolean;
+    timeZone?: string;
     recurrenceId?: string;
     day?: number;
   }
 
-  interface Due extends Entry {
-    refType: string;
+  interface Delivery {
+    webhook: string;
+    entryId: string;
+    at: string;
+    day: number | null;
+    title: string | null;
+    status: "pending" | "delivered" | "failed" | "skipped";
+    attempts: number;
+    reachedAt: string;
+    retryAt: string | null;
+    lastError: string | null;
   }
 }
 

@@ -1,16 +1,7 @@
 // Runs the tests in the machine's own Chromium, named by CHROMIUM or found on PATH.
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-const executablePath =
-  process.env.CHROMIUM ||
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .find(existsSync);
-if (!executablePath) throw new Error("Chromium is not on PATH; install it or set CHROMIUM");
+import { findBrowser } from "./tests/browser.js";
 
 export default defineConfig({
   testDir: "tests",
@@ -23,7 +14,7 @@ export default defineConfig({
     // Unlike any user's zone in the tests, so that a time shown in the device's zone fails them.
     timezoneId: "Pacific/Honolulu",
     launchOptions: {
-      executablePath,
+      executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser"]),
       args: [
         "--disable-background-networking",
         "--disable-component-update",

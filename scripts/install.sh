@@ -35,10 +35,13 @@ packages_of() {
     initdb | pg_basebackup | pgbench | psql) echo postgresql postgresql@17 ;;
     redis-server | redis-cli) echo redis-server redis ;;
     python3 | venv) echo python3-venv python ;;
+    pkill) echo procps proctools ;;
     npm) echo npm node ;;
     javac) echo default-jdk-headless openjdk ;;
     luacheck) echo lua-check luacheck ;;
-    buildah | chromium | curl | docker-compose | git | jq | openssl | pgbouncer | shellcheck | webdis | wrk) echo "$1" "$1" ;;
+    buildah | chromium | curl | docker-compose | git | jq | nginx | openssl | pgbouncer | shellcheck | webdis | wrk)
+      echo "$1" "$1"
+      ;;
     *) echo "Add $1 to packages_of in scripts/install.sh." >&2 && return 1 ;;
   esac
 }

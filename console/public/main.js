@@ -1,74 +1,96 @@
 // Starts the console, and opens the user that the URL names.
 
-import { detailOf, statusOf } from "./api.js";
-import { showClock } from "./clock-view.js";
-import { showContext } from "./context-view.js";
-import { byId, field, onSubmit, setText } from "./dom.js";
-import { showHistory } from "./history-view.js";
-import { askForKeys } from "./key-view.js";
-import { linkTo, userInUrl } from "./route.js";
-import { showTimelines } from "./timelines-view.js";
-import { showTravel } from "./travel-view.js";
-import { reloadTravellers } from "./travellers-view.js";
-import { User } from "./user.js";
+import { showClock } from "./cards/clock.js";
+import { showContext } from "./cards/context.js";
+import { showCopying } from "./cards/copy.js";
+import { showDeliveries } from "./cards/deliveries.js";
+import { showHistory } from "./cards/history.js";
+import { askForKeys } from "./cards/key.js";
+import { Outcome } from "./cards/outcome.js";
+import { showProgrammes } from "./cards/programmes.js";
+import { showTimelines } from "./cards/timelines.js";
+import { showTravel } from "./cards/travel.js";
+import { showTravellers, showUsers } from "./cards/users.js";
+import { Page, reveal, setText } from "./page/dom.js";
+import { explain } from "./page/refusal.js";
+import { linkTo, userInUrl } from "./page/route.js";
+import { User } from "./service/user.js";
 
-/** Other users' clocks send no events here. */
-const TRAVELLERS_MS = 15_000;
 const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Not live" };
 
+const frame = new Page(document.body);
+/** Ends all that was started for the cards on show. */
+let visit = new AbortController();
 /** @type {User | undefined} */
 let user;
 
+/** Takes every card off the page, so that nothing of one user or key is left for the next. */
+function close() {
+  visit.abort();
+  user = undefined;
+  frame.byId("cards").replaceChildren();
+  showLink();
+}
+
 function open() {
+  close();
+  visit = new AbortController();
   const id = userInUrl();
-  user?.close();
-  user = id ? new User(id) : undefined;
-  field("user-id").value = id;
+  frame.field("user-id").value = id;
   document.title = id ? `${id} · TimeMachine` : "TimeMachine";
-  showStatus();
-  if (user) {
-    user.onStatus(showStatus);
+  const page = Page.from(frame.byId("cards-template"));
+  frame.byId("cards").append(page.root);
+  page.root.classList.add(id ? "has-user" : "has-no-user");
+  const reloadTravellers = showTravellers(page, visit.signal);
+  if (id) {
+    user = new User(id, visit.signal);
     user.on("change", reloadTravellers);
-    showClock(user);
-    showTimelines(user, showTravel(user));
-    showContext(user);
-    showHistory(user);
+    showUser(page, user);
+  } else {
+    showUsers(page, visit.signal);
+    frame.field("user-id").focus();
   }
-  connect();
 }
 
-function connect() {
-  user?.connect();
-  reloadTravellers();
+/** @param {Page} page @param {User} user */
+function showUser(page, user) {
+  const focused = document.activeElement;
+  let hasArrived = false;
+  user.onStatus(() => {
+    showLink();
+    page.root.classList.toggle("is-loaded", Boolean(user.state));
+    setText(page.byId("problem"), user.problem ? explain(user.problem) : "");
+    if (hasArrived || !(user.state || user.problem)) return;
+    hasArrived = true;
+    // A tester who has gone on to something else meanwhile keeps their place.
+    const isWaiting = [focused, document.body].includes(document.activeElement);
+    if (isWaiting) reveal(page.byId(user.state ? "clock-title" : "problem"));
+  });
+  const outcome = new Outcome(page, user);
+  showClock(page, user, outcome);
+  showProgrammes(page, user, outcome);
+  showTimelines(page, user, showTravel(page, user, outcome));
+  showDeliveries(page, user);
+  showContext(page, user);
+  showCopying(page, user);
+  showHistory(page, user);
+  scrollTo(0, 0);
+  user.connect();
 }
 
-function showStatus() {
-  byId("welcome").hidden = Boolean(user);
-  for (const section of document.querySelectorAll("[data-needs-user]")) {
-    section.toggleAttribute("hidden", !user?.state);
-  }
-  setText(byId("live"), user ? LINK_WORDS[user.link] : "");
-  byId("live").className = user?.link ?? "";
-  // The key form speaks for a 401.
-  const problem = user?.problem && statusOf(user.problem) !== 401 ? detailOf(user.problem) : "";
-  setText(byId("problem"), problem);
+function showLink() {
+  setText(frame.byId("live"), user ? LINK_WORDS[user.link] : "");
+  frame.byId("live").className = user?.link ?? "";
 }
 
-onSubmit("user-form", () => {
-  const typed = field("user-id").value;
+frame.onSubmit("user-form", () => {
+  const typed = frame.field("user-id").value;
   // A pasted id often brings a space along. An id that really has one is opened by its link.
-  const id = typed === user?.id ? typed : typed.trim();
-  field("user-id").value = id;
-  if (id === user?.id) connect();
+  const id = typed === userInUrl() ? typed : typed.trim();
+  if (id === userInUrl()) open();
   else location.hash = linkTo(id);
 });
 addEventListener("hashchange", open);
-// A browser has six connections to a host over HTTP/1.1, so hidden tabs must not hold streams.
-document.addEventListener("visibilitychange", () => (document.hidden ? user?.disconnect() : connect()));
-setInterval(() => {
-  if (!document.hidden && byId("key").hidden) reloadTravellers();
-}, TRAVELLERS_MS);
 
-askForKeys(connect);
+askForKeys(frame, { onKey: open, onRefused: close });
 open();
-if (!user) byId("user-id").focus();

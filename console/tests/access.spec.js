@@ -9,6 +9,7 @@ const JWT_SECRET = "jwt-secret-0123456789-0123456789-0123456789";
 
 test.use({
   settings: {
+    TIMEMACHINE_DEMO: "true",
     TIMEMACHINE_API_KEYS: `qa:travel:${TRAVEL_KEY},viewer:read:${READ_KEY}`,
     TIMEMACHINE_JWT_SECRET: JWT_SECRET,
   },
@@ -19,13 +20,27 @@ test.beforeEach(async ({ page, service, expectedErrors }) => {
   await page.goto(`${service.url}/#user=demo`);
 });
 
+function tokenFor(seconds) {
+  const claims = { sub: "demo", exp: Math.floor(Date.now() / 1000) + seconds };
+  const signed = [{ alg: "HS256", typ: "JWT" }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  return `${signed}.${createHmac("sha256", JWT_SECRET).update(signed).digest("base64url")}`;
+}
+
+async function expectNoUserData(page) {
+  await expect(page.getByText("This service needs a key")).toBeVisible();
+  await expect(page.locator("#clock-time")).toHaveCount(0);
+  expect(await page.content()).not.toMatch(/Free trial|New_York/);
+}
+
 async function enter(page, key) {
   await expect(page.getByLabel("Key", { exact: true })).toBeFocused();
   await page.keyboard.insertText(key);
   await page.keyboard.press("Enter");
 }
 
-test("a key is asked for, and stays out of URLs and lasting storage", async ({ page, context }) => {
+test("a key is asked for, and stays out of URLs and lasting storage @main", async ({ page, context }) => {
   const urls = [];
   page.on("request", (request) => urls.push(request.url()));
   await enter(page, "not-the-right-secret");
@@ -37,28 +52,47 @@ test("a key is asked for, and stays out of URLs and lasting storage", async ({ p
   await page.reload();
   await expect(page.locator("#live")).toHaveText("Live");
   expect(JSON.stringify([urls, page.url(), await context.storageState()])).not.toContain(TRAVEL_KEY);
+});
+
+test("changing the key can be cancelled, and forgetting it takes the user's data away", async ({ page }) => {
+  await enter(page, TRAVEL_KEY);
   await button(page, "Change key").click();
+  await button(page, "Cancel").click();
+  await expect(page.locator("#key")).toBeHidden();
+  await button(page, "+1 day").click();
+  await expect(page.locator("#outcome")).toContainText("Moved forward");
+
+  await button(page, "Change key").click();
+  await button(page, "Forget the key").click();
+  await expectNoUserData(page);
+  await expect(button(page, "Cancel")).toBeHidden();
   expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain(TRAVEL_KEY);
+});
+
+test("a token that expires takes the user's data with it", async ({ page }) => {
+  await enter(page, tokenFor(8));
+  await expect(page.locator("#programmes")).toContainText("Free trial");
+  await expect(page.locator("#key-problem")).toHaveText("The token has expired.");
+  await expectNoUserData(page);
 });
 
 test("a key that only reads is told why it cannot travel", async ({ page }) => {
   await enter(page, `Bearer ${READ_KEY} `);
   await button(page, "+1 day").click();
-  await expect(page.locator("#outcome .problem")).toContainText("travel");
+  await expect(page.locator("#outcome .problem")).toHaveText(
+    "Your key may not do this: it takes a key with the role “travel”.",
+  );
   await button(page, "Change key").click();
   await enter(page, TRAVEL_KEY);
+  await expect(page.locator("#outcome")).toContainText("Move the clock");
   await button(page, "+1 day").click();
   await expect(page.locator("#outcome")).toContainText("Moved forward");
 });
 
 test("a user's own token shows them, and nobody else", async ({ page }) => {
-  const claims = { sub: "demo", exp: Math.floor(Date.now() / 1000) + 3600 };
-  const signed = [{ alg: "HS256", typ: "JWT" }, claims]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
-  await enter(page, `${signed}.${createHmac("sha256", JWT_SECRET).update(signed).digest("base64url")}`);
+  await enter(page, tokenFor(3600));
   await expect(page.locator("#programmes")).toContainText("Free trial");
-  await expect(page.locator("#travellers")).toContainText(/Not shown: .*time:all-users/);
+  await expect(page.locator("#travellers")).toContainText(/Your token may not .*time:all-users/);
 
   await page.getByLabel("User id").fill("someone-else");
   await button(page, "Open").click();

@@ -2,7 +2,7 @@
 
 import { button, expect, test } from "./fixtures.js";
 
-test("a bad zone shows the service's advice, and a good one is saved", async ({
+test("a bad zone shows the service's advice, and a good one is saved @main", async ({
   page,
   user,
   expectedErrors,
@@ -12,14 +12,14 @@ test("a bad zone shows the service's advice, and a good one is saved", async ({
   const zone = page.getByLabel("Time zone");
   await zone.fill("Seoul");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("did you mean Asia/Seoul?");
+  await expect(page.locator("#context .problem")).toContainText("did you mean Asia/Seoul?");
   await expect(zone).toHaveAttribute("aria-invalid", "true");
 
   await zone.fill("asia/seoul");
   await page.getByLabel("Week starts on").selectOption("Sunday");
   await button(page, "Save").click();
   await expect(zone).toHaveValue("Asia/Seoul");
-  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.locator("#context .problem")).toHaveCount(0);
   await expect(page.locator("#clock-zone")).toHaveText("Asia/Seoul · UTC+09:00");
   expect(await user.call("GET", "context")).toMatchObject({ timeZone: "Asia/Seoul", weekStart: "sunday" });
 });
@@ -45,10 +45,10 @@ test("metadata must be JSON, and a key taken out is removed", async ({ page, use
   await user.open();
   await page.getByLabel("Metadata").fill("{");
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("Metadata:");
+  await expect(page.locator("#context .problem")).toContainText("Metadata (JSON):");
   await page.getByLabel("Metadata").fill('{"new": {"n": null}}');
   await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("Metadata: null would remove “n”.");
+  await expect(page.locator("#context .problem")).toContainText("Metadata (JSON): null would remove “n”.");
   await page.getByLabel("Metadata").fill('{"plan": {"tier": 3}}');
   await button(page, "Save").click();
   await expect(page.locator("#context-status")).toHaveText("Saved.");
@@ -64,4 +64,46 @@ test("a 64-bit id in the metadata keeps its digits", async ({ page, user }) => {
   await button(page, "Save").click();
   await expect(page.locator("#context-status")).toHaveText("Saved.");
   expect(await (await fetch(`${user.url}/context`)).text()).toContain('{"id":1234567890123456788}');
+});
+
+for (const [label, name, old, edit, others] of [
+  ["Locale", "locale", "en-GB", "de-DE", "fr-FR"],
+  ["Metadata", "metadata", { n: 1 }, { n: 2 }, { n: 3 }],
+]) {
+  test(`typing the old ${name} saves it, if another client has changed it since`, async ({ page, user }) => {
+    await user.call("PUT", "context", { timeZone: "UTC", [name]: old });
+    await user.open();
+    const field = page.getByLabel(label);
+    const shown = await field.inputValue();
+    await field.fill(JSON.stringify(edit));
+    await user.call("PATCH", "context", { [name]: others, dayStart: "05:00" });
+    await expect(page.getByLabel("Day starts at")).toHaveValue("05:00");
+    await field.fill(shown);
+    await button(page, "Save").click();
+    await expect(page.locator("#context-status")).toHaveText("Saved.");
+    expect((await user.call("GET", "context"))[name]).toEqual(old);
+  });
+}
+
+test("what comes of a save is brought into view, and goes when it is no longer so", async ({
+  page,
+  user,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await page.setViewportSize({ width: 360, height: 300 });
+  await user.open();
+  const status = page.locator("#context-status");
+  for (const [zone, words] of [
+    ["Nowhere", /^Time zone: “Nowhere”/],
+    ["Europe/Berlin", "Saved."],
+  ]) {
+    await page.getByLabel("Time zone").fill(zone);
+    await page.keyboard.press("Enter");
+    await expect(status).toHaveText(words);
+    await expect(status).toBeFocused();
+    await expect(status).toBeInViewport({ ratio: 0.9 });
+  }
+  await user.call("PATCH", "context", { timeZone: "Asia/Seoul" });
+  await expect(status).toBeHidden();
 });

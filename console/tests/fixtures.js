@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { test as base, expect } from "@playwright/test";
+import { Receiver } from "./receiver.js";
 import { Service } from "./service.js";
 
 export { expect };
@@ -12,11 +13,8 @@ class User {
     this.url = `${service.url}/v1/users/${encodeURIComponent(id)}`;
   }
 
-  async call(method, path, body) {
-    const response = await fetch(`${this.url}/${path}`, { method, body: JSON.stringify(body) });
-    const text = await response.text();
-    expect(response.ok, text).toBe(true);
-    return text && JSON.parse(text);
+  call(method, path, body) {
+    return this.service.call(method, `users/${encodeURIComponent(this.id)}/${path}`, body);
   }
 
   /** Freezes the clock on day 2 of a trial in Seoul, so that every reading is exact. */
@@ -56,11 +54,12 @@ export const test = base.extend({
   service: [({ settings }, use) => new Service(settings).during(use), { scope: "worker", timeout: 120_000 }],
   userNamed: ({ page, service }, use) => use((id) => new User(page, service, id)),
   user: ({ userNamed }, use) => use(userNamed(`qa-${randomUUID()}`)),
+  receiver: ({ service, user }, use) => new Receiver().during(service, `${user.id}*`, use),
 
   /** Chromium logs each failed request as an error. A test adds a pattern for those that it causes. */
   expectedErrors: [
     async ({ page, service }, use) => {
-      const expected = [/status of 404 .*\/context$/];
+      const expected = [/status of 404 .*\/(context|day)$/];
       const faults = [];
       page.on("pageerror", (error) => faults.push(String(error)));
       page.on("console", (message) => {

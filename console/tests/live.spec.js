@@ -5,7 +5,7 @@ import { button, expect, test } from "./fixtures.js";
 
 test.beforeEach(({ user }) => user.startTrial());
 
-test("changes made with curl show on an open page", async ({ page, user }) => {
+test("changes made with curl show on an open page @main", async ({ page, user }) => {
   const curl = (method, path, body = {}) =>
     execFileSync("curl", [
       "-fsS",
@@ -28,19 +28,25 @@ test("changes made with curl show on an open page", async ({ page, user }) => {
   await expect(page.getByText("This user has no timelines")).toBeVisible();
 });
 
-test("the page says when it is not live, and reconnects", async ({ page, user, service, expectedErrors }) => {
-  expectedErrors.push(/net::ERR_/, /status of 503/);
-  await user.open();
-  await service.stop();
-  try {
-    await expect(page.locator("#live")).toHaveText("Not live");
-    await button(page, "+1 day").click();
-    await expect(page.locator("#outcome")).toHaveText("The service could not be reached.");
-  } finally {
-    await service.start();
-  }
+test("a page that is not visible holds no stream, even if it opens so", async ({ page, user, service }) => {
+  const streams = async () =>
+    /event_streams (\d+)/.exec(await (await fetch(`${service.url}/metrics`)).text())[1];
+  const setHidden = (hidden) =>
+    page.evaluate((hidden) => {
+      window.isHidden = hidden;
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+  await page.addInitScript(() =>
+    Object.defineProperty(document, "hidden", { get: () => window.isHidden ?? true }),
+  );
+  await page.goto(`${service.url}/#user=${user.id}`, { waitUntil: "networkidle" });
+  await expect.poll(streams).toBe("0");
+  await setHidden(false);
+  await expect.poll(streams).toBe("1");
+  await setHidden(true);
+  await expect.poll(streams).toBe("0");
   await user.call("POST", "offset/advance", { by: "PT2H" });
-  await expect(page.locator("#live")).toHaveText("Live");
+  await setHidden(false);
   await user.expectClock("2040-03-02", "14:00");
 });
 

@@ -1,7 +1,5 @@
-// The page as a whole: opening users, untrusted text, the keyboard, phones and path prefixes.
+// The page as a whole: opening users, untrusted text, the keyboard and phones.
 
-import { once } from "node:events";
-import { createServer, request } from "node:http";
 import { button, expect, test } from "./fixtures.js";
 
 test("an unknown user has empty states, and the list leads to a shifted one", async ({
@@ -17,10 +15,12 @@ test("an unknown user has empty states, and the list leads to a shifted one", as
   await page.keyboard.type(" new+user/1 ");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/#user=new%2Buser%2F1$/);
-  for (const text of ["This user has no timelines", "None is stored", "No moves are on record"]) {
+  for (const text of ["This user has no timelines", "None is stored", "Nothing is on record"]) {
     await expect(page.getByText(text)).toBeVisible();
   }
   await expect(page.locator("#clock-marks")).toHaveText("On real time");
+  for (const id of ["deliveries", "copy", "day-form", "sharers"])
+    await expect(page.locator(`#${id}`)).toBeHidden();
   await page.getByRole("link", { name: "0-shifted" }).click();
   await expect(page.locator("#clock-marks")).toHaveText("2 hours behind");
   await page.goBack();
@@ -57,13 +57,14 @@ test("markup in ids, titles and reasons stays text", async ({ page, userNamed })
   ]) {
     await expect(page.locator(place)).toContainText(markup);
   }
+  await page.locator(".lane summary").click();
   await expect(page.locator(".entries bdi")).toHaveText([markup, markup]);
   await expect(page.locator("main img, main b")).toHaveCount(0);
 });
 
 test("the keyboard reaches moves and entries, and focus outlives updates", async ({ page, user }) => {
   const tabTo = async (target) => {
-    for (let n = 0; n < 40 && !(await target.evaluate((element) => element.matches(":focus"))); n++) {
+    for (let n = 0; n < 60 && !(await target.evaluate((element) => element.matches(":focus"))); n++) {
       await page.keyboard.press("Tab");
     }
     await expect(target).toBeFocused();
@@ -83,7 +84,7 @@ test("the keyboard reaches moves and entries, and focus outlives updates", async
   await page.keyboard.press("Space");
   await user.expectClock("2040-03-08", "10:00");
   await page.keyboard.press("Tab");
-  await expect(page.locator("summary")).toBeFocused();
+  await expect(page.locator(".lane summary")).toBeFocused();
 });
 
 test("a long history is shown a part at a time", async ({ page, user }) => {
@@ -103,33 +104,18 @@ test("nothing overflows a phone, even with long words", async ({ page, userNamed
   await user.call("PUT", `timelines/${"w".repeat(64)}`, { title: long, startDate: "2040-03-01", entries });
   await page.setViewportSize({ width: 320, height: 640 });
   await user.open();
-  await page.locator("summary").last().click();
+  await page.locator(".lane summary").last().click();
   await button(page, "Next entry").click();
   await expect(page.locator("#outcome")).toContainText(long);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);
 });
 
-test("it works behind a path prefix", async ({ page, service, expectedErrors }) => {
-  const proxy = createServer((incoming, outgoing) => {
-    if (!incoming.url.startsWith("/time/")) return outgoing.writeHead(404).end();
-    const { method, headers } = incoming;
-    const upstream = request(service.url + incoming.url.slice("/time".length), { method, headers }, (reply) =>
-      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
-    );
-    upstream.on("error", () => outgoing.destroy());
-    outgoing.on("close", () => upstream.destroy());
-    incoming.pipe(upstream);
-  }).listen(0, "127.0.0.1");
-  await once(proxy, "listening");
-  try {
-    const base = `http://127.0.0.1:${proxy.address().port}/time/`;
-    expectedErrors.push(new RegExp(`^outside request: ${base}`));
-    await page.goto(`${base}#user=demo`);
-    await expect(page.locator("#live")).toHaveText("Live");
-    await button(page, /^Halfway check-in/).click();
-    await expect(page.locator("#programmes")).toContainText("Day 15 of 30");
-  } finally {
-    await page.close();
-    proxy.close().closeAllConnections();
-  }
+test("opening a user brings their clock into view, and focuses it", async ({ page, user, userNamed }) => {
+  await user.startTrial();
+  await userNamed("0-far").startTrial();
+  await page.setViewportSize({ width: 360, height: 640 });
+  await user.open();
+  await page.getByRole("link", { name: "0-far" }).click();
+  await expect(page.getByRole("heading", { name: "Clock of 0-far" })).toBeFocused();
+  await expect(page.locator("#clock-time")).toBeInViewport();
 });

@@ -1,8 +1,8 @@
 // Runs the real service on a private Postgres and Redis.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -22,7 +22,7 @@ export class Service {
   async start() {
     // Directly under /tmp, since root's Postgres runs as another user, who must be able to reach it.
     this.#folder ??= await mkdtemp("/tmp/timemachine-console-");
-    const args = ["local", "--demo", "--listen", new URL(this.url).host, "--data-dir", this.#folder];
+    const args = ["local", "--listen", new URL(this.url).host, "--data-dir", this.#folder];
     const inherited = Object.entries(process.env).filter(
       ([name]) => !name.startsWith("TIMEMACHINE_") || name === "TIMEMACHINE_POSTGRES_BIN",
     );
@@ -41,6 +41,29 @@ export class Service {
       child.on("error", (error) => reject(new Error(`run \`cargo build\` first: ${error.message}`)));
       child.on("exit", () => reject(new Error(`the service stopped:\n${output}`)));
     });
+  }
+
+  /** Sends a request under `/v1/` that must succeed, and gives its JSON. */
+  async call(method, path, body) {
+    const response = await fetch(`${this.url}/v1/${path}`, { method, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  /** Halts every process of Postgres for the length of `body`. */
+  async withoutPostgres(body) {
+    const [pid] = (await readFile(join(this.#folder, "postgres/data/postmaster.pid"), "utf8")).split("\n");
+    const signal = (name) => {
+      process.kill(Number(pid), `SIG${name}`);
+      execFileSync("pkill", [`-${name}`, "-P", pid]);
+    };
+    signal("STOP");
+    try {
+      await body();
+    } finally {
+      signal("CONT");
+    }
   }
 
   async stop() {

@@ -4,7 +4,7 @@ import { button, expect, test } from "./fixtures.js";
 
 test.beforeEach(({ user }) => user.startTrial());
 
-test("clicking an entry travels there and keeps the rate and the expiry", async ({ page, user }) => {
+test("clicking an entry travels there and keeps the rate and the expiry @main", async ({ page, user }) => {
   const { expiresAt } = await user.call("PATCH", "offset", { expiry: { maxSeconds: 7200 } });
   await user.open();
   await expect(page.locator("#clock-marks")).toContainText("Expires in");
@@ -51,7 +51,7 @@ test("each occurrence of an endless entry is a place to go", async ({ page, user
   await user.expectClock("2040-03-24", "18:00");
 });
 
-test("the window pans, zooms and follows the clock", async ({ page, user }) => {
+test("the window pans, zooms and follows the clock @main", async ({ page, user }) => {
   await user.call("PUT", "timelines/trial/entries/far", { at: "2040-04-10", title: "Far" });
   await user.open();
   await expect(button(page, /^Welcome/)).toBeVisible();
@@ -66,34 +66,85 @@ test("the window pans, zooms and follows the clock", async ({ page, user }) => {
   await expect(button(page, /^Far/)).toBeVisible();
 });
 
-test("a crowded window says that it is cut short, and loads the rest", async ({ page, user }) => {
-  const start = Date.parse("2040-03-05T00:00Z");
-  const entries = Array.from({ length: 1500 }, (_, n) => ({
-    id: `e${n}`,
-    at: new Date(start + n * 600_000),
-  }));
-  await user.call("PUT", "timelines/busy", { entries });
-  await user.open();
-  const lane = page.getByRole("group", { name: "busy" });
-  await expect(lane).toContainText("more than 1,000 entries");
-  await button(lane, "Load more").click();
-  await expect(lane.locator("summary")).toHaveText("1,500 entries in view");
-  await expect(lane.getByTitle("Not loaded")).toHaveCount(0);
+for (const [timeZone, time] of [
+  ["America/New_York", "00:00"],
+  ["Asia/Seoul", "09:00"],
+]) {
+  test(`an all-day event imported in UTC keeps its date in ${timeZone}`, async ({
+    page,
+    user,
+    userNamed,
+  }) => {
+    const fresh = userNamed(`${user.id}-new`);
+    const lines = [
+      "BEGIN:VCALENDAR",
+      "BEGIN:VEVENT",
+      "UID:y",
+      "DTSTART;VALUE=DATE:20410101",
+      "SUMMARY:New Year",
+    ];
+    const body = [...lines, "END:VEVENT", "END:VCALENDAR"].join("\r\n");
+    await fetch(`${fresh.url}/timelines/holidays/calendar.ics`, { method: "PUT", body });
+    await fresh.call("PUT", "context", { timeZone });
+    await fresh.open();
+    for (const name of ["New Year, 1 Jan 2041 (all day)", "Next entry"]) {
+      await fresh.call("PUT", "offset", { at: "2040-12-31 20:00", rate: 0 });
+      await fresh.expectClock("2040-12-31", "20:00");
+      await button(page, name).click();
+      await fresh.expectClock("2041-01-01", time);
+    }
+  });
+}
 
-  await lane.locator(".mark").first().click();
-  await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("Enter");
-  await user.expectClock("2040-03-05", "09:10");
-  await button(page, "+1 week").click();
-  await expect(page.locator("#outcome")).toContainText("Passed more than 1,000 entries, starting with: e2,");
+test("an event that began before the window is there, with its end", async ({ page, user }) => {
+  const stay = { at: "2040-02-29 15:00", until: "2040-03-05 11:00", title: "Stay" };
+  await user.call("PUT", "timelines/trips/entries/stay", stay);
+  await user.call("PUT", "timelines/trips/entries/fair", {
+    at: "2040-03-01",
+    until: "2040-03-06",
+    allDay: true,
+  });
+  await user.open();
+  await page.getByLabel("Span shown").selectOption("2 days");
+  const lane = page.getByRole("group", { name: "trips" });
+  await expect(lane.locator("summary")).toHaveText("2 entries in view");
+  await lane.locator(".mark").click();
+  await expect(lane.locator(".entries button")).toHaveText([
+    "29 Feb 2040, 15:00 – 5 Mar 2040, 11:00Stay",
+    "1 Mar 2040 – 5 Mar 2040 (all day)fair",
+  ]);
 });
 
-test("a numbered mark picks out its entries in the list, and Escape closes that", async ({ page, user }) => {
-  await user.call("PUT", "timelines/trial/entries/more", { at: "2040-03-07 11:00", title: "More tips" });
+test("an empty lane leads to its nearest entries, and another span keeps that place", async ({
+  page,
+  user,
+}) => {
+  await user.call("PUT", "timelines/visits/entries/past", { at: "2039-01-10 08:00", title: "Intake" });
+  await user.call("PUT", "timelines/visits/entries/far", { at: "2041-08-20 10:00", title: "Check-up" });
   await user.open();
-  await button(page, /^2 entries/).click();
-  await expect(page.locator(".picked bdi")).toHaveText(["Tips", "More tips"]);
-  await page.keyboard.press("Escape");
-  await expect(page.locator(".entries")).toBeHidden();
-  await expect(page.locator("summary")).toBeFocused();
+  await expect(button(page, "Nearest earlier: Intake, 10 Jan 2039, 08:00")).toBeVisible();
+  await button(page, "Nearest later: Check-up, 20 Aug 2041, 10:00").click();
+  await expect(button(page, /^Check-up/)).toBeFocused();
+  for (const span of ["2 years", "2 days", "10 days"]) {
+    await page.getByLabel("Span shown").selectOption(span);
+    await expect(button(page, /^Check-up/)).toBeVisible();
+  }
+  await button(page, "Resume").click();
+  await expect(page.locator("#outcome")).toContainText("running");
+  await expect(page.locator("#window")).toHaveText("15 Aug 2041 – 24 Aug 2041");
+});
+
+test("with twelve lanes the dates stay in sight, and a focused mark shows its time", async ({
+  page,
+  user,
+}) => {
+  for (let n = 10; n < 21; n++)
+    await user.call("PUT", `timelines/z${n}/entries/e${n}`, { at: "2040-03-09 08:15" });
+  await user.open();
+  const mark = button(page, /^e20,/);
+  await expect(mark.locator(".tip")).toBeHidden();
+  await mark.focus();
+  await expect(mark.getByText("9 Mar 2040, 08:15")).toBeInViewport({ ratio: 1 });
+  await expect(page.locator("#timelines-title")).not.toBeInViewport();
+  await expect(page.locator("#axis")).toBeInViewport({ ratio: 1 });
 });

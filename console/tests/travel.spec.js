@@ -7,7 +7,7 @@ test.beforeEach(async ({ user }) => {
   await user.open();
 });
 
-test("each step moves the clock, and says what it passed", async ({ page, user }) => {
+test("each step moves the clock, and says what it passed @main", async ({ page, user }) => {
   for (const [step, date, time, passed] of [
     ["+1 hour", "2040-03-02", "13:00", "Passed no entries."],
     ["+1 day", "2040-03-03", "13:00", "forward 1 day, to 3 Mar 2040, 13:00"],
@@ -41,7 +41,7 @@ test("the next entry is the nearest of any timeline, until there is none", async
   await expect(page.locator("#outcome")).toHaveText("No entry lies ahead of this clock.");
 });
 
-test("resume, freeze and reset", async ({ page, user }) => {
+test("resume, freeze and reset @main", async ({ page, user }) => {
   const marks = page.locator("#clock-marks");
   await expect(marks).toContainText(/ahead.*Frozen/);
   await button(page, "Resume").click();
@@ -54,7 +54,7 @@ test("resume, freeze and reset", async ({ page, user }) => {
   await expect(marks).toContainText("Frozen");
   await button(page, "Resume").click();
   await expect(marks).toContainText("Fast ×60");
-  await expect(page.locator("#outcome")).toHaveText("The clock is running again, at ×60.");
+  await expect(page.locator("#outcome")).toHaveText("The clock is running, at ×60.");
 
   await button(page, "Reset to real time").click();
   await expect(marks).toHaveText("On real time");
@@ -77,7 +77,10 @@ test("a bad date is refused under its field's label", async ({ page, user, expec
   expectedErrors.push(/status of 422/);
   await page.getByLabel("Date and time").fill("soon");
   await button(page, "Go to time").click();
-  await expect(page.locator("#outcome")).toContainText("Date and time: “soon” is no such time");
+  await expect(page.locator("#outcome")).toContainText(
+    "Date and time in Asia/Seoul: “soon” is no such time. Type one like",
+  );
+  await expect(page.locator("#outcome")).toBeFocused();
   await user.expectClock("2040-03-02", "12:00");
 });
 
@@ -89,6 +92,87 @@ test("a programme day skips the pauses, in the programme chosen", async ({ page,
 
   await user.call("PUT", "timelines/course", { startDate: "2040-05-01" });
   await page.locator("#day-timeline").selectOption("course");
+  await page.getByLabel("Time", { exact: true }).fill("9:30");
   await button(page, "Go to day").click();
-  await user.expectClock("2040-05-15", "00:00");
+  await user.expectClock("2040-05-15", "09:30");
+});
+
+test("Freeze freezes, pressed twice or just after someone else", async ({ page, user }) => {
+  for (const press of [
+    () => button(page, "Freeze").dblclick({ delay: 150 }),
+    async () => {
+      const { x, y } = await button(page, "Freeze").boundingBox();
+      await user.call("PATCH", "offset", { rate: 0 });
+      await expect(page.locator("#clock-marks")).toContainText("Frozen");
+      await page.mouse.click(x + 20, y + 10);
+    },
+  ]) {
+    await user.call("PATCH", "offset", { rate: 1 });
+    await expect(page.locator("#clock-marks")).not.toContainText("Frozen");
+    await press();
+    await expect(page.locator("#outcome")).toHaveText("The clock is frozen.");
+    expect((await user.call("GET", "offset")).rate).toBe(0);
+  }
+});
+
+test("the last message goes when someone else changes the clock", async ({ page, user }) => {
+  await button(page, "Freeze").click();
+  await expect(page.locator("#outcome")).toHaveText("The clock is frozen.");
+  await user.call("PATCH", "offset", { rate: 1 });
+  await expect(page.locator("#outcome")).toContainText("Move the clock");
+});
+
+test("a reason goes with one move, and is kept for another try if that is refused", async ({
+  page,
+  user,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await page.getByLabel("Reason").fill("paywall");
+  await page.getByLabel("Date and time").fill("1 Jan 1800");
+  await button(page, "Go to time").click();
+  await expect(page.locator("#outcome .problem")).toContainText("100 years");
+  await button(page, "+1 day").click();
+  await expect(page.locator("#outcome")).toContainText("Moved forward");
+  await button(page, "Reset to real time").click();
+  await expect(page.locator("#outcome")).toHaveText("Back on real time.");
+  expect((await user.call("GET", "history")).items.slice(0, 2)).toMatchObject([
+    { action: "reset", reason: null },
+    { action: "advance", reason: "paywall" },
+  ]);
+});
+
+test("the date field takes what the page prints @main", async ({ page, user }) => {
+  for (const [typed, date, time] of [
+    ["13 Sept 2040, 09:00", "2040-09-13", "09:00"],
+    ["10:30:00 Wednesday, 14 March 2040", "2040-03-14", "10:30"],
+    ["1 Jan 2041 (all day)", "2041-01-01", "00:00"],
+    ["28 Dec", "2040-12-28", "00:00"],
+    ["7:05", "2040-12-28", "07:05"],
+    ["Jun 2042", "2042-06-01", "00:00"],
+    ["2 Mar 2040, 12:00 UTC", "2040-03-02", "21:00"],
+    ["may 5 2040\u00a018:00", "2040-05-05", "18:00"],
+    ["2040-03-02T12:00+01:00", "2040-03-02", "20:00"],
+  ]) {
+    await page.getByLabel("Date and time in Asia/Seoul").fill(typed);
+    await button(page, "Go to time").click();
+    await expect(page.locator("#outcome")).toContainText(`, ${time}.`);
+    await user.expectClock(date, time);
+  }
+});
+
+test("a speed and an expiry are set, and the expiry removed", async ({ page, user }) => {
+  const marks = page.locator("#clock-marks");
+  await page.getByText("More", { exact: true }).click();
+  await page.getByLabel("Speed, ×").fill("0.5");
+  await button(page, "Set speed").click();
+  await expect(marks).toContainText("Slow ×0.5");
+  await user.call("PATCH", "offset", { expiry: { idleSeconds: 600 } });
+  await page.getByLabel("Return to real time").selectOption("In a week");
+  await button(page, "Set expiry").click();
+  await expect(marks).toContainText("Expires in 7 days");
+  await page.getByLabel("Return to real time").selectOption("Never");
+  await button(page, "Set expiry").click();
+  await expect(page.locator("#outcome")).toHaveText("The clock stays until it is reset.");
+  expect(await user.call("GET", "offset")).toMatchObject({ rate: 0.5, expiry: null });
 });

@@ -1,0 +1,51 @@
+// Copies the user to another id.
+
+import { h, say } from "../page/dom.js";
+import { explain } from "../page/refusal.js";
+import { userLink } from "../page/route.js";
+import { callForText, Problem, statusOf, userPath } from "../service/api.js";
+
+/** @import { Page } from "../page/dom.js" */
+/** @import { User } from "../service/user.js" */
+
+/** A whole user can be 32 MiB. */
+const TIMEOUT_MS = 120_000;
+
+/** @param {Page} page @param {User} user */
+export function showCopying(page, user) {
+  const status = page.byId("copy-status");
+  let isCopying = false;
+
+  /** @param {string} id @param {boolean} mayReplace */
+  async function copy(id, mayReplace) {
+    if (isCopying) return;
+    isCopying = true;
+    say(status, "hint", "Copying…");
+    try {
+      if (id === user.id) throw new Problem("That is this user. Type another id");
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      // As text, so that no number in the app's data is rounded on the way.
+      const body = await callForText(user.path, { signal });
+      const headers = mayReplace ? undefined : { "If-None-Match": "*" };
+      await callForText(userPath(id), {
+        method: "PUT",
+        query: { reason: `copy of ${user.id}` },
+        headers,
+        body,
+        signal,
+      });
+      say(status, "hint", "Copied to ", userLink(id), ".");
+    } catch (error) {
+      const replace = h("button", { className: "quiet", onclick: () => copy(id, true) }, "Replace all of it");
+      if (statusOf(error) === 412) say(status, "problem", h("bdi", {}, id), " already has data. ", replace);
+      else say(status, "problem", explain(error));
+    }
+    isCopying = false;
+  }
+
+  page.onSubmit("copy-form", () => copy(page.field("copy-id").value.trim(), false));
+  page.byId("copy-form").oninput = () => status.replaceChildren();
+  user.on("change", ({ context, offset, timelines }) => {
+    page.byId("copy").hidden = !context && offset.version === 0 && timelines.length === 0;
+  });
+}

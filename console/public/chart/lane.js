@@ -1,0 +1,198 @@
+// Draws what one timeline has in the window, and loads it again when either changes.
+
+import { fill, h, replace } from "../page/dom.js";
+import { explain } from "../page/refusal.js";
+import { rove } from "../page/roving.js";
+import { isOutage } from "../service/api.js";
+import { RETRY_MS, repeating } from "../service/tasks.js";
+import * as format from "../time/format.js";
+import { whenOf } from "../time/occurrence.js";
+import { programmeSpans } from "../time/programme.js";
+import { fraction, place } from "./axis.js";
+import { readContents } from "./contents.js";
+import { EntryList } from "./entry-list.js";
+import { drawMark, layOut } from "./marks.js";
+
+/** @import { State, User } from "../service/user.js" */
+/** @import { Occurrence } from "../time/occurrence.js" */
+/** @import { Span } from "../time/programme.js" */
+/** @import { Contents } from "./contents.js" */
+/** @typedef {{timeline: Api.Timeline, state: State, window: Span, width: number}} View */
+/** @typedef {Record<"travelTo" | "lookAt", (instant: number) => void>} Commands Move the clock; move the window. */
+
+const BATCH = 1000;
+
+export class Lane {
+  #title = h("h3");
+  #track = h("div", { className: "track", role: "toolbar" });
+  #hands = { real: h("div", { className: "hand real" }), now: h("div", { className: "hand" }) };
+  #note = h("div", { className: "wrap note" });
+  #removed = new AbortController();
+
+  #view;
+  #commands;
+  #list;
+  #load;
+  #most = BATCH;
+  /** @type {Contents | undefined} */
+  #contents;
+  /** @type {unknown} */
+  #problem;
+  /** What the lane was last updated for: its window, its entries and its looks. */
+  #signatures = { window: "", entries: "", looks: "" };
+  /** @type {{element: HTMLElement, members: Occurrence[]}[]} */
+  #marks = [];
+  /** The key of an occurrence to focus once it is loaded. */
+  #wanted = "";
+
+  /** @param {User} user @param {View} view @param {Commands} commands */
+  constructor(user, view, commands) {
+    this.#view = view;
+    this.#commands = commands;
+    this.#list = new EntryList(commands.travelTo);
+    this.element = h(
+      "div",
+      { className: "lane", role: "group" },
+      this.#title,
+      this.#track,
+      this.#note,
+      this.#list.element,
+    );
+    const path = `${user.path}/timelines/${view.timeline.refType}/entries`;
+    this.#load = repeating(AbortSignal.any([user.signal, this.#removed.signal]), () => this.#read(path));
+  }
+
+  remove() {
+    this.#removed.abort();
+    this.element.remove();
+  }
+
+  /** @param {View} view */
+  update(view) {
+    const { timeline, window, state, width } = view;
+    const old = this.#signatures;
+    this.#view = view;
+    this.#signatures = {
+      window: [window.from, window.to].join(),
+      // A schedule moves with the zone, and with a clock that goes back and so forgets earlier zones.
+      entries: [
+        timeline.version,
+        state.context?.version,
+        timeline.hasSchedule && state.offset.version,
+      ].join(),
+      looks: [width, state.context?.dayStart].join(),
+    };
+    const isElsewhere = old.window !== this.#signatures.window;
+    if (isElsewhere) [this.#contents, this.#problem, this.#most] = [undefined, undefined, BATCH];
+    if (isElsewhere || old.entries !== this.#signatures.entries) this.#load();
+    // A redraw between a press and its release would swallow the click, so none is made in vain.
+    if (isElsewhere || old.looks !== this.#signatures.looks) this.#draw();
+  }
+
+  /** Writes only what has changed by a pixel, so that a page left alone has nothing to lay out. */
+  tick() {
+    const { state, window, width } = this.#view;
+    for (const name of /** @type {const} */ (["now", "real"])) {
+      const [hand, at] = [this.#hands[name], fraction(window, state.clock[name])];
+      const left = at < 0 || at > 1 ? "" : `${Math.round(at * width)}px`;
+      if (hand.style.left !== left) hand.style.left = left;
+      hand.toggleAttribute("hidden", left === "");
+    }
+    for (const { element, members } of this.#marks) {
+      element.classList.toggle("past", (members.at(-1)?.destination ?? 0) <= state.clock.now);
+    }
+  }
+
+  /** @param {string} path */
+  async #read(path) {
+    const [{ window, state }, asked] = [this.#view, this.#signatures.window];
+    let [contents, problem] = /** @type {[Contents | undefined, unknown]} */ ([undefined, undefined]);
+    try {
+      contents = await readContents(path, window, state.zone, this.#most);
+    } catch (error) {
+      problem = error;
+    }
+    if (asked !== this.#signatures.window) return;
+    [this.#contents, this.#problem] = [contents, problem];
+    this.#draw();
+    this.#marks.find(({ members }) => members.some(({ key }) => key === this.#wanted))?.element.focus();
+    this.#wanted = "";
+    return isOutage(problem) ? RETRY_MS : undefined;
+  }
+
+  #draw() {
+    const { timeline, state } = this.#view;
+    const { occurrences = [], more = false } = this.#contents ?? {};
+    const name = format.timelineName(timeline);
+    const isLoading = !this.#contents && !this.#problem;
+    this.element.ariaLabel = name;
+    this.element.ariaBusy = String(isLoading);
+    this.#track.ariaLabel = `${name} on the time axis`;
+    fill(this.#title, h("bdi", {}, name), " ", timeline.title && h("code", {}, timeline.refType));
+    this.#drawTrack(occurrences, more);
+    const total = format.count(occurrences.length, "entry", "entries");
+    this.#list.update(
+      name,
+      isLoading ? "Loading…" : `${more ? "The first " : ""}${total} in view`,
+      occurrences,
+      state.zone,
+    );
+    this.#list.element.hidden = Boolean(this.#problem);
+    this.#drawNote(total);
+    this.tick();
+  }
+
+  /** @param {Occurrence[]} occurrences @param {boolean} more */
+  #drawTrack(occurrences, more) {
+    const { timeline, state, window, width } = this.#view;
+    const spans = programmeSpans(timeline, state);
+    /** @param {string} className @param {string} title @param {Span} span */
+    const band = (className, title, { from, to }) => place(h("div", { className, title }), window, from, to);
+    this.#marks = layOut(occurrences, window, width).map((mark) => {
+      const { first, members } = mark;
+      const element = drawMark(mark, state.zone, width);
+      element.onclick = () =>
+        members.length === 1 ? this.#commands.travelTo(first.destination) : this.#list.pick(members);
+      return { element, members };
+    });
+    rove(
+      this.#track,
+      spans && band("band", "Programme", spans.whole),
+      ...(spans?.pauses ?? []).map((pause) => band("band pause", "Paused", pause)),
+      more &&
+        band("unloaded", "Not loaded", { from: occurrences.at(-1)?.from ?? window.from, to: window.to }),
+      ...occurrences.map(({ from, to }) => to !== null && band("length", "", { from, to })),
+      ...this.#marks.map(({ element }) => element),
+      this.#hands.real,
+      this.#hands.now,
+    );
+  }
+
+  /** @param {string} total */
+  #drawNote(total) {
+    const { more, earlier, later } = this.#contents ?? {};
+    const { zone } = this.#view.state;
+    const load = () => {
+      if (more) this.#most += BATCH;
+      this.#load();
+    };
+    /** @param {string} side @param {Occurrence} occurrence */
+    const nearest = (side, occurrence) => {
+      const onclick = () => {
+        this.#wanted = occurrence.key;
+        this.#commands.lookAt(occurrence.from);
+      };
+      const words = `Nearest ${side}: ${format.entryName(occurrence.entry)}, ${whenOf(occurrence, zone)}`;
+      return h("button", { className: "quiet", key: side, onclick }, words);
+    };
+    replace(
+      this.#note,
+      Boolean(this.#problem) && h("p", { className: "problem", role: "alert" }, explain(this.#problem)),
+      Boolean(this.#problem) && h("button", { key: "retry", onclick: load }, "Try again"),
+      more && h("p", {}, `This span has more than ${total}. The hatched part is not loaded.`),
+      more && h("button", { key: "load", onclick: load }, "Load more"),
+      earlier && nearest("earlier", earlier),
+      later && nearest("later", later),
+    );
+  }
+}

@@ -1,0 +1,44 @@
+// Shows the start of one of the API's lists, with a button for more, and keeps it current.
+
+import { isFinal } from "../service/api.js";
+import { POLL_MS, RETRY_MS, repeating } from "../service/tasks.js";
+import { fill, h } from "./dom.js";
+import { explain } from "./refusal.js";
+
+/**
+ * @template T
+ * @param {object} options
+ * @param {HTMLElement} options.parent
+ * @param {AbortSignal} options.signal Stops the reading.
+ * @param {(most: number) => Promise<Api.List<T>>} options.read
+ * @param {(item: T) => HTMLElement} options.row
+ * @param {() => string} options.empty What to say if there are no items.
+ * @param {number} [options.most] How many to show at first.
+ * @param {(item: T) => boolean} [options.isChanging] Whether an item is worth reading again soon.
+ * @returns {() => Promise<void>} Reads the list again.
+ */
+export function pagedList({ parent, signal, read, row, empty, most = 5, isChanging = () => false }) {
+  const onclick = () => {
+    most += 25;
+    reload();
+  };
+  const reload = repeating(signal, async () => {
+    try {
+      const { items, more } = await read(most);
+      fill(
+        parent,
+        items.length
+          ? h("ul", { className: "rows" }, ...items.map(row))
+          : h("p", { className: "empty" }, empty()),
+        more && h("button", { className: "quiet", key: "more", onclick }, "Show more"),
+      );
+      return items.some(isChanging) ? RETRY_MS : POLL_MS;
+    } catch (error) {
+      // A caller with fewer rights is not a fault.
+      fill(parent, h("p", { className: isFinal(error) ? "empty" : "problem" }, explain(error)));
+      return isFinal(error) ? undefined : RETRY_MS;
+    }
+  });
+  fill(parent, h("p", { className: "empty" }, "Loading…"));
+  return reload;
+}

@@ -1,0 +1,49 @@
+// Puts an error into a tester's words.
+
+import { Problem } from "../service/api.js";
+
+/** @import { Zone } from "../time/zone.js" */
+
+/** @type {Record<string, string>} For the codes whose own words are meant for a program's author. */
+const BY_CODE = {
+  clock_moved: "Stopped on the way, because something else moved the clock or it expired",
+  travel_not_allowed: "This user's clock may not be moved. Only those in TIMEMACHINE_TRAVEL_USERS may",
+  rate_limited: "That was too many requests. Wait a moment, and try again",
+};
+
+/** @type {[RegExp, string][]} Phrases that name parts of the API. */
+const PHRASES = [
+  [/^this needs an API key/, "Your key may not do this: it takes a key"],
+  [/^this needs a token/, "Your token may not do this: it takes a token"],
+  [/^`timeoutSeconds` ran out before the occurrence/, "time ran out before the entry"],
+  [/ is no such time, or is not an RFC .*/s, " is no such time. Type one like 13 Jan 2027, 09:00"],
+  [/^deliver: .*/s, "This move would cause over 10,000 deliveries. Under “More”, choose to send none"],
+];
+
+/** What stands between backticks is the tester's own text, and is kept as it is. */
+const QUOTE_OR_INSTANT = /`([^`]*)`|\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z/g;
+
+/**
+ * @param {unknown} error
+ * @param {object} where
+ * @param {HTMLFormElement} [where.form] Its labels take the place of the API's names for its fields.
+ * @param {Zone} [where.zone] For the instants that the error names.
+ */
+export function explain(error, { form, zone } = {}) {
+  const problem = error instanceof Problem ? error : new Problem(String(error));
+  const { code, field, message } = problem;
+  const reworded = PHRASES.reduce((text, phrase) => text.replace(...phrase), BY_CODE[code] ?? message);
+  const label = fieldAtFault(problem, form)?.labels?.[0]?.firstChild?.textContent?.trim();
+  const text = reworded
+    .replace(field && `${field}: `, label ? `${label}: ` : "")
+    .replace(QUOTE_OR_INSTANT, (instant, quote) =>
+      quote === undefined ? (zone?.dateTime(Date.parse(instant)) ?? instant) : `“${quote}”`,
+    );
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
+}
+
+/** @param {unknown} error @param {HTMLFormElement} [form] Names its fields as the API does. */
+export function fieldAtFault(error, form) {
+  const field = error instanceof Problem ? form?.elements.namedItem(error.field) : null;
+  return /** @type {HTMLInputElement | null | undefined} */ (field);
+}

@@ -1,0 +1,43 @@
+// Reads a time that is typed the way the page prints it, such as `13 Jan 2027, 09:00`.
+
+const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
+const TIME = /(?<![\d:])(\d\d?):(\d\d(?::\d\d)?)(?![\d:])/;
+const FILLERS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|at|\(all|day\)|utc)$/;
+
+/**
+ * Gives the same in the API's form. Anything else is left as it is, for the service to read or refuse.
+ * @param {string} text
+ * @param {number} clockWall A time alone is on its date, and a date with no year is the one nearest to it.
+ */
+export function readTypedTime(text, clockWall) {
+  const plain = text.normalize("NFKC").toLowerCase();
+  const [time, hours = "0", rest = "00"] = TIME.exec(plain) ?? [];
+  const words = plain
+    .replace(TIME, " ")
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const dateWords = words.filter((word) => !FILLERS.test(word));
+  const date = time && dateWords.length === 0 ? isoDate(clockWall) : dateOf(dateWords, clockWall);
+  return date ? `${date} ${hours.padStart(2, "0")}:${rest}${words.includes("utc") ? "Z" : ""}` : text;
+}
+
+/** A month's name with a day, a year or both. @param {string[]} words @param {number} clockWall */
+function dateOf(words, clockWall) {
+  const day = words.find((word) => /^\d\d?$/.test(word));
+  const year = words.find((word) => /^\d{4}$/.test(word));
+  const [name = "", ...others] = words.filter((word) => word !== day && word !== year);
+  const month = MONTHS.findIndex((month) => name.length >= 3 && month.startsWith(name));
+  const numbers = [day, year].filter(Boolean).length;
+  if (month < 0 || others.length > 0 || numbers === 0 || words.length !== numbers + 1) return undefined;
+
+  const thisYear = new Date(clockWall).getUTCFullYear();
+  /** @param {number} year */
+  const distance = (year) => Math.abs(Date.UTC(year, month, Number(day)) - clockWall);
+  const [nearest] = [thisYear - 1, thisYear, thisYear + 1].sort((a, b) => distance(a) - distance(b));
+  return [year ?? nearest, month + 1, day ?? 1].map((part) => String(part).padStart(2, "0")).join("-");
+}
+
+/** @param {number} wall */
+const isoDate = (wall) => new Date(wall).toISOString().slice(0, 10);

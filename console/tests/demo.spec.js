@@ -1,0 +1,95 @@
+// What a newcomer to `--demo` meets: the first page, the API's reference, and both behind a proxy.
+
+import { button, expect, test } from "./fixtures.js";
+import { behindNginx } from "./nginx.js";
+
+test.use({ settings: { TIMEMACHINE_DEMO: "true" }, ignoreHTTPSErrors: true });
+
+test("the first page offers the users, with a search of each list @main", async ({
+  page,
+  service,
+  userNamed,
+}) => {
+  for (let n = 0; n < 12; n++) await userNamed(`qa-${n}`).call("PUT", "offset", { offsetMs: -7_200_000 });
+  await page.goto(service.url);
+  const [users, travellers] = [page.locator("#users"), page.locator("#travellers")];
+  await expect(users.getByRole("link").first()).toHaveText("demo");
+  await expect(travellers.getByRole("link", { name: "qa-9" })).toHaveCount(0);
+  await page.getByLabel("Search those off real time").fill("qa-9 ");
+  await expect(travellers.locator("li")).toHaveText([/^qa-9.*2 hours behind/]);
+  await page.getByLabel("Search the users").fill("QA");
+  await expect(users).toContainText("No id here starts with “QA”");
+  await page.getByLabel("Search the users").fill("de");
+  await expect(users.getByRole("link")).toHaveText(["demo"]);
+  await users.getByRole("link").click();
+  await expect(page.locator("#programmes")).toContainText("Free trial");
+  await expect(users).toBeHidden();
+});
+
+test("events and moves pass through nginx with TLS and a path prefix @main", async ({
+  page,
+  service,
+  userNamed,
+  expectedErrors,
+}) => {
+  await behindNginx(service, async (base) => {
+    expectedErrors.push(new RegExp(`^outside request: ${base}`));
+    await page.goto(`${base}#user=demo`);
+    await expect(page.locator("#live")).toHaveText("Live");
+    await button(page, /^Halfway check-in/).click();
+    await expect(page.locator("#outcome")).toContainText(/Delivered \d+: .*Halfway check-in/);
+
+    // A stream of the test's own, since the page would also learn of the move by reading again.
+    const arrived = await page.evaluateHandle(async () => {
+      const reader = (await fetch("v1/users/demo/events")).body
+        .pipeThrough(new TextDecoderStream())
+        .getReader();
+      await reader.read();
+      return reader;
+    });
+    await userNamed("demo").call("POST", "offset/advance", { to: "2040-03-02T00:00Z", deliver: "none" });
+    expect(await arrived.evaluate(async (reader) => (await reader.read()).value)).toContain("2040-03-02T");
+    await expect(page.locator("#clock-date")).toContainText("2040");
+
+    await page.getByRole("link", { name: "API docs" }).click();
+    await expect(page.getByText("Move a user's clock")).toBeVisible();
+    await page.close();
+  });
+});
+
+async function openOperation(page, id) {
+  const operation = page.locator(`.opblock[id$="-${id}"]`);
+  await operation.locator(".opblock-summary-control").click();
+  await expect(operation.locator(".responses-table")).toBeVisible();
+  return operation;
+}
+
+test("each error status in the reference has an example of its own", async ({ page, service }) => {
+  await page.goto(`${service.url}/docs`);
+  const operation = await openOperation(page, "advanceOffset");
+  for (const status of [400, 401, 403, 408, 409, 412, 413, 422, 424, 429, 500, 503]) {
+    await expect(operation.locator(`tr[data-code="${status}"] pre`)).toContainText(`"status": ${status}`);
+  }
+});
+
+test("“Try it out” works untouched", async ({ page, service }) => {
+  await page.goto(`${service.url}/docs`);
+  for (const id of ["getNow", "listEntries", "getEntry", "putEntry", "getNowForUsers", "putTemplate"]) {
+    const operation = await openOperation(page, id);
+    await button(operation, "Try it out").click();
+    await button(operation, "Execute").click();
+    await expect(operation.locator(".live-responses-table tbody .response-col_status"), id).toHaveText("200");
+    if (id === "listEntries") await expect(operation.locator(".request-url")).toContainText("from=now-P7D");
+    await operation.locator(".opblock-summary-control").click();
+  }
+});
+
+test("the reference fits a phone", async ({ browser, service }) => {
+  const page = await browser.newPage({ viewport: { width: 360, height: 740 }, isMobile: true });
+  await page.goto(`${service.url}/docs`);
+  const operation = await openOperation(page, "listEntries");
+  await button(operation, "Try it out").click();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect((await operation.locator(".opblock-summary-path").boundingBox()).height).toBeLessThan(45);
+  await page.close();
+});

@@ -1,0 +1,128 @@
+// What the page says when replies are slow or lost, and when the service or its database is away.
+
+import { button, expect, test } from "./fixtures.js";
+
+test.beforeEach(({ user, expectedErrors }) => {
+  expectedErrors.push(/net::ERR_/, /status of 503/);
+  return user.startTrial();
+});
+
+/** The service gets each request, and the page gets no reply to the first `times`. */
+const loseReplies = (page, times) =>
+  page.route(
+    "**/offset/advance",
+    async (route) => {
+      await route.fetch();
+      await route.abort();
+    },
+    { times },
+  );
+
+/** Holds the matching requests back until the function that it returns is called. */
+async function hold(page, pattern, answer = (route) => route.continue()) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, (route) => released.then(() => answer(route)));
+  return release;
+}
+
+test("a move whose reply is lost is asked for again, and made once", async ({ page, user }) => {
+  await user.open();
+  await loseReplies(page, 1);
+  await button(page, "+1 week").click();
+  await expect(page.locator("#outcome")).toContainText("Moved forward 7 days");
+  await user.expectClock("2040-03-09", "12:00");
+});
+
+for (const [name, date, time] of [
+  ["+1 week", "2040-03-09", "12:00"],
+  ["Next entry", "2040-03-07", "10:00"],
+]) {
+  test(`${name}, pressed again when no reply came at all, is made once`, async ({ page, user }) => {
+    await user.open();
+    await loseReplies(page, 3);
+    await button(page, name).click();
+    await expect(page.locator("#outcome")).toContainText("The move may have been made");
+    await button(page, name).click();
+    await expect(page.locator("#outcome")).toContainText("The earlier press had got through");
+    await user.expectClock(date, time);
+  });
+}
+
+test("a move that hangs shows that it waits, and takes no more presses", async ({ page, user }) => {
+  await user.open();
+  const release = await hold(page, "**/offset/advance");
+  await button(page, "+1 day").click();
+  await expect(page.locator("#outcome")).toHaveText("Waiting for the service…");
+  await expect(button(page, "+1 week")).toBeDisabled();
+  await button(page, "+1 week").click({ force: true });
+  release();
+  await expect(page.locator("#outcome")).toContainText("Moved forward 1 day");
+  await button(page, "+1 hour").click();
+  await user.expectClock("2040-03-03", "13:00");
+});
+
+test("presses behind a move that fails are dropped", async ({ page, user, expectedErrors }) => {
+  expectedErrors.push(/status of 422/);
+  await user.open();
+  await page.getByLabel("Date and time").fill("soon");
+  await page.evaluate(() => {
+    for (const selector of ["#time-form button", "[value=P1W]"]) document.querySelector(selector).click();
+  });
+  await expect(page.locator("#outcome")).toContainText("is no such time");
+  await button(page, "+1 hour").click();
+  await user.expectClock("2040-03-02", "13:00");
+});
+
+test("new dates never have the old marks under them", async ({ page, user }) => {
+  await user.open();
+  await expect(button(page, /^Welcome/)).toBeVisible();
+  const release = await hold(page, "**/entries?*");
+  await button(page, "Later").click();
+  await expect(page.locator(".lane summary")).toHaveText("Loading…");
+  await expect(page.locator(".mark")).toHaveCount(0);
+  release();
+  await expect(page.locator(".mark")).toHaveText([/Last call/]);
+});
+
+test("the page says when it is not live, and takes that back", async ({ page, user, service }) => {
+  await user.open();
+  await service.stop();
+  try {
+    await expect(page.locator("#live")).toHaveText("Not live");
+    await button(page, "+1 day").click();
+    await expect(page.locator("#outcome .problem")).toHaveText("The service could not be reached.");
+  } finally {
+    await service.start();
+  }
+  await expect(page.locator("#live")).toHaveText("Live");
+  await expect(page.locator(".problem:visible")).toHaveCount(0);
+  await user.call("POST", "offset/advance", { by: "PT2H" });
+  await user.expectClock("2040-03-02", "14:00");
+});
+
+test("the history comes back with Postgres", async ({ page, user, service }) => {
+  await user.open();
+  await page.goto("about:blank");
+  await service.withoutPostgres(async () => {
+    await user.open();
+    await expect(page.locator("#history .problem")).toContainText("The database cannot be reached");
+  });
+  await expect(page.locator("#history li")).toHaveCount(3);
+  await expect(page.locator(".problem:visible")).toHaveCount(0);
+});
+
+test("the history goes when the user is erased, even if no event tells of that", async ({ page, user }) => {
+  await user.open();
+  await expect(page.locator("#history li")).toHaveCount(3);
+  await fetch(user.url, { method: "DELETE" });
+  await expect(page.locator("#history")).toContainText("Nothing is on record.");
+
+  await user.call("PUT", "offset", { offsetMs: 1000 });
+  await user.call("DELETE", "offset");
+  await page.reload();
+  await expect(page.locator("#live")).toHaveText("Live");
+  await expect(page.locator("#history li")).toHaveCount(2);
+  await fetch(user.url, { method: "DELETE" });
+  await expect(page.locator("#history")).toContainText("Nothing is on record.", { timeout: 40_000 });
+});
