@@ -66,7 +66,7 @@ impl Transaction<'_> {
             " FROM (SELECT) AS one_row
              LEFT JOIN contexts c ON c.user_id = $1 LEFT JOIN offsets o ON o.user_id = $1"
         ));
-        let row = self.row(query).await?.ok_or(sqlx::Error::RowNotFound)?;
+        let row = self.connection.one_row(query).await?;
         Ok((document_at(&row, 0)?, document_at(&row, 3)?))
     }
 }

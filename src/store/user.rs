@@ -84,8 +84,7 @@ impl Store {
     ) -> Result<Option<String>> {
         let room = i64::try_from(MAX_USER_BYTES - HEAD_BYTES).unwrap_or(i64::MAX);
         let row =
-            connection.rows(sqlx::query(WHOLE_USER).bind(user.as_str()).bind(room)).await?.pop();
-        let row = row.ok_or(sqlx::Error::RowNotFound)?;
+            connection.one_row(sqlx::query(WHOLE_USER).bind(user.as_str()).bind(room)).await?;
         let context = document_at(&row, 0)?;
         let time = self.parse_time(user, &context, &document_at(&row, 3)?, Instant::now())?;
         let timelines = row.try_get::<Option<&str>, _>(6)?.ok_or_else(|| {

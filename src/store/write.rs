@@ -196,7 +196,7 @@ impl<'a> Transaction<'a> {
     /// Runs a statement that changes one row and returns it.
     pub async fn save_returning(&mut self, query: Statement<'_>) -> Result<PgRow> {
         self.changed = true;
-        Ok(self.row(query).await?.ok_or(sqlx::Error::RowNotFound)?)
+        self.connection.one_row(query).await
     }
 
     /// Checks `If-Match` and `If-None-Match` against the version that this write replaces.

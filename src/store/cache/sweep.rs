@@ -157,7 +157,7 @@ impl Cache {
         let query = sqlx::query(
             "SELECT count(*) FROM (SELECT FROM outbox ORDER BY id LIMIT 1000000) AS backlog",
         );
-        let count = postgres.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let count = postgres.one_row(query).await?;
         self.metrics.outbox_depth.set(count.try_get(0)?);
         sleep(LEASE).await;
         Ok(())

@@ -30,7 +30,7 @@ impl TermWatch {
             return Ok(Some(row.try_get(0)?));
         }
         let query = sqlx::query("SELECT term, counter, redis_id IS NULL FROM cache_term");
-        let row = postgres.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let row = postgres.one_row(query).await?;
         let (state, is_first): (_, bool) = ((row.try_get(0)?, row.try_get(1)?), row.try_get(2)?);
         let since = seen.filter(|seen| seen.0 == state).map_or_else(Instant::now, |seen| seen.1);
         if !is_first && since.elapsed() < OUTLASTS_A_LEASE {

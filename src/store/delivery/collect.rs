@@ -75,7 +75,7 @@ impl Store {
         let query = sqlx::query(
             "SELECT count(*), count(walk_after), (SELECT min(wake_ms) FROM watermarks) FROM webhooks",
         );
-        let row = postgres.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let row = postgres.one_row(query).await?;
         let (webhooks, walks, wake_ms): (i64, i64, Option<i64>) =
             (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
         if webhooks == 0 {

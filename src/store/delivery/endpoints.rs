@@ -42,8 +42,8 @@ impl KnownEndpoints {
     }
 
     pub async fn current(&self, connection: &mut Connection<'_>) -> Result<Arc<Endpoints>> {
-        let row = connection.rows(sqlx::query(SELECT_VERSIONS)).await?.pop();
-        self.as_of(connection, row.ok_or(sqlx::Error::RowNotFound)?.try_get(0)?).await
+        let row = connection.one_row(sqlx::query(SELECT_VERSIONS)).await?;
+        self.as_of(connection, row.try_get(0)?).await
     }
 
     /// `versions` is what [`SELECT_VERSIONS`] has just given.

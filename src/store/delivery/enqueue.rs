@@ -55,8 +55,8 @@ impl Collected {
             let query = sqlx::query(
                 "SELECT count(*) FROM deliveries WHERE user_id = $1 AND status = 'pending'",
             );
-            let row = connection.rows(query.bind(passage.user().as_str())).await?.pop();
-            let pending: i64 = row.ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
+            let row = connection.one_row(query.bind(passage.user().as_str())).await?;
+            let pending: i64 = row.try_get(0)?;
             room = room.min(MAX_BACKLOG.saturating_sub(pending.try_into().unwrap_or(0)));
         }
         let mut watermark = passage.watermark(listed.next, unused_epoch);

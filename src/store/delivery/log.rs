@@ -161,8 +161,7 @@ impl Store {
                     .bind(now)
                     .bind(webhook.max_late_seconds * 1000)
                     .bind(user.map(UserId::as_str));
-                let row = self.postgres.rows(statement).await?.pop();
-                let row = row.ok_or(sqlx::Error::RowNotFound)?;
+                let row = self.postgres.one_row(statement).await?;
                 count += usize::try_from(row.try_get::<i64, _>(0)?).unwrap_or(0);
                 after = row.try_get(1)?;
             }

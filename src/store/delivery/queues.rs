@@ -203,7 +203,7 @@ impl Queues {
             .bind(column(outcomes, |it| it.answer.status.map(i32::from)))
             .bind(column(outcomes, |it| it.answer.error.as_deref()))
             .bind(column(outcomes, |it| it.answer.reply.as_deref()));
-        let row = self.postgres.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let row = self.postgres.one_row(query).await?;
         if usize::try_from(row.try_get::<i64, _>(0)?) == Ok(released.len()) {
             return Ok(());
         }
@@ -227,7 +227,7 @@ impl Queues {
                  SELECT reached_ms FROM deliveries WHERE webhook_id = w.id AND status = 'pending' AND attempts = 0
                  ORDER BY seq LIMIT 1) AS oldest ON true",
         );
-        let row = self.postgres.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let row = self.postgres.one_row(query).await?;
         Ok((row.try_get(0)?, row.try_get(1)?))
     }
 }

@@ -207,11 +207,7 @@ impl Transaction<'_> {
         let query =
             sqlx::query("SELECT count(*) FROM deliveries WHERE user_id = ANY($1) AND seq > $2");
         let query = query.bind(column(&run.users, UserId::as_str));
-        let count: i64 = self
-            .row(query.bind(first_version))
-            .await?
-            .ok_or(sqlx::Error::RowNotFound)?
-            .try_get(0)?;
+        let count: i64 = self.connection.one_row(query.bind(first_version)).await?.try_get(0)?;
         let deliveries = deliveries.and(count.try_into().ok());
         let reply =
             Document::new(offset.version, to_json(&Advanced { offset, from, to, deliveries }));

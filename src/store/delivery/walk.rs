@@ -63,8 +63,8 @@ impl Walk {
     }
 
     async fn has_earlier_writes(&mut self, postgres: &Postgres, version: i64) -> Result<bool> {
-        let row = postgres.rows(sqlx::query(WRITES_IN_PROGRESS)).await?.pop();
-        let mut writes: Vec<String> = row.ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
+        let row = postgres.one_row(sqlx::query(WRITES_IN_PROGRESS)).await?;
+        let mut writes: Vec<String> = row.try_get(0)?;
         if let Some((_, earlier)) = self.earlier_writes.take().filter(|it| it.0 == version) {
             writes.retain(|write| earlier.contains(write));
         }

@@ -121,6 +121,10 @@ impl Postgres {
         self.connection().await?.rows(query).await
     }
 
+    pub async fn one_row(&self, query: Statement<'_>) -> Result<PgRow> {
+        self.connection().await?.one_row(query).await
+    }
+
     pub async fn execute(&self, query: Statement<'_>) -> Result<u64> {
         self.connection().await?.execute(query).await
     }
@@ -173,6 +177,11 @@ impl Connection<'_> {
         let rows = postgres.while_reachable(self.start().fetch_all(query)).await??;
         self.done(is_enclosed).await?;
         Ok(rows)
+    }
+
+    /// For a statement that always yields a row.
+    pub async fn one_row(&mut self, query: Statement<'_>) -> Result<PgRow> {
+        Ok(self.rows(query).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
     }
 
     /// Returns how many rows the statement changed.

@@ -204,8 +204,8 @@ impl Store {
 
 impl Transaction<'_> {
     async fn whole_timeline(&mut self, ref_type: &RefType) -> Result<Document> {
-        let row = self.row(self.sql(TIMELINE.sql).bind(ref_type.as_str())).await?;
-        document_at(&row.ok_or(sqlx::Error::RowNotFound)?, 0)
+        let query = self.sql(TIMELINE.sql).bind(ref_type.as_str());
+        document_at(&self.connection.one_row(query).await?, 0)
     }
 
     /// Leaves the entries alone.
