@@ -20,12 +20,7 @@ impl AllowedHosts {
                     quoted(pattern)
                 )));
             }
-
-            Ok(WildMatch::new(&format!(
-                "{}{}",
-                pattern.to_lowercase(),
-                if has_port(pattern) { "" } else { ":*" }
-            )))
+            Ok(WildMatch::new(&with_port(pattern, "*")))
         };
         patterns.map(read).collect::<Result<_, _>>().map(Self)
     }
@@ -36,8 +31,7 @@ impl AllowedHosts {
 
     /// `authority` is a `host` or a `host:port`.
     pub fn includes(&self, authority: &str) -> bool {
-        let authority =
-            format!("{}{}", authority.to_lowercase(), if has_port(authority) { "" } else { ":80" });
+        let authority = with_port(authority, "80");
         self.0.iter().any(|pattern| pattern.matches(&authority))
     }
 
@@ -55,8 +49,11 @@ impl AllowedHosts {
     }
 }
 
-fn has_port(authority: &str) -> bool {
-    authority.contains(':') && !authority.ends_with(']')
+/// In lower case, and with the port `default` if it names none.
+fn with_port(authority: &str, default: &str) -> String {
+    let authority = authority.to_lowercase();
+    let has_port = authority.contains(':') && !authority.ends_with(']');
+    if has_port { authority } else { format!("{authority}:{default}") }
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
+use aws_lc_rs::digest::{SHA256, digest};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde::{Deserializer, Serialize};
 use utoipa::ToSchema;
 
@@ -57,6 +59,11 @@ impl EntryId {
     pub fn random() -> Self {
         Self(uuid::Uuid::new_v4().to_string().into())
     }
+}
+
+/// 24 characters of a SHA-256 of `text`, for an id that must be the same whenever it is made.
+pub fn short_digest(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(&digest(&SHA256, text.as_bytes()).as_ref()[..18])
 }
 
 const OPAQUE: &str = "a string of 1 to 256 bytes with no control characters";

@@ -17,7 +17,7 @@ pub mod wire;
 pub use self::{
     clock::{now::UserTime, offset::Offset},
     context::Context,
-    id::{EntryId, Name, RefType, UserId},
+    id::{EntryId, Name, RefType, UserId, short_digest},
     locale::Locale,
     revision::Revision,
     time::{

@@ -1,12 +1,10 @@
 //! What a webhook is sent.
 
-use aws_lc_rs::digest::{SHA256, digest};
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Entry, Instant, RefType, UserId,
+    Entry, Instant, RefType, UserId, short_digest,
     timeline::range::Position,
     wire::json::{to_json, with_member},
 };
@@ -48,8 +46,7 @@ pub fn message_body(item: &str, user: &UserId, reached: Instant, is_shifted: boo
 
 /// The same however often the occurrence is collected, until the user's `epoch` changes.
 pub fn message_id(webhook_id: i64, user: &UserId, epoch: i64, occurrence: &Position) -> String {
-    let hash = digest(&SHA256, to_json(&(webhook_id, user, epoch, occurrence)).as_bytes());
-    format!("msg_{}", BASE64_URL_SAFE_NO_PAD.encode(&hash.as_ref()[..18]))
+    format!("msg_{}", short_digest(&to_json(&(webhook_id, user, epoch, occurrence))))
 }
 
 /// What a message is about.

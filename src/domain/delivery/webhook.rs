@@ -63,10 +63,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn has_user(&self, user: &UserId) -> bool {
-        self.users.includes(user)
-    }
-
     pub fn has_timeline(&self, ref_type: &RefType) -> bool {
         self.timelines.as_ref().is_none_or(|names| names.contains(ref_type.as_str()))
     }
@@ -176,7 +172,11 @@ pub struct Endpoint {
 impl Endpoint {
     /// The scopes that have included `user`.
     pub fn scopes_for<'a>(&'a self, user: &'a UserId) -> impl Iterator<Item = &'a Scope> {
-        self.private.scopes.iter().filter(|scope| scope.has_user(user))
+        self.private.scopes.iter().filter(|scope| scope.users.includes(user))
+    }
+
+    pub fn has_been_for(&self, user: &UserId) -> bool {
+        self.scopes_for(user).next().is_some()
     }
 }
 

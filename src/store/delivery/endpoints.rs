@@ -7,7 +7,7 @@ use sqlx::Row;
 
 use crate::{
     domain::{
-        UserId,
+        Name, UserId,
         delivery::webhook::{Endpoint, Webhook},
     },
     store::{
@@ -29,7 +29,11 @@ pub struct Endpoints {
 impl Endpoints {
     /// Those that are, or once were, for `user`.
     pub fn of(&self, user: &UserId) -> Vec<Arc<Endpoint>> {
-        self.all.iter().filter(|it| it.scopes_for(user).next().is_some()).cloned().collect()
+        self.all.iter().filter(|it| it.has_been_for(user)).cloned().collect()
+    }
+
+    pub fn named(&self, name: &Name) -> Option<Arc<Endpoint>> {
+        self.all.iter().find(|it| it.webhook.name == *name).cloned()
     }
 }
 

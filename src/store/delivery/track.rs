@@ -97,7 +97,7 @@ impl Transaction<'_> {
         let lists =
             self.store.list_reached(&mut self.connection, &wanted.collect::<Vec<_>>()).await?;
 
-        let is_advance = matches!(change, ClockChange::Advance(_) | ClockChange::Step(_));
+        let is_advance = change.is_advance();
         let (mut collected, mut count, mut has_webhook) = (Collected::default(), 0, false);
         for ((user, passage), listed) in tracked.into_iter().zip(&passages).zip(&lists) {
             let new = listed.items.iter().filter(|item| !user.just_behind.contains(&item.position));
@@ -153,7 +153,7 @@ impl Transaction<'_> {
             };
             return tracked.iter().zip(clocks).map(passage).collect();
         }
-        let is_advance = matches!(change, ClockChange::Advance(_) | ClockChange::Step(_));
+        let is_advance = change.is_advance();
         let passage = |user: &Tracked| {
             let time = change.applied_to(&user.time, self.revision.at)?;
             let (from, to) = (user.time.offset.reading(self.revision.at), time.reading());

@@ -38,6 +38,11 @@ pub enum ClockChange {
 }
 
 impl ClockChange {
+    /// Whether what the clock passes is sent.
+    pub fn is_advance(&self) -> bool {
+        matches!(self, Self::Advance(_) | Self::Step(_))
+    }
+
     /// The time that it gives to a user whose time was `before`, if it is a move at the real time `real`.
     pub fn applied_to(&self, before: &UserTime, real: Instant) -> Option<UserTime> {
         let user = &before.offset.user_id;

@@ -47,7 +47,7 @@ impl Walk {
             .iter()
             .map(|row| Ok(UserId::from_stored(row.try_get(0)?)))
             .collect::<Result<Vec<_>>>()?;
-        let in_scope = users.iter().filter(|user| endpoint.scopes_for(user).next().is_some());
+        let in_scope = users.iter().filter(|user| endpoint.has_been_for(user));
         let query = sqlx::query(
             "WITH woken AS (
                  INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms) SELECT unnest($1::text[]), 0, $2, $3

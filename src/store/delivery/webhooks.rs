@@ -31,8 +31,7 @@ impl Store {
 
     pub(super) async fn endpoint(&self, name: &Name) -> Result<Arc<Endpoint>> {
         let endpoints = self.endpoints.current(&mut self.postgres.connection().await?).await?;
-        let found = endpoints.all.iter().find(|it| it.webhook.name == *name).cloned();
-        found.ok_or_else(|| {
+        endpoints.named(name).ok_or_else(|| {
             Error::NotFound(format!("there is no webhook `{name}`; /v1/webhooks lists them"))
         })
     }
@@ -109,7 +108,7 @@ impl Store {
         name: &Name,
     ) -> Result<(Option<Arc<Endpoint>>, usize)> {
         let endpoints = self.endpoints.current(connection).await?;
-        let current = endpoints.all.iter().find(|it| it.webhook.name == *name).cloned();
+        let current = endpoints.named(name);
         request
             .precondition
             .check(current.as_ref().map_or(0, |it| it.webhook.version), current.is_some())?;

@@ -2,11 +2,12 @@
 
 use std::{sync::LazyLock, time::Duration};
 
-use aws_lc_rs::digest::{SHA256, digest};
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use redis::Script;
 
-use crate::{domain::UserId, store::Store};
+use crate::{
+    domain::{UserId, short_digest},
+    store::Store,
+};
 
 static ADMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("rate_limit.lua")));
 
@@ -23,8 +24,7 @@ impl Store {
     ) -> Option<Duration> {
         let link = self.cache.link()?;
         // Hashed, so that no id stays behind in Redis when its user is erased.
-        let pair = format!("{}\n{caller}", user.map_or("", UserId::as_str));
-        let pair = BASE64_URL_SAFE_NO_PAD.encode(&digest(&SHA256, pair.as_bytes()).as_ref()[..18]);
+        let pair = short_digest(&format!("{}\n{caller}", user.map_or("", UserId::as_str)));
         let key = format!("{}rate:{kind}:{pair}", self.cache.key_prefix());
         let wait_ms: u64 = link.run(ADMIT.key(key).arg(per_minute).arg(WINDOW_MS)).await.ok()?;
         (wait_ms > 0).then(|| Duration::from_millis(wait_ms))

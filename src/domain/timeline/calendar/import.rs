@@ -3,8 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use aws_lc_rs::digest::{SHA256, digest};
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use indexmap::IndexMap;
 
 use super::{
@@ -18,7 +16,7 @@ use super::{
     zones::FileZones,
 };
 use crate::domain::{
-    Entry, EntryId, Instant, Invalid, JsonObject, When, Zone,
+    Entry, EntryId, Instant, Invalid, JsonObject, When, Zone, short_digest,
     time::zone::EntryZone,
     timeline::{
         entry_input::{EntryInput, MAX_EXCEPTIONS, OverrideInput, ValidEntry},
@@ -104,8 +102,7 @@ fn in_file_words(invalid: &Invalid) -> String {
 /// The UID if it will do as an id, and otherwise a digest of it, or of the event if it has none.
 fn id_from(uid: Option<&str>, content: &str) -> EntryId {
     uid.and_then(|uid| uid.parse().ok()).unwrap_or_else(|| {
-        let hash = digest(&SHA256, uid.unwrap_or(content).as_bytes());
-        BASE64_URL_SAFE_NO_PAD.encode(&hash.as_ref()[..18]).parse().expect("base64 is a valid id")
+        short_digest(uid.unwrap_or(content)).parse().expect("base64 is a valid id")
     })
 }
 
