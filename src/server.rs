@@ -79,7 +79,6 @@ impl Server {
     ) -> anyhow::Result<OpenServer> {
         let metrics = Arc::new(Metrics::new());
         let store = Store::open(database, redis, &self.settings, &metrics, &self.workers).await?;
-
         cancel_on_signal(&self.stopping)?;
         tracing::info!("listening on http://{}", self.address()?);
         Ok(OpenServer { server: self, store, metrics })

@@ -30,7 +30,7 @@ use crate::domain::{
 /// than `$2` bytes are not put together.
 const WHOLE_USER: &str = concat!(
     "SELECT ", context_columns!(), ", ", offset_columns!(),
-", CASE WHEN sizes.bytes <= $2 THEN coalesce((SELECT string_agg(",
+    ", CASE WHEN sizes.bytes <= $2 THEN coalesce((SELECT string_agg(",
     timeline_json!(),
     ", ',' ORDER BY ref_type) FROM timelines t WHERE user_id = $1), '') END
       FROM (SELECT coalesce(sum(entry_bytes + octet_length(document) + coalesce(octet_length(schedule), 0) + 32), 0)

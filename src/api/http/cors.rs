@@ -18,18 +18,6 @@ pub struct Origins {
 
 impl Origins {
     pub fn new(origins: &[String], localhost: bool) -> anyhow::Result<Self> {
-        let normalize = |origin: &str| {
-            match origin {
-            "*" => Ok(origin.to_owned()),
-            _ => Url::parse(origin)
-                .ok()
-                .filter(|url| url.has_host() && !origin.contains('*'))
-                .map(|url| format!("{}://{}", url.scheme(), url.authority()))
-                .with_context(|| {
-                    format!("TIMEMACHINE_CORS_ORIGINS: `{origin}` is not an origin such as https://app.example.com")
-                }),
-        }
-        };
         let origins =
             origins.iter().map(|origin| origin.trim()).filter(|origin| !origin.is_empty());
         Ok(Self { listed: origins.map(normalize).collect::<anyhow::Result<_>>()?, localhost })
@@ -60,6 +48,19 @@ impl Origins {
                 .max_age(Duration::from_hours(2))
         })
     }
+}
+
+fn normalize(origin: &str) -> anyhow::Result<String> {
+    if origin == "*" {
+        return Ok(origin.to_owned());
+    }
+    let url = Url::parse(origin).ok().filter(|url| url.has_host() && !origin.contains('*'));
+    let url = url.with_context(|| {
+        format!(
+            "TIMEMACHINE_CORS_ORIGINS: `{origin}` is not an origin such as https://app.example.com"
+        )
+    })?;
+    Ok(format!("{}://{}", url.scheme(), url.authority()))
 }
 
 /// Whether a `host[:port]` can only mean this machine.

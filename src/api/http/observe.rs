@@ -51,7 +51,6 @@ async fn answer(
     is_read: bool,
 ) -> Response {
     let (started, method) = (Instant::now(), method_label(request.method()));
-
     let accepted = request.headers().get(header::ACCEPT_ENCODING).cloned();
 
     // Probes and scrapes must get through when the service is busiest.

@@ -80,7 +80,7 @@ pub struct ImportQuery {
 /// All or nothing, unless `skipInvalid`. An event's UID becomes its entry's id, so importing the file again changes no
 /// id. The timeline keeps its title, zone and programme.
 #[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}/calendar.ics", tag = "Timelines",
-params(ImportQuery),
+    params(ImportQuery),
     request_body(content = inline(CalendarFile), content_type = "text/calendar", example = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:diary\nDTSTART:20270301T210000\nRRULE:FREQ=DAILY;COUNT=42\nSUMMARY:Diary\nEND:VEVENT\nEND:VCALENDAR\n"),
     responses((status = 200, description = "The timeline, and what was left out", body = ImportedTimeline)))]
 pub async fn put_calendar(

@@ -88,7 +88,6 @@ impl OffsetInput {
         match (self.offset_ms, self.at) {
             (Some(Whole(offset_ms)), None) => {
                 // A frozen clock that is read and sent back must not move by the time in between.
-
                 let sent_back = (offset_ms, rate, anchor)
                     == (current.offset_ms, current.rate, current.anchored_at);
                 let anchored_at = anchor.filter(|_| sent_back).or(Some(real));

@@ -103,8 +103,8 @@ impl FromStr for Instant {
 
 deserialize_from_text!(Instant, FORMAT);
 
-pub const FORMAT: &str = "an RFC 3339 instant such as 2027-03-01T09:00:00+09:00, a wall time such as \
-                      2027-03-01T09:00, or a date";
+pub const FORMAT: &str = "an RFC 3339 instant such as 2027-03-01T09:00:00+09:00, \
+                          a wall time such as 2027-03-01T09:00, or a date";
 
 pub fn unreadable(text: &str) -> Invalid {
     Invalid::new(format!("{} is no such time, or is not {FORMAT}", quoted(text)))

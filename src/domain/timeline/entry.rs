@@ -237,8 +237,11 @@ impl Entry {
                 .all(|(old, new)| old.checked_add(*step).is_ok_and(|it| it == *new))
         };
         [days, by.0].into_iter().find(fits).ok_or_else(|| {
-Invalid::new("the entry's `rrule` would not move every occurrence by this; PUT the entry with a new rule")
-})
+            Invalid::new(
+                "the entry's `rrule` would not move every occurrence by this; \
+                 PUT the entry with a new rule",
+            )
+        })
     }
 
     /// Moves a series by changing its wall times, and takes its exceptions and its end along.

@@ -60,7 +60,6 @@ impl Cache {
             lease: Lease::default(),
             settled: SettledRows::new(postgres.batch_pool()),
             loads: Coalescer::default(),
-
             large_lookups: Semaphore::new(16),
             metrics: metrics.clone(),
         });
@@ -68,7 +67,6 @@ impl Cache {
             tracing::warn!("running uncached, with no rate limits: there is no Redis");
         }
         workers.start("outbox sweep", &cache, Self::sweep_forever);
-
         workers.start("outbox clearing", &cache, async |cache: Arc<Self>| {
             cache.settled.delete_forever().await;
         });

@@ -151,11 +151,12 @@ impl Store {
 /// Begins a transaction that holds the locks of some due users, and takes a number from `versions`.
 /// A user who is being written is passed over, since the write collects for them.
 async fn claim_users(connection: &mut Connection<'_>) -> Result<(Vec<UserId>, i64)> {
-    let rows = connection.begin_with(&format!(
+    let statements = format!(
         "SELECT nextval('versions');
          SELECT user_id FROM watermarks WHERE wake_ms <= {} ORDER BY wake_ms LIMIT {BATCH} FOR UPDATE SKIP LOCKED",
         Instant::now().ms()
-    )).await?;
+    );
+    let rows = connection.begin_with(&statements).await?;
     let (number, due) = rows.split_first().ok_or(sqlx::Error::RowNotFound)?;
     let due = due.iter().map(|row| Ok(row.try_get(0)?)).collect::<Result<Vec<&str>>>()?;
     let query = sqlx::query(

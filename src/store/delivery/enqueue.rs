@@ -126,7 +126,7 @@ macro_rules! add_to_queues {
             $ready_and_settled,
             " FROM added
              WHERE status = 'pending' GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
-             ON CONFLICT (user_id, webhook_id) DO UPDATE 
+             ON CONFLICT (user_id, webhook_id) DO UPDATE
              SET last_seq = excluded.last_seq, settled_ms = greatest(queues.settled_ms, excluded.settled_ms)"
         )
     };

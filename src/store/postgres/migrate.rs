@@ -61,7 +61,10 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
         if let (None, Some(schema)) = (found.name, connector.schema) {
             migrator.create_schema(schema);
         }
-        migrator.run(&mut connection).await.context("cannot migrate the database; if this role may not, run `timemachine migrate` as one that may")?;
+        migrator.run(&mut connection).await.context(
+            "cannot migrate the database; \
+             if this role may not, run `timemachine migrate` as one that may",
+        )?;
     }
     Ok(connection.close().await?)
 }

@@ -41,13 +41,16 @@ impl Store {
             template.json().ok_or_else(|| no_template(name))?;
             request.precondition.check(template.version, true)?;
             let query = sqlx::query(
-                "INSERT INTO rollouts (template, id, version, caller, reason, after_timeline, leased_until_ms)
+                "INSERT INTO rollouts
+                     (template, id, version, caller, reason, after_timeline, leased_until_ms)
                  VALUES ($1, $2, $3, $4, $5, 0, 0) ON CONFLICT (template) DO UPDATE
-                 SET id = $2, version = $3, caller = $4, reason = $5, after_timeline = 0, leased_until_ms = 0",
+                 SET id = $2, version = $3, caller = $4, reason = $5,
+                     after_timeline = 0, leased_until_ms = 0",
             );
+            let query = query.bind(name.as_str()).bind(id).bind(template.version);
             // As JSON, which has a way to write a NUL.
-            let query = query.bind(name.as_str()).bind(id).bind(template.version).bind(to_json(&request.caller));
-            connection.execute(query.bind(request.reason.as_ref().map(to_json))).await
+            let (caller, reason) = (to_json(&request.caller), request.reason.as_ref().map(to_json));
+            connection.execute(query.bind(caller).bind(reason)).await
         }
         .await;
         connection.finish(outcome).await?;

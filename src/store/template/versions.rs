@@ -83,10 +83,12 @@ impl Store {
                 "WITH named AS (
                      INSERT INTO templates (name, version) VALUES ($1, $2)
                      ON CONFLICT (name) DO UPDATE SET version = $2
-                 ) INSERT INTO template_versions (name, version, document, schedule) VALUES ($1, $2, $3, $4)",
+                 ) INSERT INTO template_versions (name, version, document, schedule)
+                   VALUES ($1, $2, $3, $4)",
             );
             let query = query.bind(template.name.as_str()).bind(version);
-            connection.execute(query.bind(to_json(&template.summary())).bind(to_json(&template.schedule))).await?;
+            let query = query.bind(to_json(&template.summary())).bind(to_json(&template.schedule));
+            connection.execute(query).await?;
             Ok(Document::new(version, to_json(&template)))
         }
         .await;
@@ -100,9 +102,13 @@ impl Store {
             request.precondition.check(current.version, current.version > 0)?;
             let enrolled = sqlx::query("SELECT FROM timelines WHERE template = $1 LIMIT 1");
             if !connection.rows(enrolled.bind(name.as_str())).await?.is_empty() {
-                return Err(Error::Conflict(format!("users are enrolled on `{name}`; delete their timelines, or take them off it, first")));
+                return Err(Error::Conflict(format!(
+                    "users are enrolled on `{name}`; \
+                     delete their timelines, or take them off it, first"
+                )));
             }
-            connection.execute(sqlx::query("DELETE FROM templates WHERE name = $1").bind(name.as_str())).await?;
+            let query = sqlx::query("DELETE FROM templates WHERE name = $1");
+            connection.execute(query.bind(name.as_str())).await?;
             Ok(Document::default())
         }
         .await;

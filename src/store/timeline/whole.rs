@@ -281,12 +281,14 @@ impl Transaction<'_> {
             let query = sqlx::query(
                 "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
                  SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::text[])",
-            )
-            .bind(id)
-            .bind(entries.iter().map(|entry| entry.id.as_str()).collect::<Vec<_>>())
-            .bind(instants)
-            .bind(entries.iter().map(|entry| entry.score).collect::<Vec<_>>())
-            .bind(entries.iter().map(|entry| entry.json.as_str()).collect::<Vec<_>>()).bind(column(entries, |entry| entry.walls.as_deref()));
+            );
+            let query = query
+                .bind(id)
+                .bind(column(entries, |entry| entry.id.as_str()))
+                .bind(instants)
+                .bind(column(entries, |entry| entry.score))
+                .bind(column(entries, |entry| entry.json.as_str()))
+                .bind(column(entries, |entry| entry.walls.as_deref()));
             self.save(query).await?;
         }
         Ok(entries)

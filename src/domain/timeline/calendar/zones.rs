@@ -72,10 +72,16 @@ impl<'a> FileZones<'a> {
             (None, Some(name)) => match self.named(name)? {
                 NamedZone::Known(zone) => Some(zone.clone()),
                 NamedZone::Defined(_) if !recurs => None,
-                NamedZone::Defined(defined) => Some(defined.for_series_from(start.wall).cloned().ok_or_else(|| {
-                    let name = quoted(name);
-                    Invalid::new(format!("it recurs across a change in the rules of {name}, which only this file defines; use the zone's IANA name as the TZID"))
-                })?),
+                NamedZone::Defined(defined) => {
+                    let zone = defined.for_series_from(start.wall).ok_or_else(|| {
+                        Invalid::new(format!(
+                            "it recurs across a change in the rules of {}, which only this file \
+                             defines; use the zone's IANA name as the TZID",
+                            quoted(name)
+                        ))
+                    })?;
+                    Some(zone.clone())
+                }
             },
         };
         Ok(zone.map(EntryZone))
@@ -99,13 +105,26 @@ impl<'a> FileZones<'a> {
         let known =
             [name].into_iter().chain(tails.take(8)).find_map(EntryZone::find).map(|zone| zone.0);
         match (known, self.definitions.get(name)) {
-            (Some(zone), definition) if !definition.is_some_and(|it| adds_summer_time(name, &zone, it)) => Ok(NamedZone::Known(zone)),
+            (Some(zone), definition)
+                if !definition.is_some_and(|it| adds_summer_time(name, &zone, it)) =>
+            {
+                Ok(NamedZone::Known(zone))
+            }
             (_, Some(definition)) => FileZone::new(&definition.parse(), &mut self.budget)
                 .map(NamedZone::Defined)
-                .map_err(|invalid| Invalid::new(format!("the VTIMEZONE {}: {invalid}", quoted(name)))),
-            (_, None) => display_name(name).or_else(|| fixed_offset(name)).map(NamedZone::Known).ok_or_else(|| {
-                Invalid::new(format!("the TZID {} is not an IANA or Windows name, and the file has no VTIMEZONE for it", quoted(name)))
-            }),
+                .map_err(|invalid| {
+                    Invalid::new(format!("the VTIMEZONE {}: {invalid}", quoted(name)))
+                }),
+            (_, None) => display_name(name)
+                .or_else(|| fixed_offset(name))
+                .map(NamedZone::Known)
+                .ok_or_else(|| {
+                    Invalid::new(format!(
+                        "the TZID {} is not an IANA or Windows name, \
+                     and the file has no VTIMEZONE for it",
+                        quoted(name)
+                    ))
+                }),
         }
     }
 }

@@ -260,7 +260,9 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
     };
     let may_number = pattern.frequency <= Frequency::Monthly && pattern.week_numbers.is_empty();
     if !may_number && pattern.weekdays.iter().any(|(number, _)| *number != 0) {
-        return Err("a weekday is numbered, as in 2TU, only within a month or a year; for every second week use INTERVAL=2".into());
+        let cause = "a weekday is numbered, as in 2TU, only within a month or a year; \
+                     for every second week use INTERVAL=2";
+        return Err(cause.into());
     }
     Ok(pattern)
 }
