@@ -46,11 +46,9 @@ impl FromStr for Locale {
 fn from_java(name: &str, rest: &str) -> String {
     let mut parts: Vec<_> = name.split('_').collect();
     // Its two-letter variants, as in `ja_JP_JP`, only repeat what the extensions say.
-    parts.truncate(if parts.get(2).is_some_and(|variant| variant.len() == 2) {
-        2
-    } else {
-        parts.len()
-    });
+    if parts.get(2).is_some_and(|variant| variant.len() == 2) {
+        parts.truncate(2);
+    }
     let mut rest = rest.split(['_', '-']).peekable();
     parts.insert(1, rest.next_if(|first| first.len() == 4).unwrap_or_default());
     parts.into_iter().chain(rest).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")

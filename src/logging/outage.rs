@@ -27,15 +27,14 @@ impl Outage {
         }
     }
 
-    /// Returns whether there had been a failure since the last call.
-    pub fn ended(&self) -> bool {
-        self.replace(None).is_some()
+    pub fn ended(&self) {
+        self.replace(None);
     }
 
     /// For work that is tried again and again, where one success ends the outage.
     pub fn watch<T>(&self, result: Result<T, impl Display>) -> Option<T> {
         match &result {
-            Ok(_) => _ = self.ended(),
+            Ok(_) => self.ended(),
             Err(cause) => self.failed(cause),
         }
         result.ok()

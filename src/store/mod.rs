@@ -38,9 +38,7 @@ pub use self::{
     handle::Store,
     overload::Overload,
     postgres::migrate::migrate,
-    request::{Idempotency, Precondition, Versions, WriteRequest},
-    request::{SharedWrite, VersionTag},
-    timeline::calendar::CalendarExport,
-    timeline::query::EntryQuery,
+    request::{Idempotency, Precondition, SharedWrite, VersionTag, Versions, WriteRequest},
+    timeline::{calendar::CalendarExport, query::EntryQuery},
     workers::Workers,
 };

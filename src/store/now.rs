@@ -51,13 +51,6 @@ impl Transaction<'_> {
     }
 
     pub(super) async fn context_and_time(&mut self) -> Result<(Document, UserTime)> {
-        let (context, offset) = self.context_and_offset().await?;
-        let time =
-            self.store.parse_time(&self.revision.user, &context, &offset, self.revision.at)?;
-        Ok((context, time))
-    }
-
-    pub(super) async fn context_and_offset(&mut self) -> Result<(Document, Document)> {
         let query = self.sql(concat!(
             "SELECT ",
             context_columns!(),
@@ -67,6 +60,9 @@ impl Transaction<'_> {
              LEFT JOIN contexts c ON c.user_id = $1 LEFT JOIN offsets o ON o.user_id = $1"
         ));
         let row = self.connection.one_row(query).await?;
-        Ok((document_at(&row, 0)?, document_at(&row, 3)?))
+        let (context, offset) = (document_at(&row, 0)?, document_at(&row, 3)?);
+        let time =
+            self.store.parse_time(&self.revision.user, &context, &offset, self.revision.at)?;
+        Ok((context, time))
     }
 }

@@ -33,7 +33,7 @@ pub const BUDGET_KIB: usize = 4 * LARGE / 1024;
 
 const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"];
 
-pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 /// A body of at most `LIMIT` bytes. Keep it until the request is answered: it holds its budget.
 pub struct Body<const LIMIT: usize> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use redis::{self, Script};
+use redis::Script;
 
 use super::{
     Cache, Cacheable, Freshness, Key, Read, Source, StampedLink, TOKEN_TTL_MS,

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use redis::{self, Script};
+use redis::Script;
 use tokio::time::{Instant, sleep_until};
 
 use super::{Cache, Key, StampedLink, TOKEN_TTL_MS, lease::OUTLASTS_A_LEASE};

@@ -157,7 +157,7 @@ impl Store {
 
 impl Transaction<'_> {
     /// The clock that a move starts from. Any move takes it away from a stepping advance.
-    pub(in crate::store) async fn current_clock(&mut self) -> Result<UserTime> {
+    async fn current_clock(&mut self) -> Result<UserTime> {
         let mut time = self.user_time().await?;
         self.check_may_move(&time.offset)?;
         self.check(time.offset.version)?;
@@ -165,11 +165,7 @@ impl Transaction<'_> {
         Ok(time)
     }
 
-    pub(in crate::store) async fn advance(
-        &mut self,
-        destination: Destination,
-        deliver: Deliver,
-    ) -> Result<Document> {
+    async fn advance(&mut self, destination: Destination, deliver: Deliver) -> Result<Document> {
         let (time, to) = self.plan_advance(&destination).await?;
         let offset = time.offset.clone().set_to(to, time.real)?;
         let offset = self.move_clock(&time, offset, Action::Advance).await?;

@@ -41,7 +41,7 @@ pub(super) static TIMELINE: Subject = Subject {
 };
 
 /// The same JSON that the SQL of `TIMELINE` builds.
-pub fn timeline_json(head: &TimelineHead, entries: &[IndexedEntry]) -> String {
+fn timeline_json(head: &TimelineHead, entries: &[IndexedEntry]) -> String {
     let entries = entries.iter().map(|entry| entry.json.as_str()).collect::<Vec<_>>().join(",");
     with_member(&to_json(head), "entries", &format!("[{entries}]"))
 }

@@ -125,10 +125,10 @@ fn yearly_rules(changes: &[Change]) -> Option<(Zone, Instant)> {
             .map(|week| format!("M{}.{week}.{weekday}/{}", wall.month(), wall.strftime("%-H:%M")))
     };
     let offsets = [autumn.to, spring.to].map(Zone::posix_offset).concat();
-    let guesses = dates(spring)
+    let mut guesses = dates(spring)
         .into_iter()
         .flat_map(|start| dates(autumn).map(|end| format!("{start},{end}")));
-    guesses.into_iter().find_map(|guess| {
+    guesses.find_map(|guess| {
         let EntryZone(zone) = format!("{offsets},{guess}").parse().ok()?;
         let ours = zone.rules().preceding(b.at.plus_ms(1000).timestamp());
         let pairs = changes.iter().rev().zip(ours);

@@ -166,8 +166,11 @@ fn fixed_offset(name: &str) -> Option<Zone> {
         hours.parse::<u8>().ok().filter(|it| *it <= 14)?,
         minutes.parse::<u8>().ok().filter(|it| *it < 60)?,
     );
-    let seconds = (i32::from(hours) * 60 + i32::from(minutes))
-        * 60
-        * [("+", 1), ("-", -1)].into_iter().find(|it| it.0 == sign)?.1;
+    let sign = match sign {
+        "+" => 1,
+        "-" => -1,
+        _ => return None,
+    };
+    let seconds = sign * (i32::from(hours) * 3600 + i32::from(minutes) * 60);
     Offset::from_seconds(seconds).ok().map(Zone::fixed)
 }

@@ -270,13 +270,11 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
 /// Reads `TU` or `-1TU`.
 fn read_weekday(text: &str) -> Result<(i16, Weekday), String> {
     let (number, name) = text.split_at(text.len().saturating_sub(2));
-    let names =
+    let mut names =
         ["MO", "TU", "WE", "TH", "FR", "SA", "SU"].into_iter().zip(Weekday::Monday.cycle_forward());
-    let weekday = names
-        .into_iter()
+    let (_, weekday) = names
         .find(|it| it.0 == name)
-        .ok_or_else(|| format!("{} is not a weekday such as MO", quoted(text)))?
-        .1;
+        .ok_or_else(|| format!("{} is not a weekday such as MO", quoted(text)))?;
     let nth = number.parse::<i16>().ok().filter(|nth| (1..=53).contains(&nth.unsigned_abs()));
     Ok((
         if number.is_empty() { 0 } else { nth.ok_or("weekdays count from 1 or back from -1")? },
