@@ -9,6 +9,7 @@
 //! | `server` | wiring, connections and shutdown | `api`, `store` |
 //! | `logging` | log lines, and the request that caused each | nothing of ours |
 //! | `local` | a private Postgres and Redis | nothing of ours |
+//! | `demo` | the sample user and the receiver of `--demo` | `store`, `domain` |
 //! | `commands` | what each subcommand does | all of the above |
 //!
 //! `docs/architecture.md` follows a read and a write through them.

@@ -37,7 +37,7 @@ impl WriteRequest {
     }
 }
 
-/// The same for a write to something that all users share.
+/// What a write carries that is to something all users share, such as a template.
 #[derive(Clone, Debug)]
 pub struct SharedWrite {
     pub caller: Arc<str>,

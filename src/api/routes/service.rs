@@ -69,6 +69,7 @@ pub async fn get_readiness(State(app): State<App>) -> Result<Json<Readiness>> {
 
 /// For scrapers, and so not in the OpenAPI description.
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
+    // Asked only to bring its gauges up to date.
     app.store.connectivity();
     (
         [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],

@@ -13,9 +13,9 @@ use crate::{
 pub struct Subject {
     /// In keys and in metrics.
     pub name: &'static str,
-    /// Yields version, body and private part. If the key has a second name, that is for the user `$1`
-    /// and the name `$2`, and a fourth column says whether to leave it uncached. Otherwise it is for
-    /// each user in the array `$1`, whose id is the fourth column.
+    /// Yields version, body and private part. If the key has a `refType`, that is for the user `$1`
+    /// and the `refType` `$2`, and a fourth column says whether to leave it uncached. Otherwise it is
+    /// for each user in the array `$1`, whose id is the fourth column.
     pub sql: &'static str,
     pub ttl_seconds: fn(&CacheSettings) -> u32,
 }
@@ -28,7 +28,8 @@ pub struct Key {
 }
 
 impl Key {
-    /// A document under a second name may be large. It is fetched apart, so that it never holds up a batch of small documents.
+    /// A document under a `refType` may be large. It is fetched apart, so that it never holds up a
+    /// batch of small documents.
     pub fn is_large(&self) -> bool {
         self.ref_type.is_some()
     }

@@ -91,7 +91,7 @@ impl Store {
 }
 
 impl Sender {
-    /// Waits for a turn to finish, a poll or new deliveries, and returns whether there may be any of those.
+    /// Waits for a turn to finish, a poll or a signal, and returns whether there may be new deliveries.
     async fn wait(&mut self) -> bool {
         let is_idle = self.endpoints.all.is_empty() && self.unrecorded.is_empty();
         let poll = if is_idle { IDLE_POLL_INTERVAL } else { POLL_INTERVAL };

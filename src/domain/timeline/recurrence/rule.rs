@@ -150,6 +150,7 @@ impl Rule {
 /// The date that a time in UTC stands for, where RFC 5545 wants a date. Programs write the first or last
 /// second of the day in their own zone, which lies between 10 hours west and 13 hours east of UTC.
 pub fn authors_date(utc: DateTime) -> civil::Date {
+    // Offsets are whole quarter hours, so only a last second falls in the minute before one.
     let hours = if utc.minute() % 15 == 14 { 13 - 24 } else { 13 };
     utc.saturating_add(SignedDuration::from_mins(hours * 60 + 30)).date()
 }
