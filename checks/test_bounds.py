@@ -12,11 +12,9 @@ import uuid
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
-import httpx
 import pytest
 
-from conftest import BINARY
-from releases.servers import Database, environment, private_servers, running, wait_until
+from releases.servers import Database, wait_until
 
 MIB = 1024 * 1024
 START = datetime(2027, 3, 1, tzinfo=UTC)
@@ -24,12 +22,6 @@ TIMELINES = "/v1/users/ann/timelines"
 CONTEXT = {"timeZone": "Asia/Seoul"}
 LARGE_DATA = {"note": "x" * 8000}
 LONG_RULE = {"at": "2027-03-01T09:00Z", "rrule": "FREQ=HOURLY;COUNT=100000"}
-
-
-@pytest.fixture(scope="module")
-def servers():
-    with private_servers(BINARY) as servers:
-        yield servers
 
 
 @pytest.fixture
@@ -52,25 +44,10 @@ def serve(servers, database, prefix):
 
     @contextmanager
     def serve(**settings):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            address = f"127.0.0.1:{spare.getsockname()[1]}"
-        usual = {"DATABASE_URL": database.url, "REDIS_URL": servers.redis_url}
-        env = environment(TIMEMACHINE_KEY_PREFIX=prefix, **usual | settings)
-        with (
-            running([BINARY, "serve", "--listen", address], env) as process,
-            httpx.Client(base_url=f"http://{address}", timeout=60, trust_env=False) as client,
-        ):
-
-            def is_ready():
-                assert process.poll() is None, "the service stopped; its log says why"
-                try:
-                    reply = client.get("/readyz")
-                except httpx.TransportError:
-                    return False
-                is_cached = "REDIS_URL" not in settings
-                return reply.is_success and reply.json()["cacheTrusted"] == is_cached
-
-            wait_until("the service is ready", is_ready)
+        is_cached = "REDIS_URL" not in settings
+        settings["TIMEMACHINE_KEY_PREFIX"] = prefix
+        with servers.serve(database, settings, cached=is_cached) as client:
+            client.timeout = 60
             yield client
 
     return serve

@@ -7,15 +7,16 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     harness::{App, Client, Receiver, Servers, Towards, eventually},
-    schedule::{diary_and_lesson, set_clock, set_zone},
+    schedule::{diary_and_lesson, set_zone},
 };
 
 /// A webhook for everyone, and `u` frozen at noon on 1 March.
 pub fn frozen() -> (App, Receiver) {
     let app = App::start();
     let receiver = Receiver::accepting().subscribe(&app, "w", json!({}));
-    set_clock(&app, "u", "2027-03-01 12:00");
+    freeze(&app, "u", "2027-03-01 12:00");
     (app, receiver)
 }
 
@@ -103,7 +104,7 @@ fn setting_up_and_cleaning_up_send_nothing() {
         json!({"at": "2027-03-02 12:00", "rrule": "FREQ=DAILY"}),
     )
     .ok();
-    set_clock(&app, "u", "2027-03-05 12:00");
+    freeze(&app, "u", "2027-03-05 12:00");
     set_zone(&app, "u", "UTC");
     assert_eq!(advance(&app, json!({"by": "P2D", "deliver": "none"}))["deliveries"], 0);
     let mut copy = app.get("u").ok();
@@ -137,7 +138,7 @@ fn going_back_a_snooze_and_an_erase_each_send_again_under_a_new_id() {
         ["deliveries", "watermarks", "queues"].map(|table| app.servers.count(table)),
         [0; 3]
     );
-    set_clock(&app, "u", "2027-03-01 13:10");
+    freeze(&app, "u", "2027-03-01 13:10");
     put_entry(&app, "u", "e", "2027-03-01 13:10");
     let calls = receiver.await_calls(4);
     assert_eq!(calls.iter().map(crate::harness::Call::id).collect::<HashSet<_>>().len(), 4);
@@ -154,7 +155,7 @@ fn a_write_sends_what_it_puts_on_the_clock_or_just_behind_it_once() {
     }
     assert_eq!(sent(&app, "u"), ["on", "behind"]);
 
-    set_clock(&app, "flyer", "2027-03-09T05:00Z");
+    freeze(&app, "flyer", "2027-03-09T05:00Z");
     set_zone(&app, "flyer", "Europe/Berlin");
     app.put(
         "flyer/timelines/p",
@@ -253,7 +254,7 @@ fn a_fast_clock_has_a_bounded_backlog_and_an_advance_a_limit() {
         200
     });
     stuck.subscribe(&app, "w", json!({}));
-    set_clock(&app, "u", "2027-03-01");
+    freeze(&app, "u", "2027-03-01");
     app.put("u/timelines/t/entries/e", json!({"at": "2027-03-01 00:01", "rrule": "FREQ=MINUTELY"}))
         .ok();
     for deliver in ["after", "step"] {

@@ -2,17 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{App, BYPASS, Client, Instance, eventually};
+use crate::{
+    clock::freeze,
+    harness::{App, BYPASS, Client, Instance, eventually},
+};
 
 pub fn diary_and_lesson() -> Value {
     json!([
         {"id": "diary", "time": "07:30", "everyDays": 1},
         {"id": "lesson", "time": "09:00", "everyDays": 7},
     ])
-}
-
-pub fn set_clock(client: &Client, user: &str, at: &str) {
-    client.put(&format!("{user}/offset"), json!({"at": at, "rate": 0})).ok();
 }
 
 pub fn set_zone(client: &Client, user: &str, zone: &str) {
@@ -23,7 +22,7 @@ pub fn set_zone(client: &Client, user: &str, zone: &str) {
 fn enrolled(zone: &str, at: &str) -> App {
     let app = App::start();
     set_zone(&app, "u", zone);
-    set_clock(&app, "u", at);
+    freeze(&app, "u", at);
     app.put(
         "u/timelines/p",
         json!({"startDate": "2027-03-01", "days": 42, "schedule": diary_and_lesson()}),
@@ -115,7 +114,7 @@ fn two_days_that_one_flight_passes_are_both_paged() {
 #[test]
 fn a_first_context_a_day_start_and_clock_changes_place_items() {
     let app = App::start();
-    set_clock(&app, "u", "2027-03-05");
+    freeze(&app, "u", "2027-03-05");
     let mut schedule = diary_and_lesson();
     schedule.as_array_mut().unwrap().extend([
         json!({"id": "night", "day": 3, "time": "01:00"}),
@@ -163,7 +162,7 @@ fn a_correction_gives_back_the_day_that_a_wrong_zone_took() {
 #[test]
 fn overlapping_gives_what_is_still_open() {
     let app = App::start();
-    set_clock(&app, "u", "2027-03-15 12:00");
+    freeze(&app, "u", "2027-03-15 12:00");
     let entries = json!([
         {"id": "ended,\"until\":", "at": "2027-03-15 10:00", "until": "2027-03-15 12:00"},
         {"id": "point", "at": "2027-03-15 11:00", "data": {"until": "2030"}},

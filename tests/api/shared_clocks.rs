@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     deliveries::{put_entry, sent},
     harness::{App, Client, Receiver, concurrently, eventually},
     jwt::{SECRET, hs256},
-    schedule::{set_clock, set_zone},
+    schedule::set_zone,
 };
 
 fn share(client: &Client, users: &[&str]) -> Value {
@@ -25,7 +26,7 @@ fn readings<const N: usize>(client: &Client, users: [&str; N]) -> [String; N] {
 #[test]
 fn a_write_to_one_members_offset_is_a_write_to_all() {
     let app = App::start();
-    set_clock(&app, "patient", "2027-03-13 12:00");
+    freeze(&app, "patient", "2027-03-13 12:00");
     set_zone(&app, "carer", "America/New_York");
     app.hit("carer/now");
     let clock = share(&app, &["patient", "carer"]);
@@ -118,7 +119,7 @@ fn concurrent_moves_through_different_members_and_instances_all_count() {
     let app = App::start();
     let instances = [&app.instance, &app.servers.instance(&[])];
     let users = ["a", "b", "c", "d"];
-    set_clock(&app, "a", "2027-03-01");
+    freeze(&app, "a", "2027-03-01");
     share(&app, &users);
     concurrently(10, |thread| {
         let (instance, user) = (instances[thread % 2], users[thread / 2 % 4]);
@@ -145,9 +146,9 @@ fn deliveries_follow_and_a_step_passes_all_members_in_time_order() {
         200
     });
     let receiver = receiver.subscribe(&app, "w", json!({"users": "a,b"}));
-    set_clock(&app, "tester", "2027-03-01");
+    freeze(&app, "tester", "2027-03-01");
     for user in ["a", "b"] {
-        set_clock(&app, user, "2027-02-01");
+        freeze(&app, user, "2027-02-01");
     }
     for (user, id, at) in [
         ("b", "jumped", "02-15"),

@@ -9,13 +9,13 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     deliveries::{put_entry, sent},
     harness::{Answer, App, Client, Link, Receiver, Reply, Servers, eventually},
-    schedule::set_clock,
 };
 
 fn enrol(client: &Client) {
-    set_clock(client, "u", "2027-03-01");
+    freeze(client, "u", "2027-03-01");
     let schedule = json!([{"id": "diary", "time": "07:30", "everyDays": 1}, {"id": "pill", "day": 2, "time": "07:30"}]);
     client.put("u/timelines/p", json!({"startDate": "today", "schedule": schedule})).ok();
 }

@@ -4,8 +4,9 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     harness::{App, Client, Servers, Towards, eventually},
-    schedule::{set_clock, times},
+    schedule::times,
 };
 
 const TEMPLATE: &str = "/v1/templates/cbti";
@@ -74,7 +75,7 @@ fn a_rollout_starts_on_each_users_next_day() {
     for (user, at) in
         [("active", "2027-03-05 07:15"), ("upcoming", "2027-02-01"), ("ended", "2027-06-01")]
     {
-        set_clock(&app, user, at);
+        freeze(&app, user, at);
         enrol(&app, user, "2027-03-01");
     }
     assert_eq!(times(&app, "active", "diary", [6]), ["03-06T07:30"]);

@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     harness::App,
-    schedule::{diary_and_lesson, set_clock, set_zone},
+    schedule::{diary_and_lesson, set_zone},
 };
 
 #[test]
 fn the_list_has_each_user_with_anything_stored_once() {
     let app = App::start();
     set_zone(&app, "qa-%22a", "UTC");
-    set_clock(&app, "qa-b", "2027-03-01");
+    freeze(&app, "qa-b", "2027-03-01");
     for path in ["qa-b/timelines/t", "qa-c/timelines/t", "qa-c/timelines/u", "real/timelines/t"] {
         app.put(path, "{}").ok();
     }
@@ -27,7 +28,7 @@ fn a_twin_reads_as_the_original_does() {
     let app = App::start();
     app.put("/v1/templates/t", json!({"schedule": diary_and_lesson()})).ok();
     set_zone(&app, "u", "Asia/Seoul");
-    set_clock(&app, "u", "2027-03-09 08:00");
+    freeze(&app, "u", "2027-03-09 08:00");
     let series = json!({"id": "e", "at": "2027-03-01 12:00", "rrule": "FREQ=DAILY", "exdates": ["2027-03-02"]});
     app.put(
         "u/timelines/p",

@@ -11,9 +11,9 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
+    clock::freeze,
     deliveries::{frozen, put_entry, sent},
     harness::{Answer, App, Client, Receiver, eventually},
-    schedule::set_clock,
 };
 
 const SECRET: &str = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
@@ -44,7 +44,7 @@ fn only_a_put_shows_the_secret_and_the_old_one_signs_too() {
         app.put("/v1/webhooks/w", json!({"url": receiver.url, "secret": SECRET})).ok()["secret"],
         SECRET
     );
-    set_clock(&app, "u", NOON);
+    freeze(&app, "u", NOON);
     put_entry(&app, "u", "e", NOON);
     assert_eq!(receiver.await_calls(1)[0].headers["webhook-signature"].split(' ').count(), 2);
     for text in [app.log(), app.get("/v1/webhooks").text, app.get("/v1/webhooks/w/deliveries").text]
@@ -103,7 +103,7 @@ fn a_webhook_gets_only_its_users_and_timelines() {
         json!({"users": "qa-*, demo", "timelines": ["t"]}),
     );
     for user in ["qa-1", "real"] {
-        set_clock(&app, user, NOON);
+        freeze(&app, user, NOON);
         put_entry(&app, user, "e", "2027-03-02");
         app.put(&format!("{user}/timelines/other/entries/o"), json!({"at": "2027-03-02"})).ok();
     }
@@ -124,7 +124,7 @@ fn a_failure_is_retried_by_itself_and_holds_up_nothing() {
         _ => 200.into(),
     });
     let receiver = receiver.subscribe(&app, "w", json!({}));
-    set_clock(&app, "u", NOON);
+    freeze(&app, "u", NOON);
     put_entry(&app, "u", "first", NOON);
     let failed = after_attempts(&app, "w", 1);
     assert_eq!([&failed["status"], &failed["lastStatus"]], [&json!("pending"), &json!(500)]);
@@ -154,7 +154,7 @@ fn a_429_is_waited_for_a_redirect_is_not_followed_and_a_retry_sends_now() {
     );
     Receiver::start(|_| Answer { headers: "Retry-After: 3600\r\n".into(), ..429.into() })
         .subscribe(&app, "busy", json!({}));
-    set_clock(&app, "u", NOON);
+    freeze(&app, "u", NOON);
     put_entry(&app, "u", "e", NOON);
     let (moved, busy) = (after_attempts(&app, "moved", 1), after_attempts(&app, "busy", 1));
     assert!(
@@ -180,7 +180,7 @@ fn a_410_disables_the_webhook_until_its_next_put() {
     let (app, status) = (App::start(), Arc::new(AtomicU16::new(410)));
     let answered = status.clone();
     let receiver = Receiver::start(move |_| answered.load(SeqCst)).subscribe(&app, "w", json!({}));
-    set_clock(&app, "u", NOON);
+    freeze(&app, "u", NOON);
     put_entry(&app, "u", "a", NOON);
     eventually("it is disabled", || app.get("/v1/webhooks/w").ok()["disabled"] == true);
     put_entry(&app, "u", "b", NOON);

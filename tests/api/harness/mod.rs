@@ -57,12 +57,8 @@ impl Servers {
         Node { instance: self.instance(&[&urls, settings].concat()), postgres, redis }
     }
 
-    pub fn try_redis<T: redis::FromRedisValue>(&self, command: &[&str]) -> redis::RedisResult<T> {
-        ask_redis(&self.redis.url(), command)
-    }
-
     pub fn redis<T: redis::FromRedisValue>(&self, command: &[&str]) -> T {
-        self.try_redis(command).unwrap()
+        ask_redis(&self.redis.url(), command).unwrap()
     }
 
     /// How often Redis has run a command.
