@@ -160,6 +160,27 @@ fn a_shift_moves_a_series_with_its_exceptions_and_its_end() {
 }
 
 #[test]
+fn a_shift_takes_along_an_occurrence_that_was_changed_but_not_moved() {
+    let app = App::start();
+    let shift = |by: &str| app.post("u/timelines/t/entries/e/shift", json!({"by": by})).ok();
+    let overrides = json!([
+        {"recurrenceId": "2027-03-02", "until": "2027-03-02 09:30", "title": "Short"},
+        {"recurrenceId": "2027-03-03", "at": "2027-03-03 18:00"},
+    ]);
+    let (at, rrule) = ("2027-03-01 09:00", "FREQ=DAILY;COUNT=3");
+    first(&app, 9, json!({"id": "e", "at": at, "rrule": rrule, "overrides": overrides}));
+    assert_eq!(shift("PT1H")["overrides"][0]["until"], "2027-03-02T09:30:00.000Z");
+    assert_eq!(starts(&app, ""), ["03-01T09:00", "03-02T09:00", "03-03T17:00"]);
+
+    // Onto the day that has 23 hours.
+    let (at, overrides) = ("2027-03-26", json!([{"recurrenceId": "2027-03-27", "title": "Other"}]));
+    let days = json!({"id": "e", "at": at, "allDay": true, "rrule": rrule, "overrides": overrides});
+    first(&app, 9, days);
+    assert_eq!(shift("P1D")["overrides"][0]["until"], "2027-03-28T22:00:00.000Z");
+    assert_eq!(starts(&app, ""), ["03-26T23:00", "03-27T23:00", "03-28T22:00"]);
+}
+
+#[test]
 fn rules_that_would_explode_or_never_match_are_refused() {
     let app = App::start();
     let sixty = (0..60).map(|number| number.to_string()).collect::<Vec<_>>().join(",");

@@ -99,6 +99,14 @@ pub struct Override {
     pub data: Option<JsonObject>,
 }
 
+/// What a shift does with an override that leaves its occurrence's start where the series puts it.
+/// One that moves its occurrence always stays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UnmovedOverrides {
+    Follow,
+    Stay,
+}
+
 /// As much of a stored entry as placing it needs.
 #[derive(Deserialize)]
 pub struct Extent {
@@ -174,15 +182,18 @@ impl Entry {
     /// Each occurrence lasts as long as the first: as many days if all day, else the same
     /// `calendar_days` and exact time.
     pub fn end_if_at(&self, at: Instant) -> Option<Instant> {
-        let (until, zone) = (self.until?, self.zone());
+        Some(self.end_if_moved(self.at, self.until?, at))
+    }
+
+    /// The end of an occurrence from `from` to `until`, once it starts at `at`.
+    fn end_if_moved(&self, from: Instant, until: Instant, at: Instant) -> Instant {
         if !self.all_day {
-            return Some(
-                self.after_calendar_days(at)
-                    .plus_ms(until.ms() - self.after_calendar_days(self.at).ms()),
-            );
+            let exact_ms = until.ms() - self.after_calendar_days(from).ms();
+            return self.after_calendar_days(at).plus_ms(exact_ms);
         }
-        let end = zone.date(at).plus_days(zone.date(until).days_since(zone.date(self.at)));
-        Some(Instant::clamped(zone.resolve_ms(end.at(TimeOfDay::default()))))
+        let zone = self.zone();
+        let end = zone.date(at).plus_days(zone.date(until).days_since(zone.date(from)));
+        Instant::clamped(zone.resolve_ms(end.at(TimeOfDay::default())))
     }
 
     /// When the wall clock shows the time of `at` again, `calendar_days` later.
@@ -205,7 +216,12 @@ impl Entry {
         Ok(others.chain(end).chain([self.at]).max().filter(|_| self.recurs()))
     }
 
-    pub fn shifted(self, by: Duration, timeline_zone: &Zone) -> Result<Self, Invalid> {
+    pub fn shifted(
+        self,
+        by: Duration,
+        timeline_zone: &Zone,
+        unmoved: UnmovedOverrides,
+    ) -> Result<Self, Invalid> {
         let zone = self.time_zone.as_ref().map_or(timeline_zone, |zone| &zone.0).clone();
         if self.all_day && !by.is_whole_days() {
             return Err(Invalid::new("an all-day entry moves only by whole days, such as P1D"));
@@ -214,7 +230,7 @@ impl Entry {
             return Err(Invalid::new("a recurring entry moves only by whole seconds"));
         }
         if self.recurs() || self.all_day {
-            return self.shifted_on_the_wall(by, &zone);
+            return self.shifted_on_the_wall(by, &zone, unmoved);
         }
         let at = by.after(self.at, &zone)?;
         // A gap can push the start past the end of a short entry.
@@ -245,7 +261,12 @@ impl Entry {
     }
 
     /// Moves a series by changing its wall times, and takes its exceptions and its end along.
-    fn shifted_on_the_wall(mut self, by: Duration, zone: &Zone) -> Result<Self, Invalid> {
+    fn shifted_on_the_wall(
+        mut self,
+        by: Duration,
+        zone: &Zone,
+        unmoved: UnmovedOverrides,
+    ) -> Result<Self, Invalid> {
         let old = if self.all_day {
             zone.date(self.at).at(TimeOfDay::default())
         } else {
@@ -270,9 +291,19 @@ impl Entry {
         for instant in self.exdates.iter_mut().chain(&mut self.rdates) {
             *instant = shift(*instant)?;
         }
-        for moved in &mut self.overrides {
-            moved.recurrence_id = shift(moved.recurrence_id)?;
+        let mut overrides = std::mem::take(&mut self.overrides);
+        for changed in &mut overrides {
+            let (from, at) = (changed.recurrence_id, shift(changed.recurrence_id)?);
+            let is_unmoved = changed.at == from
+                && changed.all_day == self.all_day
+                && changed.time_zone.is_none();
+            if is_unmoved && unmoved == UnmovedOverrides::Follow {
+                changed.until = changed.until.map(|end| self.end_if_moved(from, end, at).max(at));
+                changed.at = at;
+            }
+            changed.recurrence_id = at;
         }
+        self.overrides = overrides;
         self.exdates.sort_unstable();
         self.rdates.sort_unstable();
         self.overrides.sort_by_key(|moved| moved.recurrence_id);

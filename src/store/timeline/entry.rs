@@ -11,6 +11,7 @@ use crate::{
     domain::{
         Duration, EntryId, Instant, RefType, UserId,
         timeline::{
+            entry::UnmovedOverrides,
             entry_input::{EntryInput, ValidEntry},
             head::TimelineHead,
             recurrence::Budget,
@@ -94,7 +95,7 @@ impl Store {
                     (entry_under_these_rules(json, edit.walls.as_deref())?, edit.head.zone());
                 let shift = move || {
                     ValidEntry::new(
-                        entry.shifted(by, &zone).in_field("by")?,
+                        entry.shifted(by, &zone, UnmovedOverrides::Follow).in_field("by")?,
                         &mut Budget::default(),
                     )
                 };

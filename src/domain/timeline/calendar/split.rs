@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use crate::domain::{
     Duration, Entry, EntryId, Instant, Invalid, TimeOfDay,
     timeline::{
+        entry::UnmovedOverrides,
         entry_input::MAX_EXCEPTIONS,
         range::Order,
         recurrence::{
@@ -102,7 +103,9 @@ pub fn moved_like(mut series: Entry, first: Entry, budget: &mut Budget) -> Resul
     let by = Duration(
         series.wall(&zone).until(zone.wall(first.at)).map_err(|_| Instant::out_of_range())?,
     );
-    let mut moved = series.clone().shifted(by, &zone);
+    // RFC 5545: a later occurrence that has an event of its own keeps the times in that.
+    let shifted = |series: Entry| series.shifted(by, &zone, UnmovedOverrides::Stay);
+    let mut moved = shifted(series.clone());
     // A rule such as BYDAY=MO cannot move by a day, but its occurrences can if they can be listed.
     if moved.is_err()
         && let listed = instants(&series, MAX_EXCEPTIONS, budget)?
@@ -113,7 +116,7 @@ pub fn moved_like(mut series: Entry, first: Entry, budget: &mut Budget) -> Resul
         series.rdates.extend(listed);
         series.rdates.sort_unstable();
         series.rdates.dedup();
-        moved = Entry { rrule: None, wall_time: None, ..series }.shifted(by, &zone);
+        moved = shifted(Entry { rrule: None, wall_time: None, ..series });
     }
     let moved = moved.map_err(|_| {
         Invalid::new(
