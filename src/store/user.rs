@@ -30,7 +30,7 @@ use crate::domain::{
 /// than `$2` bytes are not put together.
 const WHOLE_USER: &str = concat!(
     "SELECT ", context_columns!(), ", ", offset_columns!(),
-", CASE WHEN sizes.bytes <= $2 THEN coalesce((SELECT string_agg(",
+    ", CASE WHEN sizes.bytes <= $2 THEN coalesce((SELECT string_agg(",
     timeline_json!(),
     ", ',' ORDER BY ref_type) FROM timelines t WHERE user_id = $1), '') END
       FROM (SELECT coalesce(sum(entry_bytes + octet_length(document) + coalesce(octet_length(schedule), 0) + 32), 0)
@@ -84,8 +84,7 @@ impl Store {
     ) -> Result<Option<String>> {
         let room = i64::try_from(MAX_USER_BYTES - HEAD_BYTES).unwrap_or(i64::MAX);
         let row =
-            connection.rows(sqlx::query(WHOLE_USER).bind(user.as_str()).bind(room)).await?.pop();
-        let row = row.ok_or(sqlx::Error::RowNotFound)?;
+            connection.one_row(sqlx::query(WHOLE_USER).bind(user.as_str()).bind(room)).await?;
         let context = document_at(&row, 0)?;
         let time = self.parse_time(user, &context, &document_at(&row, 3)?, Instant::now())?;
         let timelines = row.try_get::<Option<&str>, _>(6)?.ok_or_else(|| {

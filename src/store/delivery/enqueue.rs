@@ -55,8 +55,8 @@ impl Collected {
             let query = sqlx::query(
                 "SELECT count(*) FROM deliveries WHERE user_id = $1 AND status = 'pending'",
             );
-            let row = connection.rows(query.bind(passage.user().as_str())).await?.pop();
-            let pending: i64 = row.ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
+            let row = connection.one_row(query.bind(passage.user().as_str())).await?;
+            let pending: i64 = row.try_get(0)?;
             room = room.min(MAX_BACKLOG.saturating_sub(pending.try_into().unwrap_or(0)));
         }
         let mut watermark = passage.watermark(listed.next, unused_epoch);
@@ -126,7 +126,7 @@ macro_rules! add_to_queues {
             $ready_and_settled,
             " FROM added
              WHERE status = 'pending' GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
-             ON CONFLICT (user_id, webhook_id) DO UPDATE 
+             ON CONFLICT (user_id, webhook_id) DO UPDATE
              SET last_seq = excluded.last_seq, settled_ms = greatest(queues.settled_ms, excluded.settled_ms)"
         )
     };

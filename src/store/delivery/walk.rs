@@ -47,7 +47,7 @@ impl Walk {
             .iter()
             .map(|row| Ok(UserId::from_stored(row.try_get(0)?)))
             .collect::<Result<Vec<_>>>()?;
-        let in_scope = users.iter().filter(|user| endpoint.scopes_for(user).next().is_some());
+        let in_scope = users.iter().filter(|user| endpoint.has_been_for(user));
         let query = sqlx::query(
             "WITH woken AS (
                  INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms) SELECT unnest($1::text[]), 0, $2, $3
@@ -63,8 +63,8 @@ impl Walk {
     }
 
     async fn has_earlier_writes(&mut self, postgres: &Postgres, version: i64) -> Result<bool> {
-        let row = postgres.rows(sqlx::query(WRITES_IN_PROGRESS)).await?.pop();
-        let mut writes: Vec<String> = row.ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
+        let row = postgres.one_row(sqlx::query(WRITES_IN_PROGRESS)).await?;
+        let mut writes: Vec<String> = row.try_get(0)?;
         if let Some((_, earlier)) = self.earlier_writes.take().filter(|it| it.0 == version) {
             writes.retain(|write| earlier.contains(write));
         }

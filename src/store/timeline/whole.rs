@@ -41,7 +41,7 @@ pub(super) static TIMELINE: Subject = Subject {
 };
 
 /// The same JSON that the SQL of `TIMELINE` builds.
-pub fn timeline_json(head: &TimelineHead, entries: &[IndexedEntry]) -> String {
+fn timeline_json(head: &TimelineHead, entries: &[IndexedEntry]) -> String {
     let entries = entries.iter().map(|entry| entry.json.as_str()).collect::<Vec<_>>().join(",");
     with_member(&to_json(head), "entries", &format!("[{entries}]"))
 }
@@ -204,8 +204,8 @@ impl Store {
 
 impl Transaction<'_> {
     async fn whole_timeline(&mut self, ref_type: &RefType) -> Result<Document> {
-        let row = self.row(self.sql(TIMELINE.sql).bind(ref_type.as_str())).await?;
-        document_at(&row.ok_or(sqlx::Error::RowNotFound)?, 0)
+        let query = self.sql(TIMELINE.sql).bind(ref_type.as_str());
+        document_at(&self.connection.one_row(query).await?, 0)
     }
 
     /// Leaves the entries alone.
@@ -281,12 +281,14 @@ impl Transaction<'_> {
             let query = sqlx::query(
                 "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
                  SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::text[])",
-            )
-            .bind(id)
-            .bind(entries.iter().map(|entry| entry.id.as_str()).collect::<Vec<_>>())
-            .bind(instants)
-            .bind(entries.iter().map(|entry| entry.score).collect::<Vec<_>>())
-            .bind(entries.iter().map(|entry| entry.json.as_str()).collect::<Vec<_>>()).bind(column(entries, |entry| entry.walls.as_deref()));
+            );
+            let query = query
+                .bind(id)
+                .bind(column(entries, |entry| entry.id.as_str()))
+                .bind(instants)
+                .bind(column(entries, |entry| entry.score))
+                .bind(column(entries, |entry| entry.json.as_str()))
+                .bind(column(entries, |entry| entry.walls.as_deref()));
             self.save(query).await?;
         }
         Ok(entries)

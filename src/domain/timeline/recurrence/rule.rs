@@ -150,6 +150,7 @@ impl Rule {
 /// The date that a time in UTC stands for, where RFC 5545 wants a date. Programs write the first or last
 /// second of the day in their own zone, which lies between 10 hours west and 13 hours east of UTC.
 pub fn authors_date(utc: DateTime) -> civil::Date {
+    // Offsets are whole quarter hours, so only a last second falls in the minute before one.
     let hours = if utc.minute() % 15 == 14 { 13 - 24 } else { 13 };
     utc.saturating_add(SignedDuration::from_mins(hours * 60 + 30)).date()
 }
@@ -260,7 +261,9 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
     };
     let may_number = pattern.frequency <= Frequency::Monthly && pattern.week_numbers.is_empty();
     if !may_number && pattern.weekdays.iter().any(|(number, _)| *number != 0) {
-        return Err("a weekday is numbered, as in 2TU, only within a month or a year; for every second week use INTERVAL=2".into());
+        let cause = "a weekday is numbered, as in 2TU, only within a month or a year; \
+                     for every second week use INTERVAL=2";
+        return Err(cause.into());
     }
     Ok(pattern)
 }
@@ -268,13 +271,11 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
 /// Reads `TU` or `-1TU`.
 fn read_weekday(text: &str) -> Result<(i16, Weekday), String> {
     let (number, name) = text.split_at(text.len().saturating_sub(2));
-    let names =
+    let mut names =
         ["MO", "TU", "WE", "TH", "FR", "SA", "SU"].into_iter().zip(Weekday::Monday.cycle_forward());
-    let weekday = names
-        .into_iter()
+    let (_, weekday) = names
         .find(|it| it.0 == name)
-        .ok_or_else(|| format!("{} is not a weekday such as MO", quoted(text)))?
-        .1;
+        .ok_or_else(|| format!("{} is not a weekday such as MO", quoted(text)))?;
     let nth = number.parse::<i16>().ok().filter(|nth| (1..=53).contains(&nth.unsigned_abs()));
     Ok((
         if number.is_empty() { 0 } else { nth.ok_or("weekdays count from 1 or back from -1")? },
