@@ -1,11 +1,10 @@
-// Runs the tests of the main jobs in a stock Firefox, which Playwright drives over WebDriver BiDi.
+// For scripts/check-firefox: the tests of the main jobs, in a stock Firefox driven over WebDriver BiDi.
 
 import { defineConfig } from "@playwright/test";
-import config from "./playwright.config.js";
-import { findBrowser } from "./tests/browser.js";
+import { findBrowser, SHARED_CONFIG } from "./tests/browser.js";
 
 export default defineConfig({
-  ...config,
+  ...SHARED_CONFIG,
   grep: /@main/,
   use: {
     browserName: "firefox",

@@ -24,6 +24,7 @@ is_installed() {
     cargo) cargo --version ;;
     venv) python3 -c 'import ensurepip' ;;
     chromium) [[ -n ${CHROMIUM:-} ]] || command -v chromium ;;
+    firefox) [[ -n ${FIREFOX:-} ]] || command -v firefox || command -v firefox-esr ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1
 }
@@ -37,6 +38,7 @@ packages_of() {
     python3 | venv) echo python3-venv python ;;
     pkill) echo procps proctools ;;
     npm) echo npm node ;;
+    firefox) echo firefox-esr firefox ;;
     javac) echo default-jdk-headless openjdk ;;
     luacheck) echo lua-check luacheck ;;
     buildah | chromium | curl | docker-compose | git | jq | nginx | openssl | pgbouncer | shellcheck | webdis | wrk)

@@ -1,7 +1,16 @@
-// Finds a browser that the machine has, so that Playwright need download none.
+// What the runs in each browser share. They use the machine's own, so Playwright downloads none.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+
+export const SHARED_CONFIG = {
+  testDir: "tests",
+  workers: 1,
+  forbidOnly: true,
+  reporter: "list",
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+};
 
 export function findBrowser(variable, names) {
   const path =
