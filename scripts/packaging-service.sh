@@ -94,6 +94,7 @@ expect_answers() {
   now=$(request $user/now)
   [[ $now == *'"2027-03-01T09:00:00.000+09:00"'* ]] || fail "the user's time is wrong: $now"
   request / -o /dev/null
+  request /console/cards/clock.js -o /dev/null
   request /docs/ -o /dev/null
   status=$(api_key=wrong request $user/now -o /dev/null -w '%{http_code}' 2>/dev/null) || true
   [[ $status == 401 ]] || fail "a wrong key got $status, so the keys did not reach the service"
