@@ -74,12 +74,18 @@ declare namespace Api {
     title: string | null;
     startDate: string | null;
     days: number | null;
-    pauses: { from: string; through: string | null }[];
+    pauses: Pause[];
     hasSchedule?: boolean;
     version: number;
   }
 
+  interface Pause {
+    from: string;
+    through: string | null;
+  }
+
   interface Day {
+    date: string;
     dayIndex: number;
     status: "upcoming" | "active" | "paused" | "ended";
   }
@@ -97,6 +103,7 @@ declare namespace Api {
 
   interface Delivery {
     webhook: string;
+    refType: string;
     entryId: string;
     at: string;
     day: number | null;

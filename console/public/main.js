@@ -8,6 +8,7 @@ import { showHistory } from "./cards/history.js";
 import { askForKeys } from "./cards/key.js";
 import { Outcome } from "./cards/outcome.js";
 import { showProgrammes } from "./cards/programmes.js";
+import { showSpeedAndExpiry } from "./cards/speed-and-expiry.js";
 import { showTimelines } from "./cards/timelines.js";
 import { showTravel } from "./cards/travel.js";
 import { showTravellers, showUsers } from "./cards/users.js";
@@ -70,6 +71,7 @@ function showUser(page, user) {
   showClock(page, user, outcome);
   showProgrammes(page, user, outcome);
   showTimelines(page, user, showTravel(page, user, outcome));
+  showSpeedAndExpiry(page, user, outcome);
   showDeliveries(page, user);
   showContext(page, user);
   showCopying(page, user);

@@ -1,6 +1,7 @@
 // Moves that send reminders, and the list of what was sent.
 
 import { button, expect, test } from "./fixtures.js";
+import { Receiver } from "./receiver.js";
 
 test.beforeEach(({ user }) => user.startTrial());
 
@@ -8,7 +9,7 @@ test("a move steps through its reminders, and lists them @main", async ({ page, 
   await user.open();
   await expect(page.locator("#deliveries")).toBeHidden();
   await button(page, /^Last call/).click();
-  await expect(page.locator("#outcome")).toContainText("Delivered 2: Tips, Last call");
+  await expect(page.locator("#outcome")).toContainText(`Delivered 2 to ${receiver.name}: Tips, Last call`);
   expect(receiver.accepted).toEqual(["Tips", "Last call"]);
   await expect(page.locator("#deliveries li")).toHaveText([
     /Delivered.*Last call.*20 Mar 2040, 09:00/,
@@ -19,7 +20,7 @@ test("a move steps through its reminders, and lists them @main", async ({ page, 
   await button(page, /^Tips/).click();
   await expect(page.locator("#outcome")).toContainText("Went back over 1 entry");
   await button(page, "Next entry").click();
-  await expect(page.locator("#outcome p").last()).toHaveText("Delivered 1: Last call");
+  await expect(page.locator("#outcome p").last()).toHaveText(`Delivered 1 to ${receiver.name}: Last call`);
 });
 
 test("a failed step says where and why, and goes on to its target", async ({
@@ -34,15 +35,40 @@ test("a failed step says where and why, and goes on to its target", async ({
   await user.open();
   await button(page, "+1 week").click();
   await expect(page.locator("#outcome p")).toHaveText([
-    /answered 500: the mailer is down. The clock was left at 7 Mar 2040, 10:00.$/,
-    "Delivered: Early",
-    "Stopped at: Tips",
+    /^“Tips” at .* answered 500: the mailer is down. The clock was left at 7 Mar 2040, 10:00.$/,
+    `Delivered 1 to ${receiver.name}: Early`,
+    `Not delivered to ${receiver.name}: Tips`,
   ]);
   await user.expectClock("2040-03-07", "10:00");
   receiver.refused.clear();
-  await button(page, "Try again and go on").click();
+  // The service's own retry may come first, and change the label.
+  await button(page, /go on$/i).click();
   await user.expectClock("2040-03-09", "12:00");
-  await expect(page.locator("#outcome")).toContainText("Delivered 2: Early, Tips");
+  await expect(page.locator("#outcome")).toContainText(`Delivered 2 to ${receiver.name}: Early, Tips`);
+});
+
+test("each webhook has its own line, and a stop is reworded once a retry succeeds", async ({
+  page,
+  service,
+  user,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 424/);
+  await new Receiver().during(service, user.id, async (other) => {
+    receiver.refused.add("Tips");
+    await user.open();
+    await button(page, "+1 week").click();
+    await expect(page.locator("#outcome")).toContainText(`Not delivered to ${receiver.name}: Tips`);
+    receiver.refused.clear();
+    await service.call("POST", `webhooks/${receiver.name}/retry`);
+    await expect(page.locator("#outcome p")).toHaveText([
+      "The move stopped at “Tips”, which has been delivered since.",
+      ...[receiver.name, other.name].sort().map((name) => `Delivered 1 to ${name}: Tips`),
+    ]);
+    await button(page, "Go on").click();
+    await user.expectClock("2040-03-09", "12:00");
+  });
 });
 
 test("a move can send afterwards or not at all", async ({ page, user, receiver }) => {
@@ -99,7 +125,7 @@ test("a shared clock names its members, and a move counts their deliveries", asy
   await expect(page.locator("#history li").first()).toContainText("Joined the clock “ward”");
   await button(page, "+1 week").click();
   await expect(page.locator("#outcome")).toContainText(
-    "Delivered 2 on this shared clock. For this user: Tips",
+    /Delivered 1 to .*: Tips.*2 deliveries in all, on this shared clock/,
   );
   expect(receiver.accepted).toEqual(["Visit", "Tips"]);
   await page.locator("#sharers").getByRole("link").click();

@@ -37,7 +37,9 @@ test("events and moves pass through nginx with TLS and a path prefix @main", asy
     await page.goto(`${base}#user=demo`);
     await expect(page.locator("#live")).toHaveText("Live");
     await button(page, /^Halfway check-in/).click();
-    await expect(page.locator("#outcome")).toContainText(/Delivered \d+: .*Halfway check-in/);
+    await expect(page.locator("#outcome")).toContainText(
+      /Delivered \d+ to timemachine-demo: .*Halfway check-in/,
+    );
 
     // A stream of the test's own, since the page would also learn of the move by reading again.
     const arrived = await page.evaluateHandle(async () => {

@@ -63,8 +63,9 @@ test("a running clock crosses a DST change and a day's start", async ({ page, us
 
 test("an expired clock returns to real time", async ({ page, user }) => {
   await user.open();
-  await user.call("PATCH", "offset", { expiry: { maxSeconds: 1 } });
+  await user.call("PATCH", "offset", { expiry: { maxSeconds: 4 } });
   await expect(page.locator("#clock-marks")).toHaveText("On real time");
+  await expect(page.locator("#outcome")).toContainText("The clock expired on");
 });
 
 test("neither the device's clock nor its zone data is trusted", async ({ page, user }) => {

@@ -13,7 +13,9 @@ test("a schedule item shows its day, and moves with a pause @main", async ({ pag
   await expect(button(page, "Lesson, day 8, 8 Mar 2040, 09:00")).toContainText("Day 8: Lesson");
   await button(page, "Pause Trial").dblclick();
   await expect(page.locator("#programmes")).toContainText("Day 2 of 20, pauses on 3 Mar");
-  await expect(page.locator("#outcome")).toContainText("Trial is paused from 3 Mar 2040.");
+  await expect(page.locator("#outcome")).toContainText(
+    "Trial is paused from 3 Mar 2040 until it is resumed.",
+  );
   await expect(button(page, /^Lesson/)).toHaveCount(0);
 
   await user.call("POST", "offset/advance", { by: "P3D" });
@@ -30,13 +32,29 @@ test("a pause can give today back", async ({ page }) => {
   await expect(page.locator("#programmes")).toContainText("Day 1 of 20, paused");
 });
 
+test("a programme says how a pause bears on it, before, during and after", async ({ page, user }) => {
+  const closed = { from: "2040-03-10", through: "2040-03-12" };
+  for (const [at, pauses, words] of [
+    ["2040-03-02", [closed], "Day 2 of 20, pauses on 10 Mar"],
+    ["2040-03-11", [closed], "Day 9 of 20, paused through 12 Mar"],
+    ["2040-03-11", [closed, { from: "2040-03-13", through: null }], "Day 9 of 20, paused"],
+    ["2040-02-01", [{ from: "2040-02-01", through: null }], "Due to start on 1 Mar 2040, but paused"],
+    ["2040-03-28", [{ from: "2040-03-21", through: null }], "Ended (day 20), paused"],
+  ]) {
+    await user.call("PUT", "offset", { at, rate: 0 });
+    await user.call("PATCH", "timelines/trial", { pauses });
+    await expect(page.locator("#programmes strong")).toHaveText(words);
+  }
+});
+
 test("a held date is explained, and a correction ends it", async ({ page, user }) => {
   await user.call("PATCH", "context", { timeZone: "America/New_York" });
   await expect(page.locator("#clock-note")).toContainText("The date is held at 2 Mar 2040");
-  await button(page, /^The zone before was a mistake/).click();
+  await button(page, /^The earlier setting was a mistake/).click();
   await expect(page.locator("#programmes")).toContainText("Day 1 of 20");
   await expect(page.locator("#clock-note")).toBeHidden();
-  await expect(button(page, /^The zone before/)).toBeHidden();
+  await expect(page.locator("#history li").first()).toContainText("Any held date released");
+  await expect(button(page, /^The earlier setting/)).toBeHidden();
 });
 
 test("a zone saved as a correction holds no date", async ({ page, user }) => {
@@ -51,6 +69,7 @@ test("a zone saved as a correction holds no date", async ({ page, user }) => {
 
 test("a copy reads the same, and replaces a user only when told to @main", async ({
   page,
+  service,
   user,
   userNamed,
   expectedErrors,
@@ -58,12 +77,13 @@ test("a copy reads the same, and replaces a user only when told to @main", async
   expectedErrors.push(/status of 412/);
   const twin = userNamed(`${user.id}/twin`);
   await twin.call("PUT", "context", { timeZone: "Europe/Berlin" });
+  await service.call("PUT", "clocks/twins", { userIds: [twin.id, `${user.id}/carer`] });
   const body = '{"metadata": {"id": 1234567890123456789}}';
   await fetch(`${user.url}/context`, { method: "PATCH", body });
   await page.getByText("Copy this user").click();
   await page.getByLabel("Id of the copy").fill(` ${twin.id} `);
   await button(page, "Copy").click();
-  await expect(page.locator("#copy-status")).toContainText("already has data");
+  await expect(page.locator("#copy-status")).toContainText("already has data. They share the clock “twins”");
   expect((await twin.call("GET", "context")).timeZone).toBe("Europe/Berlin");
   await button(page, "Replace all of it").click();
   await page.locator("#copy-status").getByRole("link").click();

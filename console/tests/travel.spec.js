@@ -75,10 +75,10 @@ test("a date is read in the user's zone, and its reason is in the history", asyn
 
 test("a bad date is refused under its field's label", async ({ page, user, expectedErrors }) => {
   expectedErrors.push(/status of 422/);
-  await page.getByLabel("Date and time").fill("soon");
+  await page.getByLabel("Date and time").fill("31 Feb 2040");
   await button(page, "Go to time").click();
   await expect(page.locator("#outcome")).toContainText(
-    "Date and time in Asia/Seoul: “soon” is no such time. Type one like",
+    "Date and time in Asia/Seoul: “31 Feb 2040” cannot be read as a date. Type one like",
   );
   await expect(page.locator("#outcome")).toBeFocused();
   await user.expectClock("2040-03-02", "12:00");
@@ -149,6 +149,7 @@ test("the date field takes what the page prints @main", async ({ page, user }) =
     ["1 Jan 2041 (all day)", "2041-01-01", "00:00"],
     ["28 Dec", "2040-12-28", "00:00"],
     ["7:05", "2040-12-28", "07:05"],
+    ["March 5, 2041 2:30 PM", "2041-03-05", "14:30"],
     ["Jun 2042", "2042-06-01", "00:00"],
     ["2 Mar 2040, 12:00 UTC", "2040-03-02", "21:00"],
     ["may 5 2040\u00a018:00", "2040-05-05", "18:00"],
@@ -171,6 +172,7 @@ test("a speed and an expiry are set, and the expiry removed", async ({ page, use
   await page.getByLabel("Return to real time").selectOption("In a week");
   await button(page, "Set expiry").click();
   await expect(marks).toContainText("Expires in 7 days");
+  await expect(page.getByLabel("Return to real time")).toHaveValue("");
   await page.getByLabel("Return to real time").selectOption("Never");
   await button(page, "Set expiry").click();
   await expect(page.locator("#outcome")).toHaveText("The clock stays until it is reset.");

@@ -53,7 +53,7 @@ test("a move that hangs shows that it waits, and takes no more presses", async (
   await user.open();
   const release = await hold(page, "**/offset/advance");
   await button(page, "+1 day").click();
-  await expect(page.locator("#outcome")).toHaveText("Waiting for the service…");
+  await expect(page.locator("#outcome")).toContainText("Waiting for the service…");
   await expect(button(page, "+1 week")).toBeDisabled();
   await button(page, "+1 week").click({ force: true });
   release();
@@ -69,7 +69,7 @@ test("presses behind a move that fails are dropped", async ({ page, user, expect
   await page.evaluate(() => {
     for (const selector of ["#time-form button", "[value=P1W]"]) document.querySelector(selector).click();
   });
-  await expect(page.locator("#outcome")).toContainText("is no such time");
+  await expect(page.locator("#outcome")).toContainText("cannot be read as a date");
   await button(page, "+1 hour").click();
   await user.expectClock("2040-03-02", "13:00");
 });

@@ -27,8 +27,8 @@ export function showClock(page, user, outcome) {
   page.byId("correct-zone").onclick = () =>
     outcome.run(async (reason) => {
       const query = { correction: "true", reason };
-      const { timeZone } = await callContext(user.path, { method: "PATCH", query, body: {} });
-      return { lines: [`The date follows ${timeZone} again.`] };
+      await callContext(user.path, { method: "PATCH", query, body: {} });
+      return { lines: ["The date is no longer held."] };
     });
 }
 

@@ -3,7 +3,7 @@
 import { h, say } from "../page/dom.js";
 import { explain } from "../page/refusal.js";
 import { userLink } from "../page/route.js";
-import { callForText, Problem, statusOf, userPath } from "../service/api.js";
+import { call, callForText, Problem, statusOf, userPath } from "../service/api.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { User } from "../service/user.js" */
@@ -36,11 +36,19 @@ export function showCopying(page, user) {
       });
       say(status, "hint", "Copied to ", userLink(id), ".");
     } catch (error) {
-      const replace = h("button", { className: "quiet", onclick: () => copy(id, true) }, "Replace all of it");
-      if (statusOf(error) === 412) say(status, "problem", h("bdi", {}, id), " already has data. ", replace);
+      if (statusOf(error) === 412) await askToReplace(id);
       else say(status, "problem", explain(error));
     }
     isCopying = false;
+  }
+
+  /** @param {string} id */
+  async function askToReplace(id) {
+    /** @type {Partial<Api.Offset>} */
+    const { clock } = await call(`${userPath(id)}/offset`).catch(() => ({}));
+    const warning = clock && `They share the clock “${clock}”, so everyone on it would move too. `;
+    const replace = h("button", { className: "quiet", onclick: () => copy(id, true) }, "Replace all of it");
+    say(status, "problem", h("bdi", {}, id), " already has data. ", warning, replace);
   }
 
   page.onSubmit("copy-form", () => copy(page.field("copy-id").value.trim(), false));

@@ -26,7 +26,7 @@ export function showDeliveries(page, user) {
     failing = new Set(failed.map(({ webhook }) => webhook));
     page.byId("deliveries").hidden = found.items.length === 0;
     page.byId("retry").hidden = failing.size === 0;
-    if (failing.size === 0) status.replaceChildren();
+    if (failing.size === 0) status.querySelector(".problem")?.remove();
     return found;
   }
 
@@ -66,7 +66,7 @@ function row(delivery, zone) {
   const trouble = [
     status !== "delivered" && lastError && explain(lastError),
     attempts > 1 && `Tried ${attempts} times.`,
-    retryAt && `Next try at ${zone.dateTime(Date.parse(retryAt))}, real time.`,
+    retryAt && `Next try at ${format.seconds(zone.wall(Date.parse(retryAt)))}, real time.`,
   ];
   return h(
     "li",

@@ -21,7 +21,7 @@ export function describeWrite(write, zone) {
     (kind === "offset" && ofClock(write, zone)) ||
     (kind === "context" && ofContext(write)) ||
     (kind === "timelines" && (id.length > 0 ? ofEntry(write, refType, zone) : ofTimeline(write, refType))) ||
-    (kind === "user" && (write.before ? "Replaced the whole user" : "Created the whole user"));
+    (kind === "user" && (write.before ? "Everything replaced" : "User created"));
   // A later service may record what this page has no words for.
   return words || `${write.action}: ${write.resource}`;
 }
@@ -57,13 +57,15 @@ function ofAdjustment(before, { rate = 1, expiry, expiresAt }, zone) {
 /** @param {Api.Write} write */
 function ofContext({ action, before, after }) {
   if (!after) return "Context removed";
-  if (action === "correct") return `Time zone corrected to ${after.timeZone}`;
   if (!before) return `Time zone set to ${after.timeZone}`;
+  const verb = action === "correct" ? "corrected" : "changed";
   const changes = /** @type {(keyof typeof CONTEXT_FIELDS)[]} */ (Object.keys(CONTEXT_FIELDS))
     .filter((name) => before[name] !== after[name])
-    .map((name) => `${CONTEXT_FIELDS[name]} ${after[name] ? `changed to ${after[name]}` : "removed"}`);
+    .map((name) => `${CONTEXT_FIELDS[name]} ${after[name] ? `${verb} to ${after[name]}` : "removed"}`);
   if (JSON.stringify(before.metadata) !== JSON.stringify(after.metadata)) changes.push("Metadata changed");
-  return changes.join(". ") || "Context saved with no change";
+  return (
+    changes.join(". ") || (action === "correct" ? "Any held date released" : "Context saved with no change")
+  );
 }
 
 /** @param {Api.Write} write @param {string} refType */

@@ -3,6 +3,7 @@
 import { h, replace, reveal } from "../page/dom.js";
 import { explain } from "../page/refusal.js";
 import { isOutage, outages } from "../service/api.js";
+import { RETRY_MS, repeating } from "../service/tasks.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { State, User } from "../service/user.js" */
@@ -13,6 +14,7 @@ import { isOutage, outages } from "../service/api.js";
  * @property {unknown} [error] If the action failed part of the way.
  * @property {{label: string, action: Action}} [offer] What the tester may want to do next.
  * @property {(state: State) => boolean} [isSo] Whether the lines are true of the clock as read afterwards.
+ * @property {() => Promise<Report | undefined>} [recheck] Asked while this is on show, for one to take its place.
  */
 /** @typedef {(reason: string, state: State) => Promise<Report>} Action */
 
@@ -28,11 +30,20 @@ export class Outcome {
   #isSlow = false;
   /** @type {string | undefined} The circumstances in which the words on show were said. */
   #saidIn;
+  /** @type {Report | undefined} */
+  #shown;
+  #recheck;
 
   /** @param {Page} page @param {User} user */
   constructor(page, user) {
     this.#page = page;
     this.#user = user;
+    this.#recheck = repeating(user.signal, async () => {
+      const shown = this.#shown;
+      const next = await shown?.recheck?.().catch(() => undefined);
+      if (next && shown === this.#shown) this.tell(next);
+      return this.#shown?.recheck && RETRY_MS;
+    });
     this.#hint(HINT);
     user.on("tick", () => {
       if (this.#saidIn && this.#saidIn !== this.#circumstances()) this.#hint(HINT);
@@ -43,9 +54,9 @@ export class Outcome {
    * Quick presses queue up rather than disable their buttons, which would drop focus. Those behind
    * a failure are dropped, since they were meant for a clock that had moved.
    * @param {Action} action
-   * @param {HTMLFormElement} [form] Where the press came from.
+   * @param {{form?: HTMLFormElement, slowBecause?: string}} options Where the press came from; why it may take long.
    */
-  run(action, form) {
+  run(action, { form, slowBecause = "" } = {}) {
     if (this.#isSlow) return this.#page.byId("outcome").scrollIntoView({ block: "nearest" });
     const field = this.#page.field("reason");
     const [reason, failures] = [field.value.trim(), this.#failures];
@@ -53,8 +64,11 @@ export class Outcome {
     this.#queue = this.#queue.then(async () => {
       const { state, signal } = this.#user;
       if (!state || signal.aborted || failures !== this.#failures) return;
-      this.#saidIn = undefined;
-      const timer = setTimeout(() => this.#setSlow(true), SLOW_MS);
+      [this.#saidIn, this.#shown] = [undefined, undefined];
+      const timer = setTimeout(() => {
+        this.#setSlow(true);
+        this.#hint(`Waiting for the service… ${slowBecause}`);
+      }, SLOW_MS);
       /** @type {Report} */
       const report = await action(reason, state).catch(failure);
       const refreshed = this.#user.refresh();
@@ -65,12 +79,13 @@ export class Outcome {
         this.#failures++;
         field.value ||= report.offer ? "" : reason;
       }
-      this.#show(report, form);
+      this.tell(report, form);
     });
   }
 
   /** @param {Report} report @param {HTMLFormElement} [form] */
-  #show({ lines, error, offer, isSo }, form) {
+  tell(report, form) {
+    const { lines, error, offer, isSo } = report;
     const { state, problem } = this.#user;
     const isOvertaken = isSo && state && !problem && !isSo(state);
     const said = isOvertaken ? ["Something else changed the clock just afterwards."] : lines;
@@ -79,9 +94,11 @@ export class Outcome {
       box,
       Boolean(error) && h("p", { className: "problem" }, explain(error, { form, zone: state?.zone })),
       ...said.map((line) => h("p", {}, line)),
-      offer && h("button", { className: "quiet", onclick: () => this.run(offer.action) }, offer.label),
+      offer &&
+        h("button", { className: "quiet", key: "offer", onclick: () => this.run(offer.action) }, offer.label),
     );
-    this.#saidIn = this.#circumstances();
+    [this.#saidIn, this.#shown] = [this.#circumstances(), report];
+    this.#recheck();
     if (error && form) reveal(box);
     else if (error) box.scrollIntoView({ block: "nearest" });
   }
@@ -93,12 +110,11 @@ export class Outcome {
     for (const button of this.#page.byId("travel").querySelectorAll("button")) {
       button.ariaDisabled = isSlow ? "true" : null;
     }
-    if (isSlow) this.#hint("Waiting for the service…");
   }
 
   /** @param {string} text */
   #hint(text) {
-    this.#saidIn = undefined;
+    [this.#saidIn, this.#shown] = [undefined, undefined];
     replace(this.#page.byId("outcome"), h("p", { className: "hint" }, text));
   }
 

@@ -3,7 +3,7 @@
 import { fill, h } from "../page/dom.js";
 import { call } from "../service/api.js";
 import * as format from "../time/format.js";
-import { openPause } from "../time/programme.js";
+import { openPause, pauseOn } from "../time/programme.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { State, User } from "../service/user.js" */
@@ -19,18 +19,19 @@ export function showProgrammes(page, user, outcome) {
   const pause =
     (timeline, from) =>
     async (reason, { clock }) => {
-      const start = openPause(await post(timeline, "pause", { from }, reason))?.from ?? "";
+      const paused = await post(timeline, "pause", { from }, reason);
+      const start = format.date(Date.parse(openPause(paused)?.from ?? ""));
       const offer = { label: "Pause today too", action: pause(timeline, "today") };
       return {
-        lines: [`${format.timelineName(timeline)} is paused from ${format.date(Date.parse(start))}.`],
-        ...(start > clock.reply.date && { offer }),
+        lines: [`${format.timelineName(timeline)} is paused from ${start} until it is resumed.`],
+        ...(!pauseOn(paused, clock.reply.date) && { offer }),
       };
     };
 
   /** @param {Api.Timeline} timeline @returns {Action} */
   const resume = (timeline) => async (reason) => {
     await post(timeline, "resume", {}, reason);
-    return { lines: [`${format.timelineName(timeline)} is resumed, and today counts.`] };
+    return { lines: [`${format.timelineName(timeline)} is no longer on pause.`] };
   };
 
   /** @param {State["programmes"][number]} programme */
@@ -49,7 +50,7 @@ export function showProgrammes(page, user, outcome) {
         "div",
         { className: "wrap" },
         // Pause comes last and stays, so that the second click of a double click cannot land on Resume.
-        (day.status === "paused" || openPause(timeline)) && button("Resume", resume(timeline)),
+        (pauseOn(timeline, day.date) || openPause(timeline)) && button("Resume", resume(timeline)),
         day.status !== "ended" && button("Pause", pause(timeline, "tomorrow")),
       ),
       timeline.days !== null &&
@@ -61,14 +62,26 @@ export function showProgrammes(page, user, outcome) {
 }
 
 /** @param {Api.Timeline} timeline @param {Api.Day} day */
-function standing(timeline, { dayIndex, status }) {
-  const number = `Day ${dayIndex}${timeline.days ? ` of ${timeline.days}` : ""}`;
-  const pause = openPause(timeline);
-  const pauseAhead = pause ? `, pauses on ${format.dayAndMonth(Date.parse(pause.from))}` : "";
-  return {
-    upcoming: `Starts on ${format.date(Date.parse(timeline.startDate ?? ""))}${pauseAhead}`,
-    active: number + pauseAhead,
-    paused: `${number}, paused`,
-    ended: `Ended (day ${dayIndex})`,
-  }[status];
+function standing(timeline, day) {
+  const start = timeline.startDate ?? "";
+  if (day.status === "upcoming") {
+    const date = format.date(Date.parse(start));
+    const pause = pauseOn(timeline, start);
+    return pause ? `Due to start on ${date}, but ${paused(pause)}` : `Starts on ${date}`;
+  }
+  const isEnded = day.status === "ended";
+  const number = isEnded
+    ? `Ended (day ${day.dayIndex})`
+    : `Day ${day.dayIndex}${timeline.days ? ` of ${timeline.days}` : ""}`;
+  const pause = pauseOn(timeline, day.date);
+  if (pause) return `${number}, ${paused(pause)}`;
+  const [next] = timeline.pauses
+    .map(({ from }) => from)
+    .filter((from) => from > day.date)
+    .sort();
+  return next && !isEnded ? `${number}, pauses on ${format.dayAndMonth(Date.parse(next))}` : number;
 }
+
+/** @param {Api.Pause} pause */
+const paused = ({ through }) =>
+  through ? `paused through ${format.dayAndMonth(Date.parse(through))}` : "paused";

@@ -189,7 +189,7 @@ export class Lane {
       this.#note,
       Boolean(this.#problem) && h("p", { className: "problem", role: "alert" }, explain(this.#problem)),
       Boolean(this.#problem) && h("button", { key: "retry", onclick: load }, "Try again"),
-      more && h("p", {}, `This span has more than ${total}. The hatched part is not loaded.`),
+      more && h("p", {}, `This span has more than ${total}. The striped part is not loaded.`),
       more && h("button", { key: "load", onclick: load }, "Load more"),
       earlier && nearest("earlier", earlier),
       later && nearest("later", later),

@@ -11,12 +11,22 @@ const BY_CODE = {
   rate_limited: "That was too many requests. Wait a moment, and try again",
 };
 
+const DATE_HINT = "Type one like 13 Jan 2027, 09:00";
+
 /** @type {[RegExp, string][]} Phrases that name parts of the API. */
 const PHRASES = [
   [/^this needs an API key/, "Your key may not do this: it takes a key"],
   [/^this needs a token/, "Your token may not do this: it takes a token"],
   [/^`timeoutSeconds` ran out before the occurrence/, "time ran out before the entry"],
-  [/ is no such time, or is not an RFC .*/s, " is no such time. Type one like 13 Jan 2027, 09:00"],
+  [/ is no such time, or is not an RFC .*/s, ` cannot be read as a date. ${DATE_HINT}`],
+  [/a bare number could be seconds .*/s, `a number alone is not a date. ${DATE_HINT}`],
+  [/lies beyond an open pause/, "has no date until the pause ends"],
+  [/^the bearer token is/, "that key is"],
+  [
+    /the webhook is disabled, since its receiver answered 410/,
+    "your app had turned the webhook off, with a 410",
+  ],
+  [/; PUT it again first$/, ". An admin must store the webhook again"],
   [/^deliver: .*/s, "This move would cause over 10,000 deliveries. Under “More”, choose to send none"],
 ];
 

@@ -27,7 +27,7 @@ export function mergePatch(before, after) {
   const changed = Object.keys(after).filter((key) => JSON.stringify(old[key]) !== JSON.stringify(after[key]));
   const lost = changed.find((key) => after[key] === null);
   if (lost !== undefined) {
-    throw new Error(`null would remove \`${lost}\`. Take the key out, or store the null with a PUT.`);
+    throw new Error(`null would remove \`${lost}\`. Take the key out, or have your app store the null.`);
   }
   return Object.fromEntries([
     ...removed.map((key) => [key, null]),

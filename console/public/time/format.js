@@ -14,6 +14,9 @@ export const date = style({ dateStyle: "medium" });
 export const dayAndMonth = style({ day: "numeric", month: "short" });
 export const monthAndYear = style({ month: "short", year: "numeric" });
 
+/** As the API writes a date. @param {number} wall */
+export const isoDate = (wall) => new Date(wall).toISOString().slice(0, 10);
+
 /** @param {number} wall */
 export const dateTime = (wall) => `${date(wall)}, ${minutes(wall)}`;
 

@@ -1,12 +1,24 @@
 // Works out where a programme and its pauses lie in time.
 
-import { DAY } from "./format.js";
+import { DAY, isoDate } from "./format.js";
 
 /** @import { State } from "../service/user.js" */
 /** @typedef {{from: number, to: number}} Span Instants; `to` is exclusive and may be infinite. */
 
 /** The pause that lasts until a resume. @param {Pick<Api.Timeline, "pauses">} timeline */
 export const openPause = ({ pauses }) => pauses.find(({ through }) => through === null);
+
+/**
+ * The pause that includes a date, or the last of those that follow straight on from it.
+ * @param {Api.Timeline} timeline
+ * @param {string} date
+ * @returns {Api.Pause | undefined}
+ */
+export function pauseOn(timeline, date) {
+  const pause = timeline.pauses.find(({ from, through }) => from <= date && date <= (through ?? date));
+  if (!pause?.through) return pause;
+  return pauseOn(timeline, isoDate(Date.parse(pause.through) + DAY)) ?? pause;
+}
 
 /**
  * @param {Api.Timeline} timeline

@@ -1,9 +1,11 @@
 // Reads a time that is typed the way the page prints it, such as `13 Jan 2027, 09:00`.
 
+import { isoDate } from "./format.js";
+
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
 );
-const TIME = /(?<![\d:])(\d\d?):(\d\d(?::\d\d)?)(?![\d:])/;
+const TIME = /(?<![\d:])(\d\d?):(\d\d(?::\d\d)?)(?![\d:])(?:\s*([ap])m\b)?/;
 const FILLERS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|at|\(all|day\)|utc)$/;
 
 /**
@@ -13,14 +15,15 @@ const FILLERS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|at|\(all|day\)|u
  */
 export function readTypedTime(text, clockWall) {
   const plain = text.normalize("NFKC").toLowerCase();
-  const [time, hours = "0", rest = "00"] = TIME.exec(plain) ?? [];
+  const [time, hours = "0", rest = "00", half] = TIME.exec(plain) ?? [];
   const words = plain
     .replace(TIME, " ")
     .split(/[\s,]+/)
     .filter(Boolean);
   const dateWords = words.filter((word) => !FILLERS.test(word));
   const date = time && dateWords.length === 0 ? isoDate(clockWall) : dateOf(dateWords, clockWall);
-  return date ? `${date} ${hours.padStart(2, "0")}:${rest}${words.includes("utc") ? "Z" : ""}` : text;
+  const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (half === "p" ? 12 : 0) : hours;
+  return date ? `${date} ${String(hour).padStart(2, "0")}:${rest}${words.includes("utc") ? "Z" : ""}` : text;
 }
 
 /** A month's name with a day, a year or both. @param {string[]} words @param {number} clockWall */
@@ -36,8 +39,7 @@ function dateOf(words, clockWall) {
   /** @param {number} year */
   const distance = (year) => Math.abs(Date.UTC(year, month, Number(day)) - clockWall);
   const [nearest] = [thisYear - 1, thisYear, thisYear + 1].sort((a, b) => distance(a) - distance(b));
-  return [year ?? nearest, month + 1, day ?? 1].map((part) => String(part).padStart(2, "0")).join("-");
+  const date = new Date(Date.UTC(Number(year ?? nearest), month, Number(day ?? 1)));
+  // 31 February would run on into March.
+  return date.getUTCMonth() === month ? isoDate(date.getTime()) : undefined;
 }
-
-/** @param {number} wall */
-const isoDate = (wall) => new Date(wall).toISOString().slice(0, 10);
