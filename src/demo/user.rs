@@ -30,7 +30,7 @@ pub async fn fill(store: &Store) -> anyhow::Result<()> {
         item("halfway", 15, "10:00", "Halfway check-in"),
         item("week-left", 23, "09:00", "7 days left"),
         item("last-day", 29, "09:00", "Ends tomorrow"),
-        item("charge", 31, "04:00", "First payment"),
+        item("charge", 31, "04:00", "Renewal"),
     ];
     let entries = [entry("call", 11, "14:00", "Call with support")];
     let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "schedule": schedule, "entries": entries});
