@@ -74,7 +74,7 @@ export class Lane {
     this.#view = view;
     this.#signatures = {
       window: [window.from, window.to].join(),
-      // A schedule moves with the zone, and with a clock that goes back and so forgets earlier zones.
+      // Schedules and all-day entries move with the zone. A clock that goes back forgets earlier zones.
       entries: [
         timeline.version,
         state.context?.version,
@@ -174,6 +174,7 @@ export class Lane {
     const { zone } = this.#view.state;
     const load = () => {
       if (more) this.#most += BATCH;
+      this.element.ariaBusy = "true";
       this.#load();
     };
     /** @param {string} side @param {Occurrence} occurrence */
