@@ -37,6 +37,15 @@ test("a live update fills only the fields that are not edited", async ({ page, u
   await expect(locale).toHaveValue("fr-FR");
 });
 
+test("a day start may be typed with am or pm", async ({ page, user }) => {
+  await user.startTrial();
+  await user.open();
+  await page.getByLabel("Day starts at").fill("5am");
+  await button(page, "Save").click();
+  await expect(page.getByLabel("Day starts at")).toHaveValue("05:00");
+  expect((await user.call("GET", "context")).dayStart).toBe("05:00");
+});
+
 test("metadata must be JSON, and a key taken out is removed", async ({ page, user }) => {
   await user.call("PUT", "context", {
     timeZone: "UTC",

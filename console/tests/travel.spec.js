@@ -92,9 +92,14 @@ test("a programme day skips the pauses, in the programme chosen", async ({ page,
 
   await user.call("PUT", "timelines/course", { startDate: "2040-05-01" });
   await page.locator("#day-timeline").selectOption("course");
-  await page.getByLabel("Time", { exact: true }).fill("9:30");
-  await button(page, "Go to day").click();
-  await user.expectClock("2040-05-15", "09:30");
+  for (const [typed, time] of [
+    ["9:30", "09:30"],
+    [" 9pm", "21:00"],
+  ]) {
+    await page.getByLabel("Time", { exact: true }).fill(typed);
+    await button(page, "Go to day").click();
+    await user.expectClock("2040-05-15", time);
+  }
 });
 
 test("Freeze freezes, pressed twice or just after someone else", async ({ page, user }) => {
@@ -149,6 +154,8 @@ test("the date field takes what the page prints @main", async ({ page, user }) =
     ["1 Jan 2041 (all day)", "2041-01-01", "00:00"],
     ["28 Dec", "2040-12-28", "00:00"],
     ["7:05", "2040-12-28", "07:05"],
+    ["12am", "2040-12-28", "00:00"],
+    ["30 Dec at 9 pm", "2040-12-30", "21:00"],
     ["March 5, 2041 2:30 PM", "2041-03-05", "14:30"],
     ["Jun 2042", "2042-06-01", "00:00"],
     ["2 Mar 2040, 12:00 UTC", "2040-03-02", "21:00"],

@@ -4,6 +4,7 @@ import { fill, h, say } from "../page/dom.js";
 import { explain, fieldAtFault } from "../page/refusal.js";
 import { callContext, Problem } from "../service/api.js";
 import { mergePatch, parseExactly } from "../service/json.js";
+import { readTypedTimeOfDay } from "../time/typed-time.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { User } from "../service/user.js" */
@@ -49,6 +50,7 @@ export function showContext(page, user) {
   /** @param {Name} name */
   function change(name) {
     const text = page.field(name).value;
+    if (name === "dayStart") return readTypedTimeOfDay(text) || null;
     if (name !== "metadata") return text.trim() || null;
     try {
       // Patching from what was edited keeps others' changes to other keys, unless the edit is to undo those.

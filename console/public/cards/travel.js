@@ -3,7 +3,7 @@
 import { fill, h, setText } from "../page/dom.js";
 import { nextEntry } from "../service/travel.js";
 import * as format from "../time/format.js";
-import { readTypedTime } from "../time/typed-time.js";
+import { readTypedTime, readTypedTimeOfDay } from "../time/typed-time.js";
 import { Moves } from "./moves.js";
 
 /** @import { Page } from "../page/dom.js" */
@@ -42,7 +42,7 @@ export function showTravel(page, user, outcome) {
     move(typed, ({ clock, zone }) => ({ to: readTypedTime(typed, zone.wall(clock.now)) }), form);
   });
   page.onSubmit("day-form", (form) => {
-    const time = page.field("day-time").value.trim() || undefined;
+    const time = readTypedTimeOfDay(page.field("day-time").value) || undefined;
     moveTo({ timeline: programme.value, day: page.field("day-value").valueAsNumber, time }, form);
   });
 

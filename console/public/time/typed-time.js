@@ -5,7 +5,8 @@ import { isoDate } from "./format.js";
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
 );
-const TIME = /(?<![\d:])(\d\d?):(\d\d(?::\d\d)?)(?![\d:])(?:\s*([ap])m\b)?/;
+/** Hours with minutes, with `am` or `pm`, or with both. */
+const TIME = /(?<![\d:])(\d\d?)(?=:|\s*[ap]m\b)(?::(\d\d(?::\d\d)?))?(?![\d:])(?:\s*([ap])m\b)?/;
 const FILLERS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|at|\(all|day\)|utc)$/;
 
 /**
@@ -14,16 +15,25 @@ const FILLERS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|at|\(all|day\)|u
  * @param {number} clockWall A time alone is on its date, and a date with no year is the one nearest to it.
  */
 export function readTypedTime(text, clockWall) {
-  const plain = text.normalize("NFKC").toLowerCase();
-  const [time, hours = "0", rest = "00", half] = TIME.exec(plain) ?? [];
-  const words = plain
-    .replace(TIME, " ")
-    .split(/[\s,]+/)
-    .filter(Boolean);
+  const { time, words } = splitOffTime(text);
   const dateWords = words.filter((word) => !FILLERS.test(word));
   const date = time && dateWords.length === 0 ? isoDate(clockWall) : dateOf(dateWords, clockWall);
+  return date ? `${date} ${time ?? "00:00"}${words.includes("utc") ? "Z" : ""}` : text;
+}
+
+/** As `readTypedTime`, for a field that takes no date. @param {string} text */
+export function readTypedTimeOfDay(text) {
+  const { time, words } = splitOffTime(text);
+  return time && words.length === 0 ? time : text.trim();
+}
+
+/** The time of day on the 24-hour clock, if there is one, and the words around it. @param {string} text */
+function splitOffTime(text) {
+  const plain = text.normalize("NFKC").toLowerCase();
+  const [found, hours, rest = "00", half] = TIME.exec(plain) ?? [];
   const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (half === "p" ? 12 : 0) : hours;
-  return date ? `${date} ${String(hour).padStart(2, "0")}:${rest}${words.includes("utc") ? "Z" : ""}` : text;
+  const words = plain.replace(TIME, " ").split(/[\s,]+/);
+  return { time: found && `${String(hour).padStart(2, "0")}:${rest}`, words: words.filter(Boolean) };
 }
 
 /** A month's name with a day, a year or both. @param {string[]} words @param {number} clockWall */
