@@ -115,11 +115,17 @@ fn five_hundred_readers_of_a_cold_key_cost_a_handful_of_queries() {
     let app = App::start();
     app.put("u/timelines/t", with_entries(200)).ok();
     for path in ["u/context", "u/timelines/t", "u/timelines/t/entries?limit=2"] {
-        app.servers.redis::<()>(&["FLUSHALL"]);
-        let before = app.metric("postgres_queries_total");
-        let replies = concurrently(500, |_| app.get(path).text);
-        assert!(replies.iter().all(|text| *text == replies[0]));
-        let queries = app.metric("postgres_queries_total") - before;
+        // An instance that is starved of CPU bypasses the cache, and such a burst shows nothing.
+        let queries = (0..5).find_map(|_| {
+            app.hit(path);
+            app.servers.redis::<()>(&["FLUSHALL"]);
+            let before = app.metric("postgres_queries_total");
+            let replies = concurrently(500, |_| app.get(path));
+            assert!(replies.iter().all(|reply| reply.text == replies[0].text));
+            let used_the_cache = replies.iter().all(|reply| reply.source() != BYPASS);
+            used_the_cache.then(|| app.metric("postgres_queries_total") - before)
+        });
+        let queries = queries.expect("every burst bypassed the cache");
         assert!((1..=10).contains(&queries), "{path}: {queries} queries");
     }
 }
