@@ -17,6 +17,7 @@ from releases.spec import breaks
 from releases.typescript import exported_names
 
 RECORDS = ROOT / "checks/releases"
+TODAYS_SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
 CONTEXT = "/v1/users/{userId}/context"
 # What replies to a release's data have gained since. All else must match byte for byte.
 ADDED_SINCE = {"1": [',"dateHeld":true']}
@@ -43,6 +44,7 @@ def database(servers, release):
 def test_its_data_gives_the_same_replies(servers, database, release, number):
     misses = 0
     with servers.serve(database) as client:
+        database.await_rollouts()
         wait_until("the outbox is cleared", lambda: not database.run("SELECT id FROM outbox"))
         for exchange in json.loads(release("replies.json")):
             request = exchange["request"]
@@ -103,6 +105,9 @@ def test_the_seed_fills_every_table_for_the_next_release(servers):
     database = servers.new_database()
     database.load(make_dump(servers))
     assert database.empty_tables() == []
+    statuses = database.run("SELECT DISTINCT status FROM deliveries")
+    assert set(statuses) == set(schema(TODAYS_SPEC, "DeliveryStatus")["enum"])
+    assert database.run("SELECT template FROM rollouts WHERE after_timeline IS NOT NULL")
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +150,7 @@ def test_the_comparison_notices_a_breaking_change(first_spec, complaint):
 
 
 def test_the_comparison_notices_a_code_that_left_todays_list(first_spec):
-    today = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
+    today = copy.deepcopy(TODAYS_SPEC)
     schema(today, "ProblemCode")["enum"].remove("overloaded")
     assert any(".code value overloaded" in line for line in breaks(first_spec, today))
 

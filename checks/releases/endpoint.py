@@ -8,7 +8,8 @@ from threading import Event, Thread
 
 @contextmanager
 def endpoint() -> Iterator[str]:
-    """Gives its host and port. `/410` answers with that status, and `/silent` never answers."""
+    """Gives its host and port. `/410` answers with that status, `/slow` with 200 after 1.5 seconds,
+    and `/silent` never answers."""
     closing = Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -17,7 +18,9 @@ def endpoint() -> Iterator[str]:
             if self.path == "/silent":
                 closing.wait()
                 return
-            self.send_response(int(self.path.removeprefix("/")))
+            if self.path == "/slow":
+                closing.wait(1.5)
+            self.send_response(200 if self.path == "/slow" else int(self.path.removeprefix("/")))
             self.end_headers()
             self.wfile.write(b"As you asked")
 

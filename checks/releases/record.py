@@ -15,9 +15,8 @@ from .servers import Servers, private_servers, wait_until
 from .settings import settings
 from .typescript import exported_names
 
-# What the service has yet to do in the background. The silent webhook's queue is meant to stay.
-UNFINISHED = """
-SELECT 1 FROM rollouts WHERE after_timeline IS NOT NULL;
+# What the service has yet to do for webhooks. The silent one's queue is meant to stay.
+UNSENT = """
 SELECT 1 FROM webhooks WHERE walk_after IS NOT NULL;
 SELECT 1 FROM queues JOIN webhooks ON id = webhook_id WHERE name <> 'silent';
 """
@@ -36,11 +35,17 @@ def make_dump(servers: Servers) -> str:
         allowed = {"TIMEMACHINE_WEBHOOK_HOSTS": host}
         with servers.serve(database, allowed) as client:
             send_writes(client, seed.webhooks(host) + seed.WRITES)
-            wait_until("rollouts and deliveries have ended", lambda: not database.run(UNFINISHED))
+            database.await_rollouts()
+            wait_until("the deliveries have been tried", lambda: not database.run(UNSENT))
         # While Redis refuses the login nothing clears the outbox, so its rows get into the dump.
         locked_out = {"REDIS_URL": servers.redis_url.replace("@", "-wrong@")}
-        with servers.serve(database, allowed | locked_out, cached=False) as client:
-            send_writes(client, seed.OUTBOX_WRITES)
+        with (
+            database.locking("timelines WHERE user_id = 'qa-behind'"),
+            servers.serve(database, allowed | locked_out, cached=False) as client,
+        ):
+            send_writes(client, [seed.UNFINISHED_ROLLOUT, *seed.OUTBOX_WRITES])
+            rollout = f"{seed.AMENDED}/rollout"
+            wait_until("one user is moved", lambda: client.get(rollout).json()["done"] == 1)
     if empty := database.empty_tables():
         sys.exit(f"No rows in {', '.join(empty)}: add requests to checks/releases/seed.py.")
     return database.dump()
@@ -64,6 +69,7 @@ def record_replies(servers: Servers, dump: str) -> list[Exchange]:
     database.load(dump)
     repeats = [it for it in seed.WRITES if "Idempotency-Key" in it.get("headers", {})]
     with servers.serve(database) as client:
+        database.await_rollouts()
         return [it for request in seed.READS + repeats for it in exchanges(client, request)]
 
 

@@ -34,7 +34,8 @@ TRIAL, FLYER, FAST, RESET = map(user, ["qa-trial", "qa-flyer", "qa-fast", "qa-re
 IDLE, MAX, BOTH, AHEAD = map(user, ["qa-idle", "qa-max", "qa-both", "qa-ahead"])
 ENROLLED, ENDED, PAUSED, COPY = map(user, ["qa-enrolled", "qa-ended", "qa-paused", "qa-copy"])
 PATIENT, CARER, LEAVER = map(user, ["qa-patient", "qa-carer", "qa-leaver"])
-SENT, GONE, WAITING = map(user, ["hook-sent", "hook-gone", "hook-waiting"])
+SENT, GONE, WAITING, LATE = map(user, ["hook-sent", "hook-gone", "hook-waiting", "hook-late"])
+MOVED, BEHIND, REPLACED = map(user, ["qa-moved", "qa-behind", "qa-replaced"])
 AWKWARD_IDS = ["a/b:c d+e%2F?#", 'O\'Neil "x" \\ {y},', "사용자-🕰", "x" * 256]
 AWKWARD_JSON = (
     r'{"z":"\u0000","a":1e100000,"big":123456789012345678901234567890,"exact":1.10,'
@@ -84,7 +85,7 @@ SERIES = {
     ],
 }
 
-COURSE = "/v1/templates/course"
+COURSE, AMENDED = "/v1/templates/course", "/v1/templates/amended"
 DIARY = {"id": "diary", "time": "07:30", "everyDays": 1, "title": "Diary"}
 WALK = {"id": "walk", "time": "18:00", "everyDays": 1, "weekdays": ["monday"], "lastDay": 12}
 SURVEY = {"id": "survey", "day": 10, "openDays": 3, "data": {"form": "한"}}
@@ -142,6 +143,8 @@ def webhooks(host: str) -> list[Request]:
         put("app", "200", **app, secret=secret(b"the secret after a rotation")),
         put("gone", "410", users="hook-gone"),
         put("failing", "503", users="hook-waiting"),
+        # While the first delivery waits for its answer, the second becomes too late.
+        put("slow", "slow", users="hook-late", maxLateSeconds=1),
         # A queue has a row only until its first attempts are made, and these never end.
         put("silent", "silent", users="hook-waiting"),
     ]
@@ -208,16 +211,35 @@ WRITES = [
     write("PUT", "/v1/clocks/ward", {"userIds": ["qa-patient", "qa-carer", "qa-leaver"]}),
     write("PUT", "/v1/clocks/ward", {"userIds": ["qa-patient", "qa-carer"]}),
     write("POST", f"{CARER}/offset/advance", {"by": "PT2H"}, key="advance-both-once"),
-    # Deliveries that are delivered, failed, waiting for a retry and waiting for a first attempt.
-    *(write("PUT", f"{who}/offset", FROZEN) for who in [SENT, GONE, WAITING]),
+    # Whole users whose PUT sets, keeps or resets a clock, on their own and on a shared one.
+    write("PUT", REPLACED, {"context": {"timeZone": "Asia/Seoul"}}),
+    write("PUT", f"{REPLACED}?reason=Nul%00", {"offset": {**FROZEN, "rate": 0.5}}),
+    write("PUT", REPLACED, {}),
+    write("PUT", PATIENT, {}),
+    write("PUT", PATIENT, {"context": {"timeZone": "UTC"}}),
+    write("PUT", PATIENT, {"offset": FROZEN}),
+    # Deliveries that are delivered, failed, skipped, waiting for a retry and for a first attempt.
+    *(write("PUT", f"{who}/offset", FROZEN) for who in [SENT, GONE, WAITING, LATE]),
     *(
         write("PUT", f"{who}/timelines/daily", {"startDate": "today", "schedule": [DIARY]})
-        for who in [SENT, GONE, WAITING]
+        for who in [SENT, GONE, WAITING, LATE]
     ),
     write("POST", f"{SENT}/offset/advance", {"by": "3d", "deliver": "step"}, key="step-once"),
     write("POST", f"{GONE}/offset/advance", {"by": "1d"}),
     write("POST", f"{WAITING}/offset/advance", {"by": "10d"}),
+    write("POST", f"{LATE}/offset/advance", {"by": "2d"}),
+    # For the rollout that is left under way.
+    write("PUT", AMENDED, {"days": 7, "schedule": [DIARY]}),
+    *(write("PUT", f"{who}/offset", FROZEN) for who in [MOVED, BEHIND]),
+    *(
+        write("PUT", f"{who}/timelines/amended", {**ENROLMENT, "template": "amended"})
+        for who in [MOVED, BEHIND]
+    ),
+    write("PUT", AMENDED, {"days": 7, "schedule": [{**DIARY, "time": "08:00"}]}),
 ]
+
+# The recording lets this move one user, and stops the service before it has moved `BEHIND`.
+UNFINISHED_ROLLOUT = write("POST", f"{AMENDED}/rollout?reason=Later")
 
 # These come last, and stay in the outbox: one for each kind of cached key. Each takes a second.
 UNSETTLED = user("outbox:{a/b} 한")
@@ -257,7 +279,7 @@ READS = [
     get("/v1/templates/unused/rollout"),
     get("/v1/users?prefix=qa-&limit=8"),
     *(get(who) for who in [ENROLLED, PAUSED, COPY, CARER]),
-    *(get(f"{who}/history?limit=3") for who in [ENROLLED, PAUSED, COPY, LEAVER, SENT]),
+    *(get(f"{who}/history?limit=3") for who in [ENROLLED, PAUSED]),
     get("/v1/clocks"),
     get("/v1/clocks/ward"),
     *(get(f"{who}/{what}") for who in [PATIENT, CARER, LEAVER] for what in ["offset", "now"]),
@@ -265,7 +287,14 @@ READS = [
     *(get(f"/v1/webhooks/{name}") for name in ["app", "gone"]),
     get("/v1/webhooks/app/deliveries?limit=2"),
     get("/v1/webhooks/gone/deliveries?status=failed"),
-    *(get(f"{who}/deliveries") for who in [SENT, GONE]),
+    *(get(f"{who}/deliveries") for who in [SENT, GONE, LATE]),
+    get(f"{AMENDED}/rollout"),
+    *(get(f"{who}/timelines/amended/entries?{SPAN}") for who in [MOVED, BEHIND]),
+    *(
+        get(f"{who}/{history}?limit=2")
+        for who in [IDLE, COPY, REPLACED, PATIENT, CARER, LEAVER, SENT]
+        for history in ["offset/history", "history"]
+    ),
 ]
 
 for who in [ENROLLED, ENDED, PAUSED]:

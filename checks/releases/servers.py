@@ -51,6 +51,20 @@ class Database:
         output = subprocess.check_output(["psql", *options, self.url], input=sql, encoding="utf-8")
         return output.splitlines()
 
+    @contextmanager
+    def locking(self, rows: str) -> Iterator[None]:
+        """Keeps anyone from changing `rows`, which is what follows the FROM of a SELECT."""
+        command, pipe = ["psql", "--no-psqlrc", "--quiet", self.url], subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as psql:
+            assert psql.stdin and psql.stdout
+            print(f"BEGIN; SELECT FROM {rows} FOR UPDATE;", file=psql.stdin, flush=True)
+            psql.stdout.readline()
+            yield
+
+    def await_rollouts(self) -> None:
+        under_way = "SELECT 1 FROM rollouts WHERE after_timeline IS NOT NULL"
+        wait_until("the rollouts have ended", lambda: not self.run(under_way))
+
     def empty_tables(self) -> list[str]:
         tables = self.run("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
         return [table for table in tables if not self.run(f'SELECT 1 FROM "{table}" LIMIT 1')]
