@@ -16,8 +16,8 @@ use crate::{
     demo,
     local::PrivateServers,
     logging::start_logging,
-    server::Server,
-    store,
+    serve::Server,
+    store::postgres::migrate,
 };
 
 #[must_use]
@@ -51,7 +51,7 @@ async fn run(command: Command, servers: &mut Option<PrivateServers>) -> anyhow::
         }
         Command::Local { local, settings } => serve_locally(local, settings, servers).await,
         Command::Migrate(database) => {
-            store::migrate(&database).await?;
+            migrate(&database).await?;
             tracing::info!("the schema is up to date");
             Ok(())
         }
@@ -80,11 +80,11 @@ async fn serve_locally(
     let server = server.open(&database, &redis).await?;
     let mut console = format!("{url}/");
     if local.demo {
-        demo::user::fill(&server.store).await?;
-        demo::receiver::start(&server.store, server.workers()).await?;
+        demo::user::fill(&server.writer).await?;
+        demo::receiver::start(&server.writer, &server.supervisor).await?;
         console = format!("{url}/#user={}", demo::user::USER);
     } else {
-        demo::receiver::remove(&server.store).await?;
+        demo::receiver::remove(&server.writer).await?;
     }
     // Standard output may be closed, which is no reason to stop.
     let _ = write!(

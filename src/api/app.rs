@@ -12,12 +12,13 @@ use super::{
         streams::StreamLimits,
     },
 };
-use crate::{metrics::Metrics, store::Store};
+use crate::{metrics::Metrics, store::Store, write::Writer};
 
 pub type App = Arc<Shared>;
 
 pub struct Shared {
     pub store: Arc<Store>,
+    pub writer: Arc<Writer>,
     pub access: Access,
     pub metrics: Arc<Metrics>,
     /// One permit for each request in progress.
@@ -26,6 +27,8 @@ pub struct Shared {
     pub body_budget: Arc<Semaphore>,
     /// The same for large replies that are still being sent.
     pub reply_budget: Arc<Semaphore>,
+    /// An export can take a core for a second or two, so some threads are always left for the rest.
+    pub exports: Arc<Semaphore>,
     pub client_timeout: Duration,
     pub heartbeat_ms: i64,
     /// Cancelled at shutdown, which ends the event streams.

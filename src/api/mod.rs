@@ -2,65 +2,71 @@
 
 mod access;
 mod app;
+mod body;
+mod connections;
 mod http;
+mod observe;
+mod permit;
 mod routes;
 mod spec;
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use axum::{extract::Request, http::Method, response::Response, routing::get};
+use axum::{http::Method, routing::get};
 use futures_util::FutureExt;
-use hyper::body::Incoming;
-use tokio::sync::Semaphore;
+use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tower::{Layer, Service, service_fn, util::option_layer};
+use tower::{Layer, service_fn, util::option_layer};
 
-pub use self::{access::Access, http::streams::StreamLimits, spec::openapi_yaml};
+pub use self::{
+    access::{Access, Provider},
+    connections::listen,
+    http::streams::StreamLimits,
+    spec::openapi_yaml,
+};
 use self::{
     app::Shared,
     http::{
-        body,
         labels::{RequestIds, RouteNames},
-        observe::observe,
         problem::{Code, Problem},
         reply,
     },
+    observe::observe,
     routes::{console, reference, service, table::all_routes},
 };
-use crate::{config::Settings, metrics::Metrics, store::Store};
+use crate::{config::Settings, write::Writer};
 
-/// The whole API, as the server calls it.
-pub fn new(
-    store: Arc<Store>,
+/// Serves until `stopping` is cancelled. Returns the connections that are still open, and the writes
+/// that outlive theirs.
+pub async fn serve(
+    listener: TcpListener,
+    writer: Arc<Writer>,
     access: Access,
     streams: StreamLimits,
-    metrics: Arc<Metrics>,
     settings: &Settings,
     stopping: CancellationToken,
-    tasks: TaskTracker,
-) -> impl Service<Request<Incoming>, Response = Response, Error = Infallible, Future: Send>
-+ Clone
-+ Send
-+ use<> {
+) -> TaskTracker {
     let (router, spec) = all_routes().split_for_parts();
     let cors = option_layer(access.origins.layer());
     let app = Arc::new(Shared {
-        store,
+        store: writer.store.clone(),
+        metrics: writer.metrics.clone(),
+        writer,
         access,
         streams,
-        metrics,
         admission: Semaphore::new(settings.max_requests as usize),
         body_budget: Arc::new(Semaphore::new(body::BUDGET_KIB)),
         reply_budget: Arc::new(Semaphore::new(reply::BUDGET_KIB)),
+        exports: Arc::new(Semaphore::new(2)),
         client_timeout: Duration::from_secs(settings.client_timeout_seconds.into()),
         heartbeat_ms: i64::from(settings.heartbeat_seconds) * 1000,
         stopping,
-        tasks,
+        tasks: TaskTracker::new(),
         request_ids: RequestIds::new(),
         route_names: RouteNames::new(spec.paths.paths.into_keys()),
     });
     let router = router
-        .merge(reference::pages())
+        .merge(reference::pages(openapi_yaml()))
         .merge(console::pages())
         .route("/metrics", get(service::metrics))
         .fallback(async || {
@@ -71,5 +77,11 @@ pub fn new(
             Problem::new(Code::MethodNotAllowed, detail)
         })
         .with_state(app.clone());
-    cors.layer(service_fn(move |request| observe(app.clone(), router.clone(), request).map(Ok)))
+    let observed = app.clone();
+    let api = cors.layer(service_fn(move |request| {
+        observe(observed.clone(), router.clone(), request).map(Ok)
+    }));
+    let accept = connections::accept_forever(listener, settings.max_connections, &app, api);
+    app.stopping.run_until_cancelled(accept).await;
+    app.tasks.clone()
 }

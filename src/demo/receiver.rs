@@ -12,33 +12,30 @@ use tokio::net::TcpListener;
 use super::user::input;
 use crate::{
     domain::delivery::message::MessageSubject,
-    store::{Precondition, SharedWrite, Store, Workers},
+    supervisor::Supervisor,
+    write::{SharedWrite, Writer, webhook},
 };
 
 const WEBHOOK: &str = "timemachine-demo";
 pub const HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 
-fn request() -> SharedWrite {
-    SharedWrite { caller: "demo".into(), reason: None, precondition: Precondition::default() }
-}
-
-pub async fn start(store: &Store, workers: &Workers) -> anyhow::Result<()> {
+pub async fn start(writer: &Writer, supervisor: &Supervisor) -> anyhow::Result<()> {
     let listener = TcpListener::bind((HOST, 0)).await?;
-    let webhook = input(&json!({"url": format!("http://{}/", listener.local_addr()?)}))?;
-    workers.start("demo receiver", &Arc::new(listener), async |listener: Arc<TcpListener>| {
+    let settings = input(&json!({"url": format!("http://{}/", listener.local_addr()?)}))?;
+    supervisor.start("demo receiver", &Arc::new(listener), async |listener: Arc<TcpListener>| {
         while let Ok((stream, _)) = listener.accept().await {
             tokio::spawn(
                 http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(print)),
             );
         }
     });
-    store.put_webhook(request(), WEBHOOK.parse()?, webhook).await?;
+    webhook::put(writer, SharedWrite::by("demo"), WEBHOOK.parse()?, settings).await?;
     Ok(())
 }
 
 /// For a run without the demo, in which an earlier run's webhook would have nobody to answer it.
-pub async fn remove(store: &Store) -> anyhow::Result<()> {
-    store.delete_webhook(request(), WEBHOOK.parse()?).await?;
+pub async fn remove(writer: &Writer) -> anyhow::Result<()> {
+    webhook::delete(writer, SharedWrite::by("demo"), &WEBHOOK.parse()?).await?;
     Ok(())
 }
 

@@ -5,24 +5,29 @@ use serde_json::{Value, json};
 
 use crate::{
     domain::{Instant, UserId, Zone},
-    store::{ContextWrite, Freshness, Store, WriteRequest},
+    store::{Freshness, timeline::catalog},
+    write::{
+        SharedWrite, Writer,
+        context::{self, ContextWrite},
+        timeline::whole,
+    },
 };
 
 pub const USER: &str = "demo";
 const ZONE: &str = "America/New_York";
 
 /// Leaves the user as they are if they have timelines, so that a restart undoes no experiment.
-pub async fn fill(store: &Store) -> anyhow::Result<()> {
+pub async fn fill(writer: &Writer) -> anyhow::Result<()> {
     let user: UserId = USER.parse()?;
-    if !store.timelines(&user, Freshness::FromPostgres).await?.value.is_empty() {
+    if !catalog::read(&writer.store, &user, Freshness::FromPostgres).await?.value.is_empty() {
         return Ok(());
     }
-    let request = WriteRequest::by("demo".into(), user);
+    let request = SharedWrite::by("demo").to(user);
     let start = ZONE.parse::<Zone>()?.date(Instant::now()).plus_days(-3);
     let entry = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "at": format!("{} {time}", start.plus_days(day - 1)), "title": title});
 
     let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00"});
-    store.write_context(request.clone(), input(&context)?, ContextWrite::default()).await?;
+    context::save(writer, request.clone(), input(&context)?, ContextWrite::default()).await?;
     let item = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "day": day, "time": time, "title": title});
     let schedule = [
         item("welcome", 1, "09:00", "Welcome email"),
@@ -34,13 +39,13 @@ pub async fn fill(store: &Store) -> anyhow::Result<()> {
     ];
     let entries = [entry("call", 11, "14:00", "Call with support")];
     let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "schedule": schedule, "entries": entries});
-    store.put_timeline(request.clone(), "trial".parse()?, input(&trial)?).await?;
+    whole::put(writer, request.clone(), &"trial".parse()?, input(&trial)?).await?;
     let mut diary = entry("diary", 1, "21:00", "Evening diary");
     diary["rrule"] = "FREQ=DAILY;COUNT=30".into();
     let mut review = entry("review", 7, "18:00", "Weekly review");
     review["rrule"] = "FREQ=WEEKLY".into();
     let habits = json!({"title": "Habits", "entries": [diary, review]});
-    store.put_timeline(request, "habits".parse()?, input(&habits)?).await?;
+    whole::put(writer, request, &"habits".parse()?, input(&habits)?).await?;
     Ok(())
 }
 

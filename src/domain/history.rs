@@ -1,25 +1,33 @@
-//! The record that each write leaves in its user's history.
+//! The record that each write leaves in its user's history, and what it says of their clock.
 
-use serde::Serialize;
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use strum::EnumString;
 use utoipa::ToSchema;
 
-use super::{Instant, wire::input::Text};
+use super::{
+    Instant, Offset,
+    clock::offset::Rate,
+    wire::{input::Text, stored::stored},
+};
 
 /// One write.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct HistoryItem<'a> {
     /// The real time of the write.
     pub at: Instant,
     /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
-    #[schema(examples("qa-suite"))]
-    pub caller: &'a str,
+    #[schema(value_type = String, examples("qa-suite"))]
+    pub caller: Cow<'a, str>,
     #[schema(required)]
-    pub reason: Option<&'a Text>,
+    #[serde(deserialize_with = "stored")]
+    pub reason: Option<Text>,
     /// The path under the user, such as `context` or `timelines/trial/entries/r1`; `user` for all of it.
-    #[schema(examples("timelines/trial"))]
-    pub resource: &'a str,
+    #[schema(value_type = String, examples("timelines/trial"))]
+    pub resource: Cow<'a, str>,
     /// `set`, `adjust`, `delete`, `correct`, `advance`, `touch`, `reset`, `shift`, `import`, `pause`,
     /// `resume`, `rollout`, `rezone`, `join` or `leave`. Later releases may add more.
     #[schema(examples("pause"))]
@@ -27,9 +35,108 @@ pub struct HistoryItem<'a> {
     /// The resource before; `null` if there was none. A timeline has `entryCount` for its entries, and
     /// an offset has its `reading`.
     #[schema(required, value_type = Option<std::collections::HashMap<String, Value>>)]
+    #[serde(borrow)]
     pub before: Option<&'a RawValue>,
     /// The same, after.
     #[schema(required, value_type = Option<std::collections::HashMap<String, Value>>)]
     pub after: Option<&'a RawValue>,
     pub version: i64,
+}
+
+/// The `before` or `after` of an offset.
+#[derive(Serialize)]
+pub struct OffsetWithReading<'a> {
+    #[serde(flatten)]
+    pub offset: &'a Offset,
+    pub reading: Instant,
+}
+
+/// As much of either as a change of clock shows. The oldest rows have no more than this.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ClockState {
+    reading: Instant,
+    #[serde(default, deserialize_with = "stored")]
+    rate: Option<Rate>,
+    expires_at: Option<Instant>,
+}
+
+/// One change of a user's clock.
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OffsetChange {
+    /// The real time of the change.
+    at: Instant,
+    action: Action,
+    /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+    #[schema(examples("qa-suite"))]
+    caller: String,
+    #[schema(required)]
+    reason: Option<Text>,
+    /// The clock's reading before.
+    from: Instant,
+    /// The clock's reading after.
+    to: Instant,
+    rate: Rate,
+    #[schema(required)]
+    expires_at: Option<Instant>,
+    version: i64,
+}
+
+/// PUT is `set`, PATCH is `adjust` and DELETE is `reset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Action {
+    #[strum(serialize = "set", serialize = "join")]
+    Set,
+    Adjust,
+    Advance,
+    Reset,
+}
+
+impl HistoryItem<'_> {
+    /// `None` unless this write changed the user's clock. A touch does not, nor does leaving a shared one.
+    pub fn offset_change(&self) -> Option<OffsetChange> {
+        let (action, before, after) = match &*self.resource {
+            "offset" => {
+                let state = |json: Option<&RawValue>| serde_json::from_str(json?.get()).ok();
+                (self.action.parse().ok()?, state(self.before)?, state(self.after)?)
+            }
+            "user" => self.change_within_user()?,
+            _ => return None,
+        };
+        Some(OffsetChange {
+            at: self.at,
+            action,
+            caller: self.caller.to_string(),
+            reason: self.reason.clone(),
+            from: before.reading,
+            to: after.reading,
+            rate: after.rate.unwrap_or(Rate::REAL),
+            expires_at: after.expires_at,
+            version: self.version,
+        })
+    }
+
+    fn change_within_user(&self) -> Option<(Action, ClockState, ClockState)> {
+        #[derive(Deserialize)]
+        struct User {
+            offset: Offset,
+        }
+        let [before, after] = [self.before, self.after].map(|json| {
+            let User { offset } = serde_json::from_str(json?.get()).ok()?;
+            Some(offset).filter(|offset| offset.version > 0)
+        });
+        if before.as_ref().map(|it| it.version) == after.as_ref().map(|it| it.version) {
+            return None;
+        }
+        let is_set = after.as_ref().is_some_and(Offset::is_off_real_time);
+        let state = |offset: Option<Offset>| ClockState {
+            reading: offset.as_ref().map_or(self.at, |it| it.reading(self.at)),
+            rate: offset.as_ref().map(|it| it.rate),
+            expires_at: offset.and_then(|it| it.expires_at),
+        };
+        Some((if is_set { Action::Set } else { Action::Reset }, state(before), state(after)))
+    }
 }

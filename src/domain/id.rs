@@ -5,6 +5,10 @@ use std::{fmt, str::FromStr, sync::Arc};
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde::{Deserializer, Serialize};
+use sqlx::{
+    Type,
+    postgres::{PgHasArrayType, PgTypeInfo},
+};
 use utoipa::ToSchema;
 
 use super::{
@@ -17,22 +21,26 @@ use super::{
 };
 
 /// Your own id for a user: 1 to 256 bytes with no control characters, case-sensitive.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, Type)]
+#[sqlx(transparent, no_pg_array)]
 #[schema(value_type = String, min_length = 1, max_length = 256, examples("qa-1"))]
 pub struct UserId(Arc<str>);
 
 /// An entry's id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, Type)]
+#[sqlx(transparent, no_pg_array)]
 #[schema(value_type = String, min_length = 1, max_length = 256, examples("r1"))]
 pub struct EntryId(Arc<str>);
 
 /// The name of one of a user's timelines.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, Type)]
+#[sqlx(transparent, no_pg_array)]
 #[schema(value_type = String, pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$", examples("trial"))]
 pub struct RefType(Arc<str>);
 
 /// The name of something that all users share, such as a template.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, Type)]
+#[sqlx(transparent, no_pg_array)]
 #[schema(value_type = String, pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$", examples("cbti"))]
 pub struct Name(Arc<str>);
 
@@ -83,7 +91,7 @@ fn is_name(text: &str) -> bool {
 macro_rules! id {
     ($type:ident, $is_valid:ident, $expected:ident) => {
         impl $type {
-            /// An id from one of our own columns.
+            /// An id that was checked when it was stored.
             pub fn from_stored(text: &str) -> Self {
                 Self(text.into())
             }
@@ -114,6 +122,12 @@ macro_rules! id {
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str(&self.0)
+            }
+        }
+
+        impl PgHasArrayType for $type {
+            fn array_type_info() -> PgTypeInfo {
+                String::array_type_info()
             }
         }
 

@@ -1,6 +1,7 @@
 //! The rules of time. Nothing here does I/O, and the current time is always passed in.
 
 pub mod access;
+pub mod advance;
 pub mod clock;
 pub mod context;
 pub mod delivery;
@@ -8,7 +9,7 @@ pub mod history;
 pub mod hosts;
 mod id;
 mod locale;
-mod revision;
+pub mod revision;
 pub mod time;
 pub mod timeline;
 pub mod user;

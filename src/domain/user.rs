@@ -1,13 +1,17 @@
 //! A user as a whole: all that is stored for them, in a form that can be written to another id.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
     Context, Date, Instant, Invalid, Offset, RefType, Revision, UserId, UserTime, Zone,
-    clock::{memory::ZoneMemory, now::TimeSettings, travel::OffsetInput},
+    clock::{
+        memory::ZoneMemory,
+        now::{StoredTime, TimeSettings},
+        travel::OffsetInput,
+    },
     context::ContextInput,
     time::{
         day::HeldDay,
@@ -15,6 +19,7 @@ use super::{
     },
     timeline::{
         input::TimelineInput,
+        replies::Timeline,
         size::{MAX_BYTES, MAX_TIMELINES},
     },
     wire::{
@@ -61,6 +66,32 @@ impl UserHead {
             zone_changes: earlier.zones,
         }
     }
+
+    pub fn is_stored(&self) -> bool {
+        self.context.is_some() || self.offset.version > 0
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UserSummary<'a> {
+    pub user_id: &'a UserId,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct User<'a> {
+    #[serde(flatten)]
+    pub head: UserHead,
+    pub timelines: Vec<Timeline<'a>>,
+}
+
+/// A user as the history shows them: with each timeline's number of entries in place of the timeline.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CountedUser<'a> {
+    #[serde(flatten)]
+    pub head: &'a UserHead,
+    pub entry_counts: &'a BTreeMap<RefType, i64>,
 }
 
 /// What is left out is deleted.
@@ -140,8 +171,8 @@ impl UserInput {
         } else {
             ZoneMemory::default()
         };
-        let time =
-            UserTime::new(context.as_ref().map(TimeSettings::from), memory, offset, revision.at);
+        let settings = context.as_ref().map(TimeSettings::from);
+        let time = UserTime::new(StoredTime { settings, memory, offset }, revision.at);
 
         let mut names = HashSet::new();
         let timelines = convert_each("timelines", self.timelines.0, |Object(input)| {

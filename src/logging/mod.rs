@@ -1,11 +1,11 @@
-//! Log lines: how they are written, which request caused them, and how often a failure is told.
+//! Log lines: how they are written, what work caused them, and how often a failure is told.
 
 mod outage;
 mod output;
-mod request;
+pub mod spans;
 
 pub use self::{
     outage::Outage,
     output::start_logging,
-    request::{RequestTag, spawn_blocking},
+    spans::{RequestTag, spawn_blocking},
 };

@@ -1,54 +1,109 @@
-//! Writes log lines to standard error, each with the request that caused it.
+//! Writes log lines to standard error. The fields of an event and of its spans stand side by side in one
+//! line, which tracing-subscriber's own formats cannot do.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    fmt,
+    io::{self, Write},
+};
 
-use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+use indexmap::IndexMap;
+use serde_json::Value;
+use tracing::{
+    Event, Subscriber,
+    field::{Field, Visit},
+    span,
+};
+use tracing_subscriber::{
+    EnvFilter, Layer, filter::LevelFilter, layer::Context, prelude::*, registry::LookupSpan,
+};
 
-use super::request::RequestTag;
+use super::spans::{self, RequestTag};
 use crate::config::LogFormat;
 
 pub fn start_logging(format: LogFormat) {
     let filter =
         EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    // Postgres's notices, such as "relation already exists" at each start, are noise.
-    let filter =
-        filter.add_directive("sqlx::postgres::notice=warn".parse().expect("a valid directive"));
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(move || TaggedLines(format))
-        .with_target(false);
-    match format {
-        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => logs.json().flatten_event(true).init(),
-    }
+    let always = [
+        // Postgres's notices, such as "relation already exists" at each start, are noise.
+        "sqlx::postgres::notice=warn".to_owned(),
+        format!("{}=error", spans::TARGET),
+    ];
+    let filter = always.iter().flat_map(|it| it.parse()).fold(filter, EnvFilter::add_directive);
+    tracing_subscriber::registry().with(filter).with(Lines(format)).init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(cause = panic.to_string(), "panicked")));
 }
 
-/// The subscriber formats a whole line first, and hands it over in one write.
-struct TaggedLines(LogFormat);
+struct Lines(LogFormat);
 
-impl Write for TaggedLines {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let Some(tag) = RequestTag::current() else {
-            return io::stderr().write_all(line).map(|()| line.len());
-        };
-        let ending: &[u8] = match self.0 {
-            LogFormat::Text => b"\n",
-            LogFormat::Json => b"}\n",
-        };
-        let mut tagged = line.strip_suffix(ending).unwrap_or(line).to_vec();
-        for (name, value) in [("id", tag.id.to_str().ok()), ("trace_id", tag.trace_id.as_deref())] {
-            match (value, self.0) {
-                (None, _) => {}
-                (Some(value), LogFormat::Text) => write!(tagged, r#" {name}="{value}""#)?,
-                (Some(value), LogFormat::Json) => write!(tagged, r#","{name}":"{value}""#)?,
-            }
-        }
-        tagged.extend(ending);
-        io::stderr().write_all(&tagged).map(|()| line.len())
+impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Lines {
+    fn on_new_span(
+        &self,
+        attributes: &span::Attributes<'_>,
+        id: &span::Id,
+        context: Context<'_, S>,
+    ) {
+        let mut fields = Fields::default();
+        attributes.record(&mut fields);
+        context.span(id).inspect(|span| span.extensions_mut().insert(fields));
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        io::stderr().flush()
+    fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
+        let (timestamp, level) =
+            (format!("{:.6}", jiff::Timestamp::now()), event.metadata().level().as_str());
+        let mut fields = Fields::default();
+        event.record(&mut fields);
+        let Fields(mut fields) = fields;
+        for span in context.event_scope(event).into_iter().flatten() {
+            fields
+                .extend(span.extensions().get::<Fields>().into_iter().flat_map(|it| it.0.clone()));
+        }
+        if let Some(RequestTag { id, trace_id }) = RequestTag::unspanned() {
+            fields.insert("id", (*id).into());
+            fields.extend(trace_id.map(|it| ("trace_id", (*it).into())));
+        }
+        let line = match self.0 {
+            LogFormat::Json => {
+                fields.shift_insert(0, "timestamp", timestamp.into());
+                fields.shift_insert(1, "level", level.into());
+                serde_json::to_string(&fields).unwrap_or_default()
+            }
+            LogFormat::Text => {
+                let message = fields.shift_remove("message").unwrap_or_default();
+                let message = message.as_str().unwrap_or_default().replace(char::is_control, " ");
+                let start = format!("{timestamp} {level:>5} {message}");
+                fields.iter().fold(start, |line, (name, value)| line + &format!(" {name}={value}"))
+            }
+        };
+        // One write, so that lines never mix. A closed standard error is no reason to stop.
+        let _ = io::stderr().write_all((line + "\n").as_bytes());
+    }
+}
+
+#[derive(Default)]
+struct Fields(IndexMap<&'static str, Value>);
+
+impl Visit for Fields {
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.0.insert(field.name(), format!("{value:?}").into());
+    }
+
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.0.insert(field.name(), value.into());
+    }
+
+    fn record_i64(&mut self, field: &Field, value: i64) {
+        self.0.insert(field.name(), value.into());
+    }
+
+    fn record_u64(&mut self, field: &Field, value: u64) {
+        self.0.insert(field.name(), value.into());
+    }
+
+    fn record_f64(&mut self, field: &Field, value: f64) {
+        self.0.insert(field.name(), value.into());
+    }
+
+    fn record_bool(&mut self, field: &Field, value: bool) {
+        self.0.insert(field.name(), value.into());
     }
 }

@@ -17,7 +17,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{postgres::pool::Postgres, workers::Workers};
+use super::postgres::Postgres;
 use crate::{domain::UserId, logging::Outage};
 
 const CHANNEL: &str = "timemachine";
@@ -42,18 +42,16 @@ pub struct Watch {
 }
 
 impl Changes {
-    pub fn start(postgres: Postgres, workers: &Workers) -> Arc<Self> {
-        let changes = Arc::new(Self {
+    pub fn new(postgres: Postgres) -> Self {
+        Self {
             postgres,
             watchers: Mutex::default(),
             unsent: Mutex::default(),
             added: Notify::new(),
-        });
-        workers.start("change notices", &changes, Self::send_forever);
-        workers.start("change listener", &changes, Self::listen_forever);
-        changes
+        }
     }
 
+    /// Call this before the first read, so that no change falls between the two.
     pub fn watch(self: &Arc<Self>, user: &UserId) -> Watch {
         let receiver = self.watchers().entry(user.clone()).or_default().subscribe();
         Watch { changes: self.clone(), user: user.clone(), receiver: Some(receiver) }
@@ -70,8 +68,7 @@ impl Changes {
         if !users.is_empty() {
             let query =
                 sqlx::query("SELECT pg_notify($1, user_id) FROM unnest($2::text[]) user_id");
-            let users: Vec<_> = users.iter().map(UserId::as_str).collect();
-            let _ = self.postgres.execute(query.bind(CHANNEL).bind(users)).await;
+            let _ = self.postgres.execute(query.bind(CHANNEL).bind(Vec::from_iter(users))).await;
         }
     }
 
@@ -85,7 +82,7 @@ impl Changes {
         }
     }
 
-    async fn send_forever(self: Arc<Self>) {
+    pub async fn send_forever(self: Arc<Self>) {
         loop {
             self.added.notified().await;
             self.send().await;
@@ -93,7 +90,7 @@ impl Changes {
         }
     }
 
-    async fn listen_forever(self: Arc<Self>) {
+    pub async fn listen_forever(self: Arc<Self>) {
         loop {
             let Err(error) = self.listen().await;
             NOT_LISTENING.failed(&error);

@@ -1,124 +1,98 @@
-//! Storing contexts.
+//! The rows of contexts, and their cached read.
+
+use sqlx::FromRow;
 
 use super::{
-    Document, Error, Freshness, Read, Result, Store, WriteRequest,
-    cache::{Invalidation, Key, Subject},
-    write::Transaction,
+    cache::{self, Documents, Freshness, Key, Read, Subject},
+    document::Document,
+    handle::Store,
+    postgres::{Connection, Postgres},
 };
-use crate::domain::{
-    Context, UserId, UserTime, clock::memory::ZoneMemory, context::ContextInput,
-    wire::json::to_json,
+use crate::{
+    domain::{Context, UserId, clock::memory::ZoneMemory, wire::json::to_json},
+    error::Result,
 };
 
 static CONTEXT: Subject = Subject {
     name: "context",
-    sql: concat!(
-        "SELECT ",
-        context_columns!(),
-        ", user_id FROM contexts c WHERE user_id = ANY($1)"
-    ),
+    select: |postgres, users, _| Box::pin(select(postgres, users)),
     ttl_seconds: |settings| settings.context_ttl_seconds,
 };
 
-#[derive(Clone, Copy, Default)]
-pub struct ContextWrite {
-    /// Keeps what the input leaves out.
-    pub merges: bool,
-    /// The zone before was a mistake.
-    pub is_correction: bool,
+/// All but the user are NULL where a join finds no context.
+#[derive(FromRow)]
+pub struct ContextRow {
+    user_id: UserId,
+    context_version: Option<i64>,
+    context: Option<String>,
+    held_day: Option<String>,
+    earlier_zones: Option<String>,
 }
 
-fn not_stored() -> Error {
-    Error::NotFound("this user has no context; PUT one with a `timeZone`".into())
-}
-
-impl Store {
-    pub(super) fn context_key(&self, user: &UserId) -> Key {
-        self.cache.key(&CONTEXT, user, None)
-    }
-
-    pub async fn context(
-        &self,
-        user: &UserId,
-        freshness: Freshness,
-    ) -> Result<Read<Result<Document>>> {
-        let read = self.cache.read(&self.context_key(user), freshness).await?;
-        Ok(read.map(|document| if document.version > 0 { Ok(document) } else { Err(not_stored()) }))
-    }
-
-    pub async fn write_context(
-        &self,
-        request: WriteRequest,
-        input: ContextInput,
-        mode: ContextWrite,
-    ) -> Result<Document> {
-        let invalidation = Invalidation::overwriting(self.context_key(&request.user));
-        self.write(request, invalidation, move |tx| Box::pin(tx.write_context(input, mode))).await
-    }
-
-    pub async fn delete_context(&self, request: WriteRequest) -> Result<Document> {
-        let invalidation = Invalidation::removing([self.context_key(&request.user).name]);
-        self.write(request, invalidation, |tx| Box::pin(tx.delete_context())).await
+impl ContextRow {
+    pub fn into_document(self) -> (UserId, Document) {
+        let private = [self.held_day, self.earlier_zones];
+        (self.user_id, Document::with_private(self.context_version, self.context, private))
     }
 }
 
-impl Transaction<'_> {
-    async fn write_context(&mut self, input: ContextInput, mode: ContextWrite) -> Result<Document> {
-        let (stored, time) = self.context_and_time().await?;
-        self.check(stored.version)?;
-        let base: Option<Context> = stored.parse()?.filter(|_| mode.merges);
-        let context = input.apply(base.as_ref(), &self.revision)?;
-        let (action, memory) = if mode.is_correction {
-            ("correct", time.memory_after_correction(&context.days()))
-        } else {
-            (if mode.merges { "adjust" } else { "set" }, time.memory_after_change(&context.days()))
-        };
-        let document = self.save_context(&context, &memory).await?;
-        self.record("context", action, stored.json(), document.json())?;
-        Ok(document)
-    }
-
-    pub(super) async fn save_context(
-        &mut self,
-        context: &Context,
-        memory: &ZoneMemory,
-    ) -> Result<Document> {
-        let (document, [held, earlier]) = (to_json(context), memory_columns(memory));
-        let query = self.sql(
-            "INSERT INTO contexts (user_id, version, document, notes, earlier_zones)
-             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (user_id) DO UPDATE
-             SET version = $2, document = $3, notes = $4, earlier_zones = $5",
-        );
-        self.save(query.bind(context.version).bind(&document).bind(held).bind(earlier)).await?;
-        Ok(Document::new(context.version, document))
-    }
-
-    async fn delete_context(&mut self) -> Result<Document> {
-        let (stored, _) = self.context_and_time().await?;
-        self.check(stored.version)?;
-        self.save(self.sql("DELETE FROM contexts WHERE user_id = $1")).await?;
-        self.record("context", "delete", stored.json(), None)?;
-        Ok(Document::default())
-    }
-
-    /// The context's reply and version do not change.
-    pub(super) async fn save_memory(
-        &mut self,
-        before: &UserTime,
-        memory: &ZoneMemory,
-    ) -> Result<()> {
-        if *memory == before.memory() {
-            return Ok(());
-        }
-        let (user, [held, earlier]) = (&before.offset.user_id, memory_columns(memory));
-        self.invalidation.add(self.store.context_key(user).name);
-        let query =
-            sqlx::query("UPDATE contexts SET notes = $2, earlier_zones = $3 WHERE user_id = $1");
-        self.save(query.bind(user.as_str()).bind(held).bind(earlier)).await
-    }
+async fn select(postgres: &Postgres, users: &[UserId]) -> Result<Documents> {
+    let query = sqlx::query(
+        "SELECT user_id, version AS context_version, document AS context, notes AS held_day, earlier_zones
+         FROM contexts WHERE user_id = ANY($1)",
+    );
+    Ok(postgres.rows(query.bind(users)).await?.into_iter().map(ContextRow::into_document).collect())
 }
 
-/// `notes` and `earlier_zones`, which are the two lines of the document's private part.
+/// What a context's document remembers of the user's earlier zones.
+pub fn memory_of(context: &Document) -> Result<ZoneMemory> {
+    let (held, earlier) = (context.parse_private(0)?, context.parse_private(1)?);
+    Ok(ZoneMemory { held, earlier: earlier.unwrap_or_default() })
+}
+
+pub fn key(store: &Store, user: &UserId) -> Key {
+    store.cache.key(&CONTEXT, user, None)
+}
+
+pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<Read<Document>> {
+    cache::read(&store.cache, &key(store, user), freshness).await
+}
+
+pub async fn save(
+    connection: &mut Connection,
+    context: &Context,
+    memory: &ZoneMemory,
+) -> Result<Document> {
+    let (document, [held, earlier]) = (to_json(context), memory_columns(memory));
+    let query = sqlx::query(
+        "INSERT INTO contexts (user_id, version, document, notes, earlier_zones)
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT (user_id) DO UPDATE
+         SET version = $2, document = $3, notes = $4, earlier_zones = $5",
+    );
+    let query = query.bind(&context.user_id).bind(context.version).bind(&document);
+    connection.execute(query.bind(held).bind(earlier)).await?;
+    Ok(Document::new(context.version, document))
+}
+
+/// The context's reply and version do not change.
+pub async fn save_memory(
+    connection: &mut Connection,
+    user: &UserId,
+    memory: &ZoneMemory,
+) -> Result<()> {
+    let [held, earlier] = memory_columns(memory);
+    let query =
+        sqlx::query("UPDATE contexts SET notes = $2, earlier_zones = $3 WHERE user_id = $1");
+    connection.execute(query.bind(user).bind(held).bind(earlier)).await.map(drop)
+}
+
+pub async fn delete(connection: &mut Connection, user: &UserId) -> Result<()> {
+    connection
+        .execute(sqlx::query("DELETE FROM contexts WHERE user_id = $1").bind(user))
+        .await
+        .map(drop)
+}
+
 fn memory_columns(ZoneMemory { held, earlier }: &ZoneMemory) -> [Option<String>; 2] {
     [held.as_ref().map(to_json), (!earlier.zones.is_empty()).then(|| to_json(earlier))]
 }

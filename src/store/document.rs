@@ -2,9 +2,8 @@
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
-use sqlx::{Row, postgres::PgRow};
 
-use super::error::{Error, Result};
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
@@ -19,11 +18,21 @@ pub struct Document {
 }
 
 impl Document {
-    pub(super) fn new(version: i64, body: String) -> Self {
+    pub fn new(version: i64, body: String) -> Self {
         Self { version, body: body.into(), ..Self::default() }
     }
 
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+    /// From the columns of a row, all of which are NULL if there is none.
+    pub(super) fn with_private(
+        version: Option<i64>,
+        body: Option<String>,
+        lines: [Option<String>; 2],
+    ) -> Self {
+        let private = lines.map(Option::unwrap_or_default).join("\n").trim_end().to_owned().into();
+        Self { private, ..Self::new(version.unwrap_or(0), body.unwrap_or_default()) }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         // Validating all the UTF-8 at once is quicker than letting serde do it for each string.
         let json =
             str::from_utf8(&self.body).map_err(|error| Error::Internal(error.to_string()))?;
@@ -38,21 +47,7 @@ impl Document {
     }
 
     /// The body, if anything is stored.
-    pub(super) fn json(&self) -> Option<&str> {
+    pub fn json(&self) -> Option<&str> {
         str::from_utf8(&self.body).ok().filter(|_| self.version > 0)
     }
-}
-
-/// The document whose version, body and private part start at `column`. NULLs mean that none is stored.
-pub fn document_at(row: &PgRow, column: usize) -> Result<Document> {
-    let text = |column| {
-        row.try_get::<Option<String>, _>(column).map(|text| text.unwrap_or_default().into())
-    };
-    let version = row.try_get::<Option<i64>, _>(column)?.unwrap_or(0);
-    Ok(Document {
-        version,
-        body: text(column + 1)?,
-        private: text(column + 2)?,
-        skips_cache: false,
-    })
 }

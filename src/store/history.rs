@@ -1,94 +1,109 @@
 //! Each user's history of writes.
 
-use serde_json::value::RawValue;
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::FromRow;
 
-use super::{error::Result, handle::Store, write::Transaction};
-use crate::domain::{
-    UserId,
-    history::HistoryItem,
-    wire::{
-        json::to_json,
-        page::{Item, Limit, Page},
+use super::{
+    cache::Invalidation,
+    postgres::{Connection, Postgres, column},
+};
+use crate::{
+    domain::{
+        Revision, UserId,
+        history::HistoryItem,
+        wire::{
+            json::to_json,
+            page::{Item, Limit, Page},
+        },
     },
+    error::Result,
 };
 
 /// A page ends early at this size, since one item can hold two large schedules.
 const PAGE_BYTES: i64 = 4 << 20;
 
-impl Transaction<'_> {
-    /// Says what this write did. `before` and `after` are JSON.
-    pub(super) fn record(
-        &mut self,
-        resource: &str,
-        action: &str,
-        before: Option<&str>,
-        after: Option<&str>,
-    ) -> Result<()> {
-        self.record_for(&self.request.user, resource, action, before, after)
-    }
-
-    pub(super) fn record_for(
-        &mut self,
-        user: &UserId,
-        resource: &str,
-        action: &str,
-        before: Option<&str>,
-        after: Option<&str>,
-    ) -> Result<()> {
-        let [before, after] =
-            [before, after].map(|json| json.map(serde_json::from_str::<&RawValue>).transpose());
-        let json = to_json(&HistoryItem {
-            at: self.revision.at,
-            caller: &self.request.caller,
-            reason: self.request.reason.as_ref(),
-            resource,
-            action,
-            before: before?,
-            after: after?,
-            version: self.revision.version,
-        });
-        self.history.insert(user.clone(), json);
-        Ok(())
-    }
+#[derive(FromRow)]
+struct HistoryRow {
+    version: i64,
+    /// NULL once the page is full.
+    document: Option<String>,
 }
 
-impl Store {
-    /// Every write, newest first, from before the version `before`.
-    pub async fn history(&self, user: &UserId, before: Option<i64>, limit: Limit) -> Result<Page> {
-        self.history_in("history", user, before, limit).await
-    }
+/// Every write, newest first, from before the version `before`.
+pub async fn list(
+    postgres: &Postgres,
+    user: &UserId,
+    before: Option<i64>,
+    limit: Limit,
+) -> Result<Page> {
+    let sql = "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
+                                         - octet_length(document) < $4 THEN document END AS document
+               FROM history WHERE user_id = $1 AND version < $2 ORDER BY version DESC LIMIT $3";
+    page(postgres, sql, user, before, limit).await
+}
 
-    /// The same for the moves of the user's clock.
-    pub async fn offset_history(
-        &self,
-        user: &UserId,
-        before: Option<i64>,
-        limit: Limit,
-    ) -> Result<Page> {
-        self.history_in("offset_history", user, before, limit).await
+/// The same for the changes of the user's clock.
+pub async fn list_offset_changes(
+    postgres: &Postgres,
+    user: &UserId,
+    before: Option<i64>,
+    limit: Limit,
+) -> Result<Page> {
+    let sql = "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
+                                         - octet_length(document) < $4 THEN document END AS document
+               FROM history WHERE user_id = $1 AND version < $2 AND changes_clock IS NOT FALSE
+               ORDER BY version DESC LIMIT $3";
+    let Page { items: writes, next_cursor } = page(postgres, sql, user, before, limit).await?;
+    let mut items = Vec::new();
+    for json in writes {
+        items.extend(
+            serde_json::from_str::<HistoryItem>(&json)?.offset_change().as_ref().map(to_json),
+        );
     }
+    Ok(Page { items, next_cursor })
+}
 
-    async fn history_in(
-        &self,
-        table: &'static str,
-        user: &UserId,
-        before: Option<i64>,
-        limit: Limit,
-    ) -> Result<Page> {
-        let query = sqlx::query(AssertSqlSafe(format!(
-            "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
-                                       - octet_length(document) < $4 THEN document END
-             FROM {table} WHERE user_id = $1 AND version < $2 ORDER BY version DESC LIMIT $3"
-        )));
-        let query = query.bind(user.as_str()).bind(before.unwrap_or(i64::MAX));
-        let mut items = Vec::new();
-        for row in
-            self.postgres.rows(query.bind(i64::from(limit.to_fetch())).bind(PAGE_BYTES)).await?
-        {
-            let Some(json) = row.try_get(1)? else { return Ok(Page::cut_short(items)) };
-            items.push(Item::<i64> { position: row.try_get(0)?, json });
-        }
-        Ok(Page::new(items, limit))
+async fn page(
+    postgres: &Postgres,
+    sql: &'static str,
+    user: &UserId,
+    before: Option<i64>,
+    limit: Limit,
+) -> Result<Page> {
+    let query = sqlx::query(sql).bind(user).bind(before.unwrap_or(i64::MAX));
+    let query = query.bind(i64::from(limit.to_fetch())).bind(PAGE_BYTES);
+    let mut items = Vec::new();
+    for HistoryRow { version, document } in postgres.rows(query).await? {
+        let Some(json) = document else { return Ok(Page::cut_short(items)) };
+        items.push(Item { position: version, json });
     }
+    Ok(Page::new(items, limit))
+}
+
+/// Every write adds its row of the outbox, and nearly every one to the history, so they share a statement.
+pub async fn save_with_outbox(
+    connection: &mut Connection,
+    revision: &Revision,
+    items: &[(&UserId, HistoryItem<'_>)],
+    stale: &Invalidation,
+) -> Result<()> {
+    let query = sqlx::query(
+        "WITH recorded AS (
+             INSERT INTO history (user_id, document, changes_clock, version, created_ms)
+             SELECT *, $2, $4 FROM unnest($5::text[], $6::text[], $7::bool[])
+         ) INSERT INTO outbox (user_id, id, keys, created_ms) VALUES ($1, $2, $3, $4)",
+    );
+    let query = query
+        .bind(&revision.user)
+        .bind(revision.version)
+        .bind(Vec::from_iter(&stale.keys))
+        .bind(revision.at)
+        .bind(column(items, |(user, _)| *user))
+        .bind(column(items, |(_, item)| to_json(item)))
+        .bind(column(items, |(_, item)| item.offset_change().is_some()));
+    connection.execute(query).await.map(drop)
+}
+
+pub async fn delete(connection: &mut Connection, users: &[UserId], version: i64) -> Result<()> {
+    let query = sqlx::query("DELETE FROM history WHERE user_id = ANY($1) AND version = $2");
+    connection.execute(query.bind(users).bind(version)).await.map(drop)
 }

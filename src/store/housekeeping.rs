@@ -1,67 +1,45 @@
-//! Clears away rows that no reply depends on any more. Any number of instances may do so at once.
+//! Deleting rows that no reply depends on any more. Any number of instances may do so at once.
 
-use std::{sync::Arc, time::Duration};
-
-use sqlx::AssertSqlSafe;
-use tokio::time::sleep;
-
-use super::{Result, postgres::pool::Postgres, request::IDEMPOTENCY_MS};
-use crate::domain::{Instant, delivery::webhook::LOG_SECONDS};
-
-const INTERVAL: Duration = Duration::from_mins(1);
+use super::{idempotency, postgres::Postgres};
+use crate::{
+    domain::{Instant, delivery::webhook::LOG_SECONDS},
+    error::Result,
+};
 
 /// Room for instances whose clocks disagree about whether an offset has expired.
 const SKEW_MS: i64 = 60_000;
 
+// Each deletes a batch of the rows from before `$1`.
+const HISTORY: &str = "DELETE FROM history WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM history WHERE created_ms < $1 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const IDEMPOTENCY: &str = "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM idempotency WHERE created_ms < $1 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 /// An expired clock is needed until what it reached has been collected, and while it is shared.
-const EXPIRED_AND_COLLECTED: &str = "expires_ms < $1 AND clock IS NULL AND NOT EXISTS (
-    SELECT FROM watermarks w, webhooks WHERE w.user_id = offsets.user_id AND w.wake_ms <= expires_ms)";
+const OFFSETS: &str = "DELETE FROM offsets WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM offsets WHERE expires_ms < $1 AND clock IS NULL AND NOT EXISTS (
+        SELECT FROM watermarks w, webhooks WHERE w.user_id = offsets.user_id AND w.wake_ms <= expires_ms)
+    LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM deliveries WHERE reached_ms < $1 AND (status <> 'pending' OR give_up_ms < $1)
+    LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const QUEUES: &str = "DELETE FROM queues WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM queues WHERE ready_ms < $1 AND webhook_id NOT IN (SELECT id FROM webhooks)
+    LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const WATERMARKS: &str = "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM watermarks WHERE collected_ms < $1 AND NOT EXISTS (SELECT FROM webhooks)
+    LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 
-pub struct Housekeeping {
-    postgres: Postgres,
-    /// Statements that delete a batch of the rows from before `$1`, each with the age that it is for.
-    deletions: Vec<(String, i64)>,
-}
-
-impl Housekeeping {
-    pub fn new(postgres: Postgres, history_days: u16) -> Self {
-        let ages = [
-            ("offset_history", "created_ms < $1", i64::from(history_days) * 86_400_000),
-            ("history", "created_ms < $1", i64::from(history_days) * 86_400_000),
-            ("idempotency", "created_ms < $1", IDEMPOTENCY_MS),
-            ("offsets", EXPIRED_AND_COLLECTED, SKEW_MS),
-            (
-                "deliveries",
-                "reached_ms < $1 AND (status <> 'pending' OR give_up_ms < $1)",
-                LOG_SECONDS * 1000,
-            ),
-            ("queues", "ready_ms < $1 AND webhook_id NOT IN (SELECT id FROM webhooks)", 0),
-            ("watermarks", "collected_ms < $1 AND NOT EXISTS (SELECT FROM webhooks)", SKEW_MS),
-        ];
-        let deletions = ages.into_iter().map(|(table, is_old, age_ms)| {
-            let batch = format!(
-                "SELECT ctid FROM {table} WHERE {is_old} LIMIT 5000 FOR UPDATE SKIP LOCKED"
-            );
-            (format!("DELETE FROM {table} WHERE {is_old} AND ctid = ANY(ARRAY({batch}))"), age_ms)
-        });
-        Self { postgres, deletions: deletions.collect() }
+pub async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<()> {
+    let now = Instant::now();
+    for (sql, age_ms) in [
+        (HISTORY, i64::from(history_days) * 86_400_000),
+        (IDEMPOTENCY, idempotency::KEPT_MS),
+        (OFFSETS, SKEW_MS),
+        (DELIVERIES, LOG_SECONDS * 1000),
+        (QUEUES, 0),
+        (WATERMARKS, SKEW_MS),
+    ] {
+        while postgres.execute(sqlx::query(sql).bind(now.plus_ms(-age_ms))).await? > 0 {}
     }
-
-    pub async fn run(self: Arc<Self>) {
-        loop {
-            if let Err(error) = self.clear().await {
-                tracing::warn!(%error, "could not clear old rows; trying again in a minute");
-            }
-            sleep(INTERVAL).await;
-        }
-    }
-
-    async fn clear(&self) -> Result<()> {
-        let now = Instant::now().ms();
-        for (sql, age_ms) in &self.deletions {
-            let statement = || sqlx::query(AssertSqlSafe(sql.as_str())).bind(now - age_ms);
-            while self.postgres.execute(statement()).await? > 0 {}
-        }
-        Ok(())
-    }
+    Ok(())
 }

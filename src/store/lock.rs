@@ -1,35 +1,72 @@
-//! A user's lock, which is waited for without a connection in hand.
+//! The locks that put writes in order. Each lasts until its transaction ends, and comes with a new version.
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use sqlx::{AssertSqlSafe, Row, postgres::PgRow};
+use aws_lc_rs::digest::{SHA256, digest};
 use tokio::{
     sync::OwnedMutexGuard,
-    time::{sleep, timeout_at},
+    time::{Instant, sleep, timeout_at},
 };
 
-use super::{
-    error::{Error, Result},
-    overload::Overload,
-    postgres::{
-        pool::{Connection, Postgres},
-        statement::{column, lock_number},
-    },
+use super::postgres::{Connection, Postgres, column};
+use crate::{
+    domain::{Name, UserId},
+    error::{Error, Overload, Result},
 };
-use crate::domain::{Name, UserId};
 
 /// For this instance's writes to the user, and for another instance's, together.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 const TIMED_OUT: Error = Error::Overloaded(Overload::LockTimeout);
 
-/// Lets one write at a time on this instance go for each user's lock in Postgres.
-#[derive(Default)]
-pub struct UserTurns(Mutex<HashMap<String, Line>>);
+#[derive(Clone, Copy)]
+pub enum Lock<'a> {
+    User(&'a UserId),
+    SharedClock(&'a Name),
+    Template(&'a Name),
+    Webhooks,
+}
+
+impl Lock<'_> {
+    /// What may have no row yet is locked by a hash of its name. A collision only makes two writes
+    /// wait for each other.
+    pub fn number(self) -> i64 {
+        // No user id has a control character, so the others are no user's.
+        let name = match self {
+            Self::User(user) => user.to_string(),
+            Self::SharedClock(name) => format!("clock\n{name}"),
+            Self::Template(name) => format!("template\n{name}"),
+            Self::Webhooks => "webhooks\n".to_owned(),
+        };
+        let hash = digest(&SHA256, name.as_bytes());
+        hash.as_ref().first_chunk().map_or(0, |bytes| i64::from_be_bytes(*bytes) >> 1)
+    }
+}
+
+/// Runs `work` under `lock` with a new version, and commits if it succeeds. It waits with a connection
+/// in hand, so it is only for the rare writes to what all users share.
+pub async fn with_lock<T>(
+    postgres: &Postgres,
+    lock: Lock<'_>,
+    work: impl AsyncFnOnce(&mut Connection, i64) -> Result<T>,
+) -> Result<T> {
+    let (mut connection, lock) = (postgres.connection().await?, lock.number());
+    let sql = format!("SELECT nextval('versions') FROM pg_advisory_xact_lock({lock})");
+    let (version,) = connection.in_transaction(&sql).await?.next_row()?;
+    let outcome = work(&mut connection, version).await;
+    if !outcome.as_ref().is_err_and(Error::is_failure) {
+        connection.end(outcome.is_ok()).await?;
+    }
+    outcome
+}
+
+/// For each lock, this instance's writes that want it. Only the first of a line asks Postgres for it.
+#[derive(Clone, Default)]
+pub struct WaitingLines(Arc<Mutex<HashMap<i64, Line>>>);
 
 #[derive(Default)]
 struct Line {
@@ -37,112 +74,88 @@ struct Line {
     front: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// A place in a user's line. Dropping it lets the next write go.
-pub struct Turn<'a> {
-    turns: &'a UserTurns,
-    name: String,
+/// Dropping it lets the next write go.
+pub struct PlaceInLine {
+    lines: WaitingLines,
+    lock: i64,
     front: Option<OwnedMutexGuard<()>>,
 }
 
-/// A transaction that holds its user's lock.
-pub struct Locked<'a> {
-    pub turn: Turn<'a>,
-    pub connection: Connection<'a>,
+/// A transaction that holds a lock.
+pub struct Locked {
+    pub place: PlaceInLine,
+    pub connection: Connection,
     pub version: i64,
-    /// What the statement that was to run under the lock gave.
-    pub row: PgRow,
+    /// Read under the lock, in the same round trip, since every write needs them.
+    pub webhook_versions: Vec<i64>,
 }
 
-impl UserTurns {
-    fn lines(&self) -> MutexGuard<'_, HashMap<String, Line>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    async fn turn(&self, name: String, deadline: tokio::time::Instant) -> Result<Turn<'_>> {
-        let front = {
-            let mut lines = self.lines();
-            let line = lines.entry(name.clone()).or_default();
-            line.length += 1;
-            line.front.clone()
-        };
-        let mut turn = Turn { turns: self, name, front: None };
-        turn.front = Some(timeout_at(deadline, front.lock_owned()).await.map_err(|_| TIMED_OUT)?);
-        Ok(turn)
-    }
-
-    /// Locks `name`, which is a user's id or [`clock_lock`]. `statement` yields one row, and runs in the
-    /// round trip that gets the lock.
-    pub async fn lock<'a>(
-        &'a self,
-        postgres: &'a Postgres,
-        name: &str,
-        statement: &str,
-    ) -> Result<Locked<'a>> {
-        let deadline = tokio::time::Instant::now() + LONGEST_WAIT;
-        let (turn, lock) = (self.turn(name.to_owned(), deadline).await?, lock_number(name));
-        let statements = format!(
-            "SELECT CASE WHEN pg_try_advisory_xact_lock({lock}) THEN nextval('versions') END; {statement}"
+impl WaitingLines {
+    /// Waits for `lock` with no connection in hand.
+    pub async fn lock(&self, postgres: &Postgres, lock: Lock<'_>) -> Result<Locked> {
+        let (deadline, lock) = (Instant::now() + LONGEST_WAIT, lock.number());
+        let place = self.reach_front(lock, deadline).await?;
+        let sql = format!(
+            "SELECT CASE WHEN pg_try_advisory_xact_lock({lock}) THEN nextval('versions') END;
+             SELECT ARRAY(SELECT version FROM webhooks ORDER BY version)"
         );
         let mut longest_pause_ms = 2;
         loop {
             let mut connection = postgres.connection().await?;
-            let rows: [PgRow; 2] = connection
-                .begin_with(&statements)
-                .await?
-                .try_into()
-                .map_err(|_| sqlx::Error::RowNotFound)?;
-            let [locked, row] = rows;
-            if let Some(version) = locked.try_get(0)? {
-                return Ok(Locked { turn, connection, version, row });
+            let mut rows = connection.in_transaction(&sql).await?;
+            if let ((Some(version),), (webhook_versions,)) = (rows.next_row()?, rows.next_row()?) {
+                return Ok(Locked { place, connection, version, webhook_versions });
             }
             connection.end(false).await?;
-            if tokio::time::Instant::now() >= deadline {
+            if Instant::now() >= deadline {
                 return Err(TIMED_OUT);
             }
             sleep(Duration::from_millis(fastrand::u64(..longest_pause_ms))).await;
             longest_pause_ms = (2 * longest_pause_ms).min(20);
         }
     }
+
+    async fn reach_front(&self, lock: i64, deadline: Instant) -> Result<PlaceInLine> {
+        let front = {
+            let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let line = lines.entry(lock).or_default();
+            line.length += 1;
+            line.front.clone()
+        };
+        let mut place = PlaceInLine { lines: self.clone(), lock, front: None };
+        place.front = Some(timeout_at(deadline, front.lock_owned()).await.map_err(|_| TIMED_OUT)?);
+        Ok(place)
+    }
 }
 
-/// No user id has a control character, so this is no user's lock.
-pub fn clock_lock(clock: &Name) -> String {
-    format!("clock\n{clock}")
-}
-
-impl Locked<'_> {
+impl Locked {
     pub async fn release(self) -> Result<()> {
         self.connection.end(false).await
     }
 
-    /// For the holder of a clock's lock: also locks `users`, and then takes the version and runs
-    /// `statement` again. This is the only wait for a second lock, and it goes in one order, so it
-    /// cannot deadlock.
-    pub async fn and_users(mut self, users: &[UserId], statement: &str) -> Result<Self> {
-        let mut locks = column(users, |user| lock_number(user.as_str()));
+    /// For the holder of a shared clock's lock: also locks `users`, and then takes a later version.
+    /// This is the only wait for a second lock, and it goes in one order, so it cannot deadlock.
+    pub async fn lock_users(&mut self, users: &[UserId]) -> Result<()> {
+        let mut locks = column(users, |user| Lock::User(user).number());
         locks.sort_unstable();
-        let statements = format!(
+        let sql = format!(
             "SELECT count(pg_advisory_xact_lock(lock)) FROM unnest(ARRAY{locks:?}::bigint[]) AS lock;
-             SELECT nextval('versions'); {statement}"
+             SELECT nextval('versions'), ARRAY(SELECT version FROM webhooks ORDER BY version)"
         );
-        let rows: [PgRow; 3] = self
-            .connection
-            .rows(AssertSqlSafe(statements))
-            .await?
-            .try_into()
-            .map_err(|_| sqlx::Error::RowNotFound)?;
-        let [_, version, row] = rows;
-        Ok(Self { version: version.try_get(0)?, row, ..self })
+        let mut rows = self.connection.in_transaction(&sql).await?;
+        rows.next_row::<()>()?;
+        (self.version, self.webhook_versions) = rows.next_row()?;
+        Ok(())
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for PlaceInLine {
     fn drop(&mut self) {
-        let mut lines = self.turns.lines();
-        if let Some(line) = lines.get_mut(&self.name) {
+        let mut lines = self.lines.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(line) = lines.get_mut(&self.lock) {
             line.length -= 1;
             if line.length == 0 {
-                lines.remove(&self.name);
+                lines.remove(&self.lock);
             }
         }
     }

@@ -1,44 +1,28 @@
-//! All SQL and all Redis, behind one [`Store`].
-//!
-//! Reads go through [`cache`]. Every write goes through [`write`], which no subject can skip.
+//! All SQL and all Redis, on typed rows. It makes no decisions, and no function here knows whether it
+//! is inside a write. Cached reads go through [`cache`].
 
-// First, so that the others can use its macros.
-#[macro_use]
-mod sql;
-
-mod cache;
-mod changes;
-mod clock;
-mod context;
-mod delivery;
+pub mod cache;
+pub mod changes;
+pub mod clock;
+pub mod context;
+pub mod delivery;
 mod document;
-mod error;
 mod handle;
-mod history;
-mod housekeeping;
-mod lock;
-mod now;
-mod overload;
-mod postgres;
-mod redis;
-mod request;
-mod template;
-mod timeline;
-mod user;
-mod workers;
-mod write;
+pub mod history;
+pub mod housekeeping;
+pub mod idempotency;
+pub mod lock;
+mod memory;
+pub mod postgres;
+pub mod rate_limit;
+pub mod redis;
+pub mod template;
+pub mod timeline;
+pub mod user;
 
 pub use self::{
     cache::{Freshness, Read, Source},
-    changes::Watch,
-    context::ContextWrite,
-    delivery::log::DeliveryQuery,
     document::Document,
-    error::{Error, Result},
     handle::Store,
-    overload::Overload,
-    postgres::migrate::migrate,
-    request::{Idempotency, Precondition, SharedWrite, VersionTag, Versions, WriteRequest},
-    timeline::{calendar::CalendarExport, query::EntryQuery},
-    workers::Workers,
+    memory::webhooks::Endpoints,
 };

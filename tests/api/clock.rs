@@ -183,7 +183,7 @@ fn old_rows_are_cleared_in_the_background() {
     }
     app.instance.stop(Signal::SIGTERM);
     let tables = [
-        ("offset_history", "created_ms", 91),
+        ("history", "created_ms", 91),
         ("idempotency", "created_ms", 2),
         ("offsets", "expires_ms", 1),
     ];

@@ -54,7 +54,7 @@ fn a_text_line_has_the_trace_id_only_if_it_is_one() {
 
 #[test]
 fn a_failing_redis_command_is_told_once_under_the_request_that_met_it() {
-    let app = App::with(&[JSON, ("RUST_LOG", "warn,timemachine::server=info")]);
+    let app = App::with(&[JSON, ("RUST_LOG", "warn,timemachine::serve=info")]);
     app.servers.redis::<()>(&["CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1"]);
     let client = app
         .header("x-request-id", "r1")

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, header};
 use super::{
     api_keys::ApiKeys,
     identity::{Identity, fingerprint, unauthenticated},
+    jwks::Provider,
     jwt::Tokens,
 };
 use crate::{
@@ -21,7 +22,6 @@ use crate::{
         hosts::AllowedHosts,
         wire::invalid::InField,
     },
-    store::Workers,
 };
 
 pub struct Access {
@@ -37,13 +37,9 @@ pub struct Access {
 }
 
 impl Access {
-    pub async fn new(
-        settings: &AccessSettings,
-        listen: SocketAddr,
-        workers: &Workers,
-    ) -> anyhow::Result<Self> {
+    pub async fn new(settings: &AccessSettings, listen: SocketAddr) -> anyhow::Result<Self> {
         let keys = ApiKeys::parse(given(settings.api_keys.as_ref()).unwrap_or_default())?;
-        let tokens = Tokens::new(settings, workers).await?;
+        let tokens = Tokens::new(settings).await?;
         let hosts =
             AllowedHosts::new(&settings.allowed_hosts).in_field("TIMEMACHINE_ALLOWED_HOSTS")?;
         let is_open = keys.is_empty() && tokens.is_none();
@@ -75,6 +71,11 @@ impl Access {
             writes_per_minute: settings.writes_per_minute,
             reads_per_minute: settings.reads_per_minute,
         })
+    }
+
+    /// The identity provider, if there is one.
+    pub fn provider(&self) -> Option<&Arc<Provider>> {
+        self.tokens.as_ref()?.provider.as_ref()
     }
 
     /// An open service has no credential to keep web pages out. A page could reach it by pointing

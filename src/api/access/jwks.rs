@@ -22,10 +22,7 @@ use tokio::{
 };
 
 use super::identity::unauthenticated;
-use crate::{
-    api::http::problem::{Code, Problem, Result},
-    store::Workers,
-};
+use crate::api::http::problem::{Code, Problem, Result};
 
 /// How long a withdrawn key may still be accepted.
 const REFRESH_INTERVAL: Duration = Duration::from_mins(5);
@@ -45,24 +42,25 @@ pub struct Provider {
 
 impl Provider {
     /// The provider need not be up.
-    pub async fn start(url: &str, workers: &Workers) -> anyhow::Result<Arc<Self>> {
+    pub async fn new(url: &str) -> anyhow::Result<Self> {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let provider = Arc::new(Self {
+        let provider = Self {
             url: url.context("TIMEMACHINE_JWKS_URL must be an https:// or http:// URL")?,
             client: reqwest::Client::builder().timeout(Duration::from_secs(3)).build()?,
             keys: RwLock::default(),
             generation: AtomicU64::new(0),
             last_asked: Mutex::default(),
-        });
+        };
         provider.refresh().await;
-        workers.start("identity provider's keys", &provider, async |provider: Arc<Self>| {
-            loop {
-                sleep(REFRESH_INTERVAL).await;
-                let _fetching = provider.last_asked.lock().await;
-                provider.refresh().await;
-            }
-        });
         Ok(provider)
+    }
+
+    pub async fn refresh_forever(self: Arc<Self>) {
+        loop {
+            sleep(REFRESH_INTERVAL).await;
+            let _fetching = self.last_asked.lock().await;
+            self.refresh().await;
+        }
     }
 
     pub fn generation(&self) -> u64 {

@@ -15,7 +15,6 @@ use crate::{
     api::http::problem::{Problem, Result},
     config::{AccessSettings, given},
     domain::Instant,
-    store::Workers,
 };
 
 /// RFC 7518 asks for a secret as long as the hash.
@@ -26,7 +25,7 @@ const NOT_BEFORE_LEEWAY_SECONDS: u64 = 5;
 
 pub struct Tokens {
     secret: Option<DecodingKey>,
-    provider: Option<Arc<Provider>>,
+    pub provider: Option<Arc<Provider>>,
     issuer: Option<String>,
     claim_names: ClaimNames,
     /// With the generation of the provider's keys under which each was verified.
@@ -35,7 +34,7 @@ pub struct Tokens {
 
 impl Tokens {
     /// `None` when JWTs are not configured.
-    pub async fn new(settings: &AccessSettings, workers: &Workers) -> anyhow::Result<Option<Self>> {
+    pub async fn new(settings: &AccessSettings) -> anyhow::Result<Option<Self>> {
         // Not trimmed: the secret must be, byte for byte, the one that signs.
         let secret = settings.jwt_secret.as_deref().filter(|secret| !secret.is_empty());
         let url = given(settings.jwks_url.as_ref());
@@ -58,7 +57,7 @@ impl Tokens {
              a provider signs tokens for other apps with the same keys"
         );
         let provider = match url {
-            Some(url) => Some(Provider::start(url, workers).await?),
+            Some(url) => Some(Arc::new(Provider::new(url).await?)),
             None => None,
         };
         let secret =

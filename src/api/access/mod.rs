@@ -1,4 +1,4 @@
-//! Who is calling, and what they may do.
+//! Who is calling.
 
 mod api_keys;
 mod claims;
@@ -6,6 +6,5 @@ mod gate;
 mod identity;
 mod jwks;
 mod jwt;
-pub mod permit;
 
-pub use self::gate::Access;
+pub use self::{gate::Access, identity::Identity, jwks::Provider};

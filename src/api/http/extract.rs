@@ -10,12 +10,12 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::problem::{Code, Problem, Result};
 use crate::{
-    api::app::App,
     domain::{
         EntryId, Invalid, Name, RefType,
+        revision::{VersionTag, Versions},
         wire::{input::Text, invalid::InField},
     },
-    store::{Freshness, VersionTag, Versions},
+    store::Freshness,
 };
 
 /// The path's parameter `name`, percent-decoded once.
@@ -27,37 +27,40 @@ pub async fn path_parameter<T: FromStr<Err = Invalid>>(parts: &mut Parts, name: 
     text.parse().in_field(name).map_err(|invalid| Problem::invalid(Code::InvalidPath, &invalid))
 }
 
-impl FromRequestParts<App> for RefType {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        path_parameter(parts, "refType").await
-    }
+/// What a path can name, besides its user.
+pub trait InPath: FromStr<Err = Invalid> {
+    const PARAMETER: &str;
 }
 
-impl FromRequestParts<App> for EntryId {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        path_parameter(parts, "id").await
-    }
+impl InPath for RefType {
+    const PARAMETER: &str = "refType";
 }
 
-impl FromRequestParts<App> for Name {
+impl InPath for EntryId {
+    const PARAMETER: &str = "id";
+}
+
+impl InPath for Name {
+    const PARAMETER: &str = "name";
+}
+
+pub struct Path<T>(pub T);
+
+impl<T: InPath, S: Sync> FromRequestParts<S> for Path<T> {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        path_parameter(parts, "name").await
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        path_parameter(parts, T::PARAMETER).await.map(Self)
     }
 }
 
 /// The query string, without the `reason` that any write may have. A parameter with no value counts as absent.
 pub struct Query<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let is_write = !parts.method.is_safe();
         parse_query(parts, |name| !(is_write && name == "reason")).map(Self)
     }
@@ -103,10 +106,10 @@ pub struct ReadOptions {
     pub if_none_match: Option<Versions>,
 }
 
-impl FromRequestParts<App> for ReadOptions {
+impl<S: Sync> FromRequestParts<S> for ReadOptions {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let no_cache = list(&parts.headers, header::CACHE_CONTROL)
             .any(|it| it.eq_ignore_ascii_case(b"no-cache"));
         // `fetch` adds this pair by itself, to get past the browser's cache and not ours.

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method};
+use axum::http::{HeaderMap, HeaderName, Method};
 
 use crate::logging::RequestTag;
 
@@ -25,18 +25,15 @@ impl RequestIds {
     }
 
     /// The caller's own id is kept if it is safe to log.
-    fn for_request(&self, headers: &HeaderMap) -> HeaderValue {
-        let is_plain = |id: &&HeaderValue| {
+    fn for_request(&self, headers: &HeaderMap) -> Arc<str> {
+        let is_plain = |id: &&str| {
             (1..=128).contains(&id.len())
-                && id
-                    .as_bytes()
-                    .iter()
-                    .all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/+=".contains(byte))
+                && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/+=".contains(&byte))
         };
-        headers.get(REQUEST_ID).filter(is_plain).cloned().unwrap_or_else(|| {
-            let id = format!("{:016x}", self.0.fetch_add(1, Ordering::Relaxed));
-            HeaderValue::try_from(id).expect("hex digits are a valid header")
-        })
+        match headers.get(REQUEST_ID).and_then(|id| id.to_str().ok()).filter(is_plain) {
+            Some(id) => id.into(),
+            None => format!("{:016x}", self.0.fetch_add(1, Ordering::Relaxed)).into(),
+        }
     }
 }
 

@@ -1,11 +1,9 @@
-//! What all routes share: reading requests, writing replies, and what happens round both.
+//! What all routes share: reading requests and writing replies. None of it knows the running service.
 
-pub mod body;
 pub mod compression;
 pub mod cors;
 pub mod extract;
 pub mod labels;
-pub mod observe;
 pub mod page;
 pub mod problem;
 pub mod reply;

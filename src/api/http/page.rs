@@ -1,4 +1,4 @@
-//! Lists: the query that asks for a page, and the schema of one.
+//! Lists: the query that asks for a page, and the reply.
 
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::IntoParams;
@@ -8,22 +8,31 @@ use crate::domain::{
     wire::page::{Cursor, Limit},
 };
 
-/// Describes the JSON of a [`Page`](crate::domain::wire::page::Page) of `$item`.
-macro_rules! page_schema {
+/// Defines the reply `$name`, a page of `$item`. Each has a name of its own, for generated clients.
+macro_rules! page_of {
     ($name:ident, $item:ty) => {
-        #[derive(ToSchema)]
+        #[derive(serde::Serialize, utoipa::ToSchema)]
         #[serde(rename_all = "camelCase")]
-        #[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-        struct $name {
-            items: Vec<$item>,
+        struct $name<'a> {
+            #[schema(value_type = Vec<$item>)]
+            items: Vec<&'a serde_json::value::RawValue>,
             /// Pass it as `cursor`, with the same other parameters; `null` on the last page.
             #[schema(required)]
-            next_cursor: Option<String>,
+            next_cursor: Option<&'a str>,
+        }
+
+        impl $name<'_> {
+            fn json(page: &$crate::domain::wire::page::Page) -> $crate::error::Result<String> {
+                let items = page.items.iter().map(|json| serde_json::from_str(json));
+                let (items, next_cursor) =
+                    (items.collect::<serde_json::Result<_>>()?, page.next_cursor.as_deref());
+                Ok($crate::domain::wire::json::to_json(&$name { items, next_cursor }))
+            }
         }
     };
 }
 
-pub(crate) use page_schema;
+pub(crate) use page_of;
 
 /// The query of a list whose cursor names a `P`.
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use crate::{
         Invalid,
         wire::{invalid::shortened, json::to_json},
     },
-    store::{self, Overload},
+    error::{Error, Overload},
 };
 
 pub type Result<T = Response> = std::result::Result<T, Problem>;
@@ -149,9 +149,9 @@ impl Problem {
     }
 
     /// For a route whose only input is its query, where a bad value is a 400.
-    pub fn in_query(error: store::Error) -> Self {
+    pub fn in_query(error: Error) -> Self {
         match error {
-            store::Error::Invalid(invalid) => Self::invalid(Code::InvalidQuery, &invalid),
+            Error::Invalid(invalid) => Self::invalid(Code::InvalidQuery, &invalid),
             other => other.into(),
         }
     }
@@ -163,32 +163,30 @@ impl From<Invalid> for Problem {
     }
 }
 
-impl From<store::Error> for Problem {
-    fn from(error: store::Error) -> Self {
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
         match error {
-            store::Error::Invalid(invalid) => invalid.into(),
-            store::Error::NotFound(detail) => Self::new(Code::NotFound, detail),
-            store::Error::Conflict(detail) => Self::new(Code::Conflict, detail),
-            store::Error::DeliveryFailed(detail) => Self::new(Code::DeliveryFailed, detail),
-            store::Error::ClockMoved => Self::new(Code::ClockMoved, error.to_string()),
-            store::Error::Forbidden(detail) => Self::new(Code::Forbidden, detail),
-            store::Error::TravelNotAllowed(detail) => Self::new(Code::TravelNotAllowed, detail),
-            store::Error::PreconditionFailed(_) => {
-                Self::new(Code::PreconditionFailed, error.to_string())
-            }
-            store::Error::IdempotencyKeyReused => Self::invalid(
+            Error::Invalid(invalid) => invalid.into(),
+            Error::NotFound(detail) => Self::new(Code::NotFound, detail),
+            Error::Conflict(detail) => Self::new(Code::Conflict, detail),
+            Error::DeliveryFailed(detail) => Self::new(Code::DeliveryFailed, detail),
+            Error::ClockMoved => Self::new(Code::ClockMoved, error.to_string()),
+            Error::Forbidden(detail) => Self::new(Code::Forbidden, detail),
+            Error::TravelNotAllowed(detail) => Self::new(Code::TravelNotAllowed, detail),
+            Error::PreconditionFailed(_) => Self::new(Code::PreconditionFailed, error.to_string()),
+            Error::IdempotencyKeyReused => Self::invalid(
                 Code::IdempotencyKeyReused,
                 &Invalid::field(
                     "Idempotency-Key",
                     "was used for another request in the last 24 hours; send a new key",
                 ),
             ),
-            store::Error::Overloaded(overload) => Self::overloaded(overload),
-            store::Error::Unavailable(cause) => {
+            Error::Overloaded(overload) => Self::overloaded(overload),
+            Error::Unavailable(cause) => {
                 Self::new(Code::Unavailable, "the database cannot be reached; try again shortly")
                     .because(&cause)
             }
-            store::Error::Internal(cause) => Self::internal(&cause),
+            Error::Internal(cause) => Self::internal(&cause),
         }
     }
 }

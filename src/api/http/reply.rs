@@ -9,10 +9,15 @@ use axum::{
 };
 use bytes::Bytes;
 use http_body_util::BodyExt;
+use serde::Serialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{extract::ReadOptions, problem::Problem};
-use crate::store::{self, Document, Overload, Read, Source, VersionTag};
+use crate::{
+    domain::{revision::VersionTag, wire::json::to_json},
+    error::{self, Overload},
+    store::{Document, Read, Source},
+};
 
 pub const CACHE_STATUS: HeaderName = HeaderName::from_static("cache-status");
 
@@ -62,7 +67,12 @@ pub fn written(document: Document) -> Response {
     with_etag(json(document.body), document.version)
 }
 
-pub fn deleted(_: Document) -> Response {
+/// The same, for what all users share.
+pub fn saved(version: i64, resource: &impl Serialize) -> Response {
+    with_etag(json(to_json(resource)), version)
+}
+
+pub fn deleted<T>(_: T) -> Response {
     StatusCode::NO_CONTENT.into_response()
 }
 
@@ -75,8 +85,16 @@ pub fn document(read: Read<Document>, options: &ReadOptions) -> Response {
     with_source(with_etag(response, version), read.source)
 }
 
+/// The same for what all users share, which is never cached.
+pub fn shared(version: i64, resource: &impl Serialize, options: &ReadOptions) -> Response {
+    document(
+        Read { value: Document::new(version, to_json(resource)), source: Source::Bypass },
+        options,
+    )
+}
+
 /// The same for a resource that may not exist: a 404 also says where it came from.
-pub fn document_if_found(read: Read<store::Result<Document>>, options: &ReadOptions) -> Response {
+pub fn document_if_found(read: Read<error::Result<Document>>, options: &ReadOptions) -> Response {
     match read.value {
         Ok(value) => document(Read { value, source: read.source }, options),
         Err(error) => with_source(Problem::from(error).into_response(), read.source),

@@ -14,7 +14,7 @@ use super::problem::{Code, Problem, Result};
 use crate::{
     config::Settings,
     domain::access::{Caller, Permission},
-    store::Overload,
+    error::Overload,
 };
 
 /// Far more tabs than one person has open.

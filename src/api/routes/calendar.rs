@@ -8,34 +8,40 @@ use axum::{
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::timeline::Timeline;
 use crate::{
     api::{
-        access::permit::{MayRead, MayWrite},
         app::App,
+        body::{Body, LARGE},
         http::{
-            body::{Body, LARGE},
-            extract::{Query, ReadOptions},
+            extract::{Path, Query, ReadOptions},
             problem::{Code, Problem, Result},
             reply,
         },
+        permit::{MayRead, MayWrite},
     },
     domain::{
-        RefType,
-        timeline::calendar::{File, left_out::LeftOut},
-        wire::input::Flag,
+        Entry, Instant, RefType, UserTime,
+        revision::VersionTag,
+        timeline::{
+            calendar::{File, export::export},
+            head::TimelineHead,
+            range::{Order, Range},
+            replies::ImportedTimeline,
+        },
+        wire::{input::Flag, page::Limit},
     },
-    store::{CalendarExport, Read},
+    error,
+    logging::spawn_blocking,
+    store::{
+        Read,
+        clock::time,
+        timeline::{catalog, query, whole},
+    },
+    write::timeline::whole::import_calendar,
 };
 
-#[derive(ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-struct ImportedTimeline {
-    #[serde(flatten)]
-    timeline: Timeline,
-    left_out: LeftOut,
-}
+/// How far ahead of the user's day a schedule is exported: two years.
+const HORIZON_MS: i64 = 730 * 86_400_000;
 
 /// An iCalendar file in UTF-8.
 #[derive(ToSchema)]
@@ -52,20 +58,59 @@ struct CalendarFile(String);
 pub async fn get_calendar(
     State(app): State<App>,
     MayRead(user): MayRead,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     options: ReadOptions,
 ) -> Result {
-    let known = options.if_none_match.as_ref();
-    let Read { value: CalendarExport { tag, file }, source } =
-        app.store.calendar(&user, &ref_type, options.freshness, known).await?;
-    let response = match file {
-        Some(file) => ([(CONTENT_TYPE, "text/calendar; charset=utf-8")], file).into_response(),
-        None => StatusCode::NOT_MODIFIED.into_response(),
-    };
+    let (store, freshness) = (&app.store, options.freshness);
+    let Read { value: time, mut source } = time::read(store, &user, freshness).await?;
+    if let Some(known) = &options.if_none_match {
+        let catalog = source.add(catalog::read(store, &user, freshness).await?);
+        let item = catalog.iter().find(|item| item.ref_type == ref_type);
+        let tag = item.map_or(tag(0, None), |it| tag(it.version, it.has_schedule.then_some(&time)));
+        if known.includes_exactly(tag) {
+            return Ok(reply::with_source(
+                reply::with_tag(StatusCode::NOT_MODIFIED.into_response(), tag),
+                source,
+            ));
+        }
+    }
+    let permit = app.exports.clone().acquire_owned().await;
+    let (head, entries) =
+        parse(source.add(whole::read(store, &user, &ref_type, freshness).await?).body).await?;
+    let tag = tag(head.version, head.has_schedule().then_some(&time));
+    let schedule = query::schedule(store, head.clone(), &time, &mut source).await?;
+    let span = Instant::ALL.start..time.day().starts_at.ms() + HORIZON_MS;
+    let file = spawn_blocking(move || {
+        let (_permit, range) = (permit, Range::new(span, Order::Asc, Limit::ONE, None));
+        export(&head, &entries, schedule.iter().flat_map(|it| it.occurrences(&range)))
+    });
+    let file = file.await.map_err(error::Error::from)??;
+    let response = ([(CONTENT_TYPE, "text/calendar; charset=utf-8")], file).into_response();
     Ok(reply::with_source(reply::with_tag(response, tag), source))
 }
 
-/// Unknown parameters are ignored here, since released callers may send them.
+/// A schedule's occurrences also depend on the user's zones and on their day.
+fn tag(version: i64, time: Option<&UserTime>) -> VersionTag {
+    let variant = time.map(|time| {
+        time.wall_clock().fingerprint() ^ crc32fast::hash(&time.day().starts_at.ms().to_be_bytes())
+    });
+    VersionTag { version, variant }
+}
+
+async fn parse(timeline: bytes::Bytes) -> error::Result<(TimelineHead, Vec<Entry>)> {
+    #[derive(Deserialize)]
+    struct Entries {
+        entries: Vec<Entry>,
+    }
+    spawn_blocking(move || {
+        Ok((
+            serde_json::from_slice(&timeline)?,
+            serde_json::from_slice::<Entries>(&timeline)?.entries,
+        ))
+    })
+    .await?
+}
+
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
@@ -86,7 +131,7 @@ pub struct ImportQuery {
 pub async fn put_calendar(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     Query(query): Query<ImportQuery>,
     mut body: Body<LARGE>,
 ) -> Result {
@@ -98,9 +143,8 @@ pub async fn put_calendar(
             )
         })
     });
+    let skips_invalid = query.skip_invalid.unwrap_or_default().0;
     Ok(reply::written(
-        app.store
-            .put_calendar(request, ref_type, file.await?, query.skip_invalid.unwrap_or_default().0)
-            .await?,
+        import_calendar(&app.writer, request, &ref_type, file.await?, skips_invalid).await?,
     ))
 }

@@ -1,28 +1,29 @@
 //! `/v1/clocks`
 
 use axum::extract::State;
-use utoipa::ToSchema;
 
 use crate::{
     api::{
-        access::permit::MayTravelAll,
         app::App,
+        body::Json,
         http::{
-            body::Json,
-            extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_schema},
+            extract::{Path, Query, ReadOptions},
+            page::{PageParameters, PageQuery, page_of},
             problem::Result,
             reply,
         },
+        permit::MayTravelAll,
     },
     domain::{
         Name,
         clock::shared::{SharedClock, SharedClockInput},
     },
-    store::{Read, Source},
+    error::Error,
+    store::clock::shared,
+    write::clock::set_members,
 };
 
-page_schema!(SharedClockPage, SharedClock);
+page_of!(SharedClockPage, SharedClock);
 
 /// List the shared clocks
 #[utoipa::path(get, path = "/v1/clocks", tag = "Clocks", params(PageParameters),
@@ -33,7 +34,9 @@ pub async fn list_clocks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(app.store.list_shared_clocks(after, limit).await?.to_json()))
+    Ok(reply::uncached(SharedClockPage::json(
+        &shared::list(&app.store.postgres, after, limit).await?,
+    )?))
 }
 
 /// Ask who shares a clock
@@ -45,11 +48,14 @@ pub async fn list_clocks(
 pub async fn get_clock(
     State(app): State<App>,
     _: MayTravelAll,
-    name: Name,
+    Path(name): Path<Name>,
     options: ReadOptions,
 ) -> Result {
-    let value = app.store.shared_clock(&name).await?;
-    Ok(reply::document(Read { value, source: Source::Bypass }, &options))
+    let clock = shared::read(&mut app.store.postgres.connection().await?, &name).await?;
+    let clock = clock.ok_or_else(|| {
+        Error::NotFound(format!("there is no clock `{name}`; /v1/clocks lists them"))
+    })?;
+    Ok(reply::shared(clock.version, &clock, &options))
 }
 
 /// Put users on one clock
@@ -62,10 +68,10 @@ pub async fn get_clock(
 pub async fn put_clock(
     State(app): State<App>,
     MayTravelAll(request): MayTravelAll,
-    name: Name,
+    Path(name): Path<Name>,
     Json(input, _body): Json<SharedClockInput>,
 ) -> Result {
-    Ok(reply::written(app.store.set_members(request, name, input.members()?).await?))
+    Ok(reply::written(set_members(&app.writer, request, &name, &input.members()?).await?))
 }
 
 /// End the sharing of a clock
@@ -75,7 +81,7 @@ pub async fn put_clock(
 pub async fn delete_clock(
     State(app): State<App>,
     MayTravelAll(request): MayTravelAll,
-    name: Name,
+    Path(name): Path<Name>,
 ) -> Result {
-    Ok(reply::deleted(app.store.set_members(request, name, Vec::new()).await?))
+    Ok(reply::deleted(set_members(&app.writer, request, &name, &[]).await?))
 }

@@ -6,20 +6,21 @@ use utoipa::IntoParams;
 
 use crate::{
     api::{
-        access::permit::{MayRead, MayWriteContext},
         app::App,
+        body::Json,
         http::{
-            body::Json,
             extract::{Query, ReadOptions},
             problem::Result,
             reply,
         },
+        permit::{MayRead, MayWriteContext},
     },
     domain::{Context, context::ContextInput, wire::input::Flag},
-    store::ContextWrite,
+    error::Error,
+    store,
+    write::context::{self, ContextWrite},
 };
 
-/// Unknown parameters are ignored here, since released callers may send them.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ContextQuery {
@@ -45,7 +46,12 @@ pub async fn get_context(
     MayRead(user): MayRead,
     options: ReadOptions,
 ) -> Result {
-    Ok(reply::document_if_found(app.store.context(&user, options.freshness).await?, &options))
+    let none = || Error::NotFound("this user has no context; PUT one with a `timeZone`".into());
+    let read = store::context::read(&app.store, &user, options.freshness).await?;
+    Ok(reply::document_if_found(
+        read.map(|it| if it.version > 0 { Ok(it) } else { Err(none()) }),
+        &options,
+    ))
 }
 
 /// Set a user's context
@@ -60,7 +66,7 @@ pub async fn put_context(
     Query(query): Query<ContextQuery>,
     Json(input, _body): Json<ContextInput>,
 ) -> Result {
-    Ok(reply::written(app.store.write_context(request, input, query.mode(false)).await?))
+    Ok(reply::written(context::save(&app.writer, request, input, query.mode(false)).await?))
 }
 
 /// Change part of a user's context
@@ -74,7 +80,7 @@ pub async fn patch_context(
     Query(query): Query<ContextQuery>,
     Json(input, _body): Json<ContextInput>,
 ) -> Result {
-    Ok(reply::written(app.store.write_context(request, input, query.mode(true)).await?))
+    Ok(reply::written(context::save(&app.writer, request, input, query.mode(true)).await?))
 }
 
 /// Delete a user's context
@@ -85,5 +91,5 @@ pub async fn delete_context(
     State(app): State<App>,
     MayWriteContext(request): MayWriteContext,
 ) -> Result {
-    Ok(reply::deleted(app.store.delete_context(request).await?))
+    Ok(reply::deleted(context::delete(&app.writer, request).await?))
 }

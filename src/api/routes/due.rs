@@ -1,33 +1,24 @@
 //! `/v1/users/{userId}/due`
 
 use axum::extract::State;
-use utoipa::ToSchema;
 
 use super::entry::RangeQuery;
 use crate::{
     api::{
-        access::permit::MayRead,
         app::App,
         http::{
             extract::{Query, ReadOptions},
-            page::page_schema,
+            page::page_of,
             problem::{Problem, Result},
             reply,
         },
+        permit::MayRead,
     },
-    domain::{Entry, RefType, timeline::range::Bound},
+    domain::timeline::{range::Bound, replies::DueEntry},
+    store::{Read, timeline::query::due},
 };
 
-#[derive(ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-struct DueEntry {
-    #[serde(flatten)]
-    entry: Entry,
-    ref_type: RefType,
-}
-
-page_schema!(DuePage, DueEntry);
+page_of!(DuePage, DueEntry);
 
 /// List what fell due in a span, across a user's timelines
 ///
@@ -43,6 +34,7 @@ pub async fn list_due(
     if query.to.is_none() {
         query.through.get_or_insert(Bound::NOW);
     }
-    let read = app.store.due(&user, query.into(), options.freshness).await;
-    Ok(reply::computed(read.map_err(Problem::in_query)?.map(|page| page.to_json())))
+    let read = due(&app.store, &user, query.into(), options.freshness).await;
+    let Read { value, source } = read.map_err(Problem::in_query)?;
+    Ok(reply::computed(Read { value: DuePage::json(&value)?, source }))
 }

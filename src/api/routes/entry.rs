@@ -6,42 +6,39 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     api::{
-        access::permit::{MayRead, MayWrite},
         app::App,
+        body::{Json, LARGE, PostBody},
         http::{
-            body::{Json, LARGE, PostBody},
-            extract::{Query, ReadOptions},
-            page::page_schema,
+            extract::{Path, Query, ReadOptions},
+            page::page_of,
             problem::{Problem, Result},
             reply,
         },
+        permit::{MayRead, MayWrite},
     },
     domain::{
-        Duration, Entry, EntryId, Instant, RefType,
+        Duration, Entry, EntryId, RefType,
         timeline::{
             entry_input::EntryInput,
             range::{Bound, Bounds, Order, Position},
+            replies::VersionedEntry,
         },
         wire::{
             input::{AnyCase, Flag},
             page::{Cursor, Limit},
         },
     },
-    store::{EntryQuery, WriteRequest},
+    store::{
+        Read,
+        timeline::query::{EntryQuery, entries, entry},
+    },
+    write::{
+        WriteRequest,
+        timeline::entry::{delete, put, shift},
+    },
 };
 
-/// An entry, with the version of its timeline.
-#[derive(ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-struct VersionedEntry {
-    #[serde(flatten)]
-    entry: Entry,
-    version: i64,
-    updated_at: Instant,
-}
-
-page_schema!(EntryPage, Entry);
+page_of!(EntryPage, Entry);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -90,12 +87,13 @@ impl From<RangeQuery> for EntryQuery {
 pub async fn list_entries(
     State(app): State<App>,
     MayRead(user): MayRead,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     options: ReadOptions,
     Query(query): Query<RangeQuery>,
 ) -> Result {
-    let read = app.store.entries(&user, &ref_type, query.into(), options.freshness).await;
-    Ok(reply::computed(read.map_err(Problem::in_query)?.map(|page| page.to_json())))
+    let read = entries(&app.store, &user, &ref_type, query.into(), options.freshness).await;
+    let Read { value, source } = read.map_err(Problem::in_query)?;
+    Ok(reply::computed(Read { value: EntryPage::json(&value)?, source }))
 }
 
 /// Read one entry
@@ -107,12 +105,12 @@ pub async fn list_entries(
 pub async fn get_entry(
     State(app): State<App>,
     MayRead(user): MayRead,
-    ref_type: RefType,
-    id: EntryId,
+    Path(ref_type): Path<RefType>,
+    Path(id): Path<EntryId>,
     options: ReadOptions,
 ) -> Result {
     Ok(reply::document_if_found(
-        app.store.entry(&user, &ref_type, &id, options.freshness).await?,
+        entry(&app.store, &user, &ref_type, &id, options.freshness).await?,
         &options,
     ))
 }
@@ -125,11 +123,11 @@ pub async fn get_entry(
 pub async fn put_entry(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
-    id: EntryId,
+    Path(ref_type): Path<RefType>,
+    Path(id): Path<EntryId>,
     Json(input, _body): Json<EntryInput, LARGE>,
 ) -> Result {
-    Ok(reply::written(app.store.put_entry(request, ref_type, id, input).await?))
+    Ok(reply::written(put(&app.writer, request, &ref_type, id, input).await?))
 }
 
 /// Delete one entry
@@ -138,10 +136,10 @@ pub async fn put_entry(
 pub async fn delete_entry(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
-    id: EntryId,
+    Path(ref_type): Path<RefType>,
+    Path(id): Path<EntryId>,
 ) -> Result {
-    Ok(reply::deleted(app.store.delete_entry(request, ref_type, id).await?))
+    Ok(reply::deleted(delete(&app.writer, request, &ref_type, id).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -162,10 +160,10 @@ pub struct ShiftInput {
 pub async fn shift_entry(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
-    id: EntryId,
+    Path(ref_type): Path<RefType>,
+    Path(id): Path<EntryId>,
     PostBody(input, idempotency): PostBody<ShiftInput>,
 ) -> Result {
     let request = WriteRequest { idempotency, ..request };
-    Ok(reply::written(app.store.shift_entry(request, ref_type, id, input.by).await?))
+    Ok(reply::written(shift(&app.writer, request, &ref_type, id, input.by).await?))
 }

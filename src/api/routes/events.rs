@@ -16,12 +16,13 @@ use utoipa::ToSchema;
 
 use crate::{
     api::{
-        access::permit::MayListen,
         app::App,
         http::{problem::Result, streams::StreamPermit},
+        permit::MayListen,
     },
     domain::{Date, Instant, RefType, UserId, wire::json::to_json},
-    store::{self, Freshness, Watch},
+    error,
+    store::{Freshness, changes::Watch, clock::time, timeline::catalog},
 };
 
 /// One event of the stream.
@@ -60,7 +61,7 @@ pub async fn stream_events(
 ) -> Result {
     app.metrics.event_streams.inc();
     let mut events_of_user = EventStream {
-        watch: app.store.watch(&user),
+        watch: app.store.changes.watch(&user),
         app,
         user,
         until,
@@ -121,11 +122,11 @@ impl EventStream {
         self.until.is_none_or(|until| Instant::now() < until).then_some(events)
     }
 
-    async fn new_events(&mut self) -> store::Result<Vec<Event>> {
+    async fn new_events(&mut self) -> error::Result<Vec<Event>> {
         let (store, user) = (&self.app.store, &self.user);
         let (time, timelines) = tokio::try_join!(
-            store.user_time(user, Freshness::Cached),
-            store.timelines(user, Freshness::Cached)
+            time::read(store, user, Freshness::Cached),
+            catalog::read(store, user, Freshness::Cached)
         )?;
         let time = time.value;
         let current = Snapshot {

@@ -6,20 +6,21 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     api::{
-        access::permit::{MayRead, MayReadAll},
         app::App,
+        body::Json,
         http::{
-            body::Json,
             extract::{Query, ReadOptions},
             problem::{Code, Problem, Result},
             reply,
         },
+        permit::{MayRead, MayReadAll},
     },
     domain::{
         Instant, UserId, UserTime, When,
         clock::now::Now,
         wire::{input::List, json::to_json},
     },
+    store::clock::time,
 };
 
 /// Room for 1,000 ids of the greatest length.
@@ -51,7 +52,7 @@ pub async fn get_now(
     options: ReadOptions,
     Query(query): Query<AtQuery>,
 ) -> Result {
-    let read = app.store.user_time(&user, options.freshness).await?;
+    let read = time::read(&app.store, &user, options.freshness).await?;
     let instant = query.instant(&read.value)?;
     Ok(reply::computed(read.map(|time| to_json(&time.describe(instant)))))
 }
@@ -78,7 +79,7 @@ pub async fn get_now_for_users(
     options: ReadOptions,
     Json(request, _body): Json<NowRequest, USERS_BODY_LIMIT>,
 ) -> Result {
-    let read = app.store.user_times(&request.user_ids.0, options.freshness).await?;
+    let read = time::read_many(&app.store, &request.user_ids.0, options.freshness).await?;
     Ok(reply::computed(read.map(|times| {
         to_json(&NowList {
             items: times.iter().map(|time| time.describe(time.reading())).collect(),

@@ -3,28 +3,28 @@
 use std::time::Duration;
 
 use axum::extract::State;
-use utoipa::ToSchema;
 
 use crate::{
     api::{
-        access::permit::{MayRead, MayReadAll, MayTravel},
         app::App,
+        body::{Json, Nothing, PostBody},
         http::{
-            body::{Json, Nothing, PostBody},
             extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, UsersQuery, page_schema},
+            page::{PageParameters, PageQuery, UsersQuery, page_of},
             problem::Result,
             reply,
         },
+        permit::{MayRead, MayReadAll, MayTravel},
     },
+    delivery::step,
     domain::{
         Offset,
-        clock::{
-            advance::{AdvanceInput, Advanced, Deliver},
-            travel::{OffsetChange, OffsetInput, OffsetPatch},
-        },
+        advance::{AdvanceInput, Advanced, Deliver},
+        clock::travel::{OffsetInput, OffsetPatch},
+        history::OffsetChange,
     },
-    store::WriteRequest,
+    store::{clock::offset, history},
+    write::{WriteRequest, clock},
 };
 
 /// Read a user's offset
@@ -37,7 +37,7 @@ pub async fn get_offset(
     MayRead(user): MayRead,
     options: ReadOptions,
 ) -> Result {
-    Ok(reply::document(app.store.offset(&user, options.freshness).await?, &options))
+    Ok(reply::document(offset::read(&app.store, &user, options.freshness).await?, &options))
 }
 
 /// Set a user's clock
@@ -48,7 +48,7 @@ pub async fn put_offset(
     MayTravel(request): MayTravel,
     Json(input, _body): Json<OffsetInput>,
 ) -> Result {
-    Ok(reply::written(app.store.put_offset(request.because(input.reason.clone()), input).await?))
+    Ok(reply::written(clock::put(&app.writer, request.because(input.reason.clone()), input).await?))
 }
 
 /// Change a clock's speed or expiry
@@ -61,7 +61,9 @@ pub async fn patch_offset(
     MayTravel(request): MayTravel,
     Json(patch, _body): Json<OffsetPatch>,
 ) -> Result {
-    Ok(reply::written(app.store.patch_offset(request.because(patch.reason.clone()), patch).await?))
+    Ok(reply::written(
+        clock::patch(&app.writer, request.because(patch.reason.clone()), patch).await?,
+    ))
 }
 
 /// Return a user to real time
@@ -72,7 +74,7 @@ pub async fn delete_offset(
     MayTravel(request): MayTravel,
     Query(Nothing {}): Query<Nothing>,
 ) -> Result {
-    Ok(reply::deleted(app.store.reset_offset(request).await?))
+    Ok(reply::deleted(clock::reset(&app.writer, request).await?))
 }
 
 /// Move a user's clock
@@ -96,8 +98,10 @@ pub async fn advance_offset(
     let (destination, longest) =
         (input.destination()?, Duration::from_secs(input.timeout_seconds()));
     Ok(reply::written(match input.deliver() {
-        Deliver::Step => app.store.step(request, destination, longest, &app.stopping).await?,
-        deliver => app.store.advance(request, destination, deliver).await?,
+        Deliver::Step => {
+            step::advance(&app.writer, request, destination, longest, &app.stopping).await?
+        }
+        deliver => clock::advance(&app.writer, request, destination, deliver).await?,
     }))
 }
 
@@ -111,10 +115,10 @@ pub async fn touch_offset(
     MayTravel(request): MayTravel,
     PostBody(Nothing {}, idempotency): PostBody<Nothing>,
 ) -> Result {
-    Ok(reply::written(app.store.touch_offset(WriteRequest { idempotency, ..request }).await?))
+    Ok(reply::written(clock::touch(&app.writer, WriteRequest { idempotency, ..request }).await?))
 }
 
-page_schema!(HistoryPage, OffsetChange);
+page_of!(HistoryPage, OffsetChange);
 
 /// List the changes of a user's clock
 ///
@@ -127,10 +131,12 @@ pub async fn list_offset_history(
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    Ok(reply::uncached(app.store.offset_history(&user, before, limit).await?.to_json()))
+    Ok(reply::uncached(HistoryPage::json(
+        &history::list_offset_changes(&app.store.postgres, &user, before, limit).await?,
+    )?))
 }
 
-page_schema!(OffsetPage, Offset);
+page_of!(OffsetPage, Offset);
 
 /// List the users who are off real time
 #[utoipa::path(get, path = "/v1/offsets", tag = "Offset", params(UsersQuery),
@@ -141,5 +147,7 @@ pub async fn list_offsets(
     Query(query): Query<UsersQuery>,
 ) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(reply::uncached(app.store.shifted_offsets(prefix, after, limit).await?.to_json()))
+    Ok(reply::uncached(OffsetPage::json(
+        &offset::list_shifted(&app.store, prefix, after, limit).await?,
+    )?))
 }

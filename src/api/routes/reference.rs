@@ -11,14 +11,13 @@ use bytes::Bytes;
 use crate::api::{
     app::App,
     http::problem::{Code, Problem, Result},
-    spec::openapi_yaml,
 };
 
 const FOR_PHONES: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="stylesheet" href="../console/styles/reference.css"></head>"#;
 
-pub fn pages() -> Router<App> {
-    let spec = Bytes::from(openapi_yaml());
+pub fn pages(spec: String) -> Router<App> {
+    let spec = Bytes::from(spec);
     Router::new()
         .route("/openapi.yaml", get(async move || ([(CONTENT_TYPE, "application/yaml")], spec)))
         .route("/docs", get(async || Redirect::to("docs/")))

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::{
     api::{app::App, http::problem::Result},
     domain::TZDB_VERSION,
-    store,
+    error::Error,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -42,7 +42,7 @@ pub struct Readiness {
     /// The release of the IANA time zone database inside the binary.
     #[schema(examples("2026f"))]
     tzdb: &'static str,
-    #[schema(examples("0.1.0"))]
+    #[schema(examples("0.3.0"))]
     version: &'static str,
 }
 
@@ -52,16 +52,16 @@ pub struct Readiness {
 #[utoipa::path(get, path = "/readyz", tag = "Service",
     responses((status = 200, description = "It can", body = Readiness), (status = 503)))]
 pub async fn get_readiness(State(app): State<App>) -> Result<Json<Readiness>> {
-    let servers = app.store.connectivity();
-    if !servers.postgres_up {
-        return Err(store::Error::Unavailable("it is down".into()).into());
+    let cache = &app.store.cache;
+    if !app.store.postgres.monitor.is_reachable() {
+        return Err(Error::Unavailable("it is down".into()).into());
     }
     Ok(Json(Readiness {
         status: "ok",
         postgres: "up",
-        redis: servers.redis_up.map_or("off", |is_up| if is_up { "up" } else { "down" }),
-        redis_problem: servers.redis_problem,
-        cache_trusted: servers.cache_trusted,
+        redis: cache.is_connected().map_or("off", |is_up| if is_up { "up" } else { "down" }),
+        redis_problem: cache.redis_problem(),
+        cache_trusted: cache.trusted_link().is_some(),
         tzdb: TZDB_VERSION,
         version: env!("CARGO_PKG_VERSION"),
     }))
@@ -69,8 +69,8 @@ pub async fn get_readiness(State(app): State<App>) -> Result<Json<Readiness>> {
 
 /// For scrapers, and so not in the OpenAPI description.
 pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
-    // Asked only to bring its gauges up to date.
-    app.store.connectivity();
+    app.store.postgres.update_gauges();
+    app.store.cache.update_gauges();
     (
         [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         app.metrics.render(),

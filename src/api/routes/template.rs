@@ -2,29 +2,31 @@
 
 use axum::extract::State;
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 
 use crate::{
     api::{
-        access::permit::{MayReadAll, MayWriteAll},
         app::App,
+        body::{Json, LARGE, Nothing, PostBody},
         http::{
-            body::{Json, LARGE, Nothing, PostBody},
-            extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_schema},
+            extract::{Path, Query, ReadOptions},
+            page::{PageParameters, PageQuery, page_of},
             problem::Result,
             reply,
         },
+        permit::{MayReadAll, MayWriteAll},
     },
     domain::{
         Name,
         timeline::template::{Rollout, Template, TemplateInput, TemplateSummary},
         wire::json::to_json,
     },
-    store::{Read, Source},
+    error::Error,
+    store::template::{rollout, versions},
+    write::template,
 };
 
-page_schema!(TemplatePage, TemplateSummary<'static>);
+page_of!(TemplatePage, TemplateSummary);
 
 /// List the templates
 #[utoipa::path(get, path = "/v1/templates", tag = "Templates", params(PageParameters),
@@ -35,7 +37,9 @@ pub async fn list_templates(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(app.store.list_templates(after, limit).await?.to_json()))
+    Ok(reply::uncached(TemplatePage::json(
+        &versions::list(&app.store.postgres, after, limit).await?,
+    )?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -55,12 +59,17 @@ pub struct VersionQuery {
 pub async fn get_template(
     State(app): State<App>,
     _: MayReadAll,
-    name: Name,
+    Path(name): Path<Name>,
     options: ReadOptions,
     Query(query): Query<VersionQuery>,
 ) -> Result {
-    let value = app.store.template(&name, query.version).await?;
-    Ok(reply::document(Read { value, source: Source::Bypass }, &options))
+    let template =
+        versions::read(&mut app.store.postgres.connection().await?, &name, query.version).await?;
+    let template = template.ok_or_else(|| match query.version {
+        Some(version) => Error::NotFound(format!("no template `{name}` has the version {version}")),
+        None => versions::not_found(&name),
+    })?;
+    Ok(reply::shared(template.version, &template, &options))
 }
 
 /// Store a template
@@ -72,10 +81,11 @@ pub async fn get_template(
 pub async fn put_template(
     State(app): State<App>,
     MayWriteAll(request): MayWriteAll,
-    name: Name,
+    Path(name): Path<Name>,
     Json(input, _body): Json<TemplateInput, LARGE>,
 ) -> Result {
-    Ok(reply::written(app.store.put_template(request, name, input).await?))
+    let template = template::put(&app.writer, request, &name, input).await?;
+    Ok(reply::saved(template.version, &template))
 }
 
 /// Delete a template and all its versions
@@ -83,9 +93,9 @@ pub async fn put_template(
 pub async fn delete_template(
     State(app): State<App>,
     MayWriteAll(request): MayWriteAll,
-    name: Name,
+    Path(name): Path<Name>,
 ) -> Result {
-    Ok(reply::deleted(app.store.delete_template(request, name).await?))
+    Ok(reply::deleted(template::delete(&app.writer, request, &name).await?))
 }
 
 /// Move everyone enrolled to the current version
@@ -99,10 +109,10 @@ pub async fn delete_template(
 pub async fn start_rollout(
     State(app): State<App>,
     MayWriteAll(request): MayWriteAll,
-    name: Name,
+    Path(name): Path<Name>,
     PostBody(Nothing {}, _): PostBody<Nothing>,
 ) -> Result {
-    Ok(reply::json(to_json(&app.store.start_rollout(request, &name).await?)))
+    Ok(reply::json(to_json(&template::rollout::start(&app.writer, request, &name).await?)))
 }
 
 /// Ask how far the latest rollout has come
@@ -110,6 +120,6 @@ pub async fn start_rollout(
     (status = 200, description = "The rollout", body = Rollout),
     (status = 404, description = "There has been none"),
 ))]
-pub async fn get_rollout(State(app): State<App>, _: MayReadAll, name: Name) -> Result {
-    Ok(reply::uncached(to_json(&app.store.rollout(&name).await?)))
+pub async fn get_rollout(State(app): State<App>, _: MayReadAll, Path(name): Path<Name>) -> Result {
+    Ok(reply::uncached(to_json(&rollout::progress(&app.store.postgres, &name).await?)))
 }

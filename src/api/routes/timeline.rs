@@ -1,60 +1,45 @@
 //! `/v1/users/{userId}/timelines`, and whole timelines under it
 
 use axum::extract::State;
-use utoipa::ToSchema;
 
 use super::now::AtQuery;
 use crate::{
     api::{
-        access::permit::{MayRead, MayWrite},
         app::App,
+        body::{Json, LARGE, PostBody},
         http::{
-            body::{Json, LARGE, PostBody},
-            extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_schema},
+            extract::{Path, Query, ReadOptions},
+            page::{PageParameters, PageQuery, page_of},
             problem::{Code, Problem, Result},
             reply,
         },
+        permit::{MayRead, MayWrite},
     },
     domain::{
-        Entry, RefType,
+        RefType,
         timeline::{
-            head::TimelineHead,
             input::TimelineInput,
             pause::{PauseInput, ResumeInput},
             programme::ProgrammeDay,
+            replies::{Timeline, TimelineSummary},
         },
         wire::{
             json::to_json,
             page::{Item, Page},
         },
     },
-    store::{Read, WriteRequest},
+    store::{
+        Read,
+        clock::time,
+        timeline::{catalog, whole},
+    },
+    write::{
+        WriteRequest,
+        timeline::whole::{change_pauses, delete, patch, put},
+    },
 };
 
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes JSON that Postgres puts together")]
-pub struct Timeline {
-    #[serde(flatten)]
-    head: TimelineHead,
-    /// Sorted by `at`, and then by `id` bytewise.
-    entries: Vec<Entry>,
-}
-
-#[derive(ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that Postgres puts together")]
-struct TimelineSummary {
-    #[serde(flatten)]
-    head: TimelineHead,
-    #[schema(examples(1))]
-    entry_count: i64,
-    /// There if the timeline has a template or schedule items of its own.
-    #[serde(default)]
-    has_schedule: bool,
-}
-
-page_schema!(TimelinePage, TimelineSummary);
+page_of!(TimelinePage, TimelineSummary);
 
 /// List a user's timelines
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines", tag = "Timelines", params(PageParameters),
@@ -66,11 +51,11 @@ pub async fn list_timelines(
     Query(query): Query<PageQuery<RefType>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::computed(app.store.timelines(&user, options.freshness).await?.map(|timelines| {
-        let rest = timelines.into_iter().filter(|it| Some(&it.ref_type) > after.as_ref());
-        Page::new(rest.map(|it| Item { position: it.ref_type, json: it.json }).collect(), limit)
-            .to_json()
-    })))
+    let Read { value, source } = catalog::read(&app.store, &user, options.freshness).await?;
+    let rest = value.into_iter().filter(|it| Some(&it.ref_type) > after.as_ref());
+    let page =
+        Page::new(rest.map(|it| Item { position: it.ref_type, json: it.json }).collect(), limit);
+    Ok(reply::computed(Read { value: TimelinePage::json(&page)?, source }))
 }
 
 /// Read a whole timeline
@@ -81,10 +66,13 @@ pub async fn list_timelines(
 pub async fn get_timeline(
     State(app): State<App>,
     MayRead(user): MayRead,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     options: ReadOptions,
 ) -> Result {
-    Ok(reply::document(app.store.timeline(&user, &ref_type, options.freshness).await?, &options))
+    Ok(reply::document(
+        whole::read(&app.store, &user, &ref_type, options.freshness).await?,
+        &options,
+    ))
 }
 
 /// Replace a whole timeline
@@ -93,10 +81,10 @@ pub async fn get_timeline(
 pub async fn put_timeline(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     Json(input, _body): Json<TimelineInput, LARGE>,
 ) -> Result {
-    Ok(reply::written(app.store.put_timeline(request, ref_type, input).await?))
+    Ok(reply::written(put(&app.writer, request, &ref_type, input).await?))
 }
 
 /// Change a timeline, except for its entries
@@ -107,10 +95,10 @@ pub async fn put_timeline(
 pub async fn patch_timeline(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     Json(input, _body): Json<TimelineInput, LARGE>,
 ) -> Result {
-    Ok(reply::written(app.store.patch_timeline(request, ref_type, input).await?))
+    Ok(reply::written(patch(&app.writer, request, &ref_type, input).await?))
 }
 
 /// Pause a programme
@@ -124,12 +112,12 @@ pub async fn patch_timeline(
 pub async fn pause_timeline(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     PostBody(input, idempotency): PostBody<PauseInput>,
 ) -> Result {
-    Ok(reply::written(
-        app.store.pause(WriteRequest { idempotency, ..request }, ref_type, input).await?,
-    ))
+    let request = WriteRequest { idempotency, ..request };
+    let pause = |pauses: &[_], today| input.apply(pauses, today);
+    Ok(reply::written(change_pauses(&app.writer, request, &ref_type, "pause", pause).await?))
 }
 
 /// Resume a programme
@@ -142,12 +130,12 @@ pub async fn pause_timeline(
 pub async fn resume_timeline(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     PostBody(input, idempotency): PostBody<ResumeInput>,
 ) -> Result {
-    Ok(reply::written(
-        app.store.resume(WriteRequest { idempotency, ..request }, ref_type, input).await?,
-    ))
+    let request = WriteRequest { idempotency, ..request };
+    let resume = |pauses: &[_], today| Ok(input.apply(pauses, today));
+    Ok(reply::written(change_pauses(&app.writer, request, &ref_type, "resume", resume).await?))
 }
 
 /// Delete a timeline and its entries
@@ -155,9 +143,9 @@ pub async fn resume_timeline(
 pub async fn delete_timeline(
     State(app): State<App>,
     MayWrite(request): MayWrite,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
 ) -> Result {
-    Ok(reply::deleted(app.store.delete_timeline(request, ref_type).await?))
+    Ok(reply::deleted(delete(&app.writer, request, &ref_type).await?))
 }
 
 /// Ask which programme day a user is on
@@ -170,13 +158,13 @@ pub async fn delete_timeline(
 pub async fn get_day(
     State(app): State<App>,
     MayRead(user): MayRead,
-    ref_type: RefType,
+    Path(ref_type): Path<RefType>,
     options: ReadOptions,
     Query(query): Query<AtQuery>,
 ) -> Result {
     let (Read { value: time, mut source }, head) = tokio::try_join!(
-        app.store.user_time(&user, options.freshness),
-        app.store.timeline_head(&user, &ref_type, options.freshness)
+        time::read(&app.store, &user, options.freshness),
+        catalog::read_head(&app.store, &user, &ref_type, options.freshness)
     )?;
     let programme =
         source.add(head).programme().map_err(|it| Problem::invalid(Code::NotFound, &it))?;

@@ -1,45 +1,31 @@
 //! `/v1/users`, and each user as a whole
 
 use axum::extract::State;
-use utoipa::ToSchema;
 
-use super::timeline::Timeline;
 use crate::{
     api::{
-        access::permit::{MayRead, MayReadAll, MayReplace, MayWrite},
         app::App,
+        body::Json,
         http::{
-            body::Json,
             extract::Query,
-            page::{PageParameters, PageQuery, UsersQuery, page_schema},
+            page::{PageParameters, PageQuery, UsersQuery, page_of},
             problem::Result,
             reply,
         },
+        permit::{MayRead, MayReadAll, MayReplace, MayWrite},
     },
     domain::{
-        UserId,
+        Instant, UserTime,
         history::HistoryItem,
-        user::{MAX_USER_BYTES, UserHead, UserInput},
+        user::{MAX_USER_BYTES, User, UserHead, UserInput, UserSummary},
     },
+    error::Error,
+    store::{history, user},
+    write::user::{erase, replace},
 };
 
-#[derive(ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that Postgres puts together")]
-struct UserSummary {
-    user_id: UserId,
-}
-
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes JSON that Postgres puts together")]
-struct User {
-    #[serde(flatten)]
-    head: UserHead,
-    timelines: Vec<Timeline>,
-}
-
-page_schema!(UserPage, UserSummary);
-page_schema!(UserHistoryPage, HistoryItem<'static>);
+page_of!(UserPage, UserSummary);
+page_of!(UserHistoryPage, HistoryItem);
 
 /// List the users who have anything stored
 #[utoipa::path(get, path = "/v1/users", tag = "Users", params(UsersQuery),
@@ -50,7 +36,9 @@ pub async fn list_users(
     Query(query): Query<UsersQuery>,
 ) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(reply::uncached(app.store.list_users(prefix, after, limit).await?.to_json()))
+    Ok(reply::uncached(UserPage::json(
+        &user::list(&app.store.postgres, prefix, after, limit).await?,
+    )?))
 }
 
 /// Read all of a user
@@ -62,7 +50,13 @@ pub async fn list_users(
     (status = 422),
 ))]
 pub async fn get_user(State(app): State<App>, MayRead(user): MayRead) -> Result {
-    Ok(reply::uncached(app.store.user(&user).await?))
+    let (record, timelines) =
+        user::select(&app.store, &mut app.store.postgres.connection().await?, &user).await?;
+    let head = UserHead::new(record.context.parse()?, &UserTime::new(record.time, Instant::now()));
+    if !head.is_stored() && timelines.0.is_empty() {
+        return Err(Error::NotFound("nothing is stored for this user".into()).into());
+    }
+    Ok(reply::uncached(timelines.with_head(head).await?))
 }
 
 /// Replace all of a user
@@ -78,7 +72,7 @@ pub async fn put_user(
     if input.is_off_real_time() {
         may_travel?;
     }
-    Ok(reply::json(app.store.put_user(request, input).await?.body))
+    Ok(reply::json(replace(&app.writer, request, input).await?.body))
 }
 
 /// List every write to a user
@@ -92,7 +86,9 @@ pub async fn list_history(
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    Ok(reply::uncached(app.store.history(&user, before, limit).await?.to_json()))
+    Ok(reply::uncached(UserHistoryPage::json(
+        &history::list(&app.store.postgres, &user, before, limit).await?,
+    )?))
 }
 
 /// Erase a user
@@ -100,5 +96,5 @@ pub async fn list_history(
 /// Removes the context, the offset, the history and every timeline, from Postgres and the cache.
 #[utoipa::path(delete, path = "/v1/users/{userId}", tag = "Users", responses((status = 204)))]
 pub async fn erase_user(State(app): State<App>, MayWrite(request): MayWrite) -> Result {
-    Ok(reply::deleted(app.store.erase_user(request).await?))
+    Ok(reply::deleted(erase(&app.writer, request).await?))
 }

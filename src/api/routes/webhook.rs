@@ -6,22 +6,21 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     api::{
-        access::permit::{MayAdminister, MayRead},
         app::App,
+        body::{Json, PostBody},
         http::{
-            body::{Json, PostBody},
-            extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_schema},
+            extract::{Path, Query, ReadOptions},
+            page::{PageParameters, PageQuery, page_of},
             problem::Result,
             reply,
         },
+        permit::{MayAdminister, MayRead},
     },
     domain::{
         Name, Zone,
         delivery::{
             log::{Delivery, DeliveryStatus},
-            secret::Secret,
-            webhook::{RetryInput, Webhook, WebhookInput},
+            webhook::{RetryInput, Webhook, WebhookInput, WebhookWithSecret},
         },
         wire::{
             input::AnyCase,
@@ -30,19 +29,15 @@ use crate::{
             page::{Cursor, Limit},
         },
     },
-    store::{DeliveryQuery, Read, Source},
+    store::delivery::{
+        log::{self, DeliveryQuery},
+        webhooks,
+    },
+    write::webhook,
 };
 
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-struct WebhookWithSecret {
-    #[serde(flatten)]
-    webhook: Webhook,
-    secret: Secret,
-}
-
-page_schema!(WebhookPage, Webhook);
-page_schema!(DeliveryPage, Delivery);
+page_of!(WebhookPage, Webhook);
+page_of!(DeliveryPage, Delivery);
 
 /// List the webhooks
 #[utoipa::path(get, path = "/v1/webhooks", tag = "Webhooks", params(PageParameters),
@@ -53,7 +48,9 @@ pub async fn list_webhooks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(app.store.list_webhooks(after, limit).await?.to_json()))
+    Ok(reply::uncached(WebhookPage::json(
+        &webhooks::list(&app.store.postgres, after, limit).await?,
+    )?))
 }
 
 /// Read a webhook
@@ -65,11 +62,11 @@ pub async fn list_webhooks(
 pub async fn get_webhook(
     State(app): State<App>,
     _: MayAdminister,
-    name: Name,
+    Path(name): Path<Name>,
     options: ReadOptions,
 ) -> Result {
-    let value = app.store.webhook(&name).await?;
-    Ok(reply::document(Read { value, source: Source::Bypass }, &options))
+    let webhook = &webhooks::read(&app.store, &name).await?.webhook;
+    Ok(reply::shared(webhook.version, webhook, &options))
 }
 
 /// Store a webhook
@@ -81,10 +78,11 @@ pub async fn get_webhook(
 pub async fn put_webhook(
     State(app): State<App>,
     MayAdminister(request): MayAdminister,
-    name: Name,
+    Path(name): Path<Name>,
     Json(input, _body): Json<WebhookInput>,
 ) -> Result {
-    Ok(reply::written(app.store.put_webhook(request, name, input).await?))
+    let saved = webhook::put(&app.writer, request, name, input).await?;
+    Ok(reply::saved(saved.webhook.version, &saved))
 }
 
 /// Delete a webhook, with its log and all that waits to be sent to it
@@ -92,9 +90,9 @@ pub async fn put_webhook(
 pub async fn delete_webhook(
     State(app): State<App>,
     MayAdminister(request): MayAdminister,
-    name: Name,
+    Path(name): Path<Name>,
 ) -> Result {
-    Ok(reply::deleted(app.store.delete_webhook(request, name).await?))
+    Ok(reply::deleted(webhook::delete(&app.writer, request, &name).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -127,10 +125,13 @@ impl From<LogQuery> for DeliveryQuery {
 pub async fn list_webhook_deliveries(
     State(app): State<App>,
     _: MayAdminister,
-    name: Name,
+    Path(name): Path<Name>,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    Ok(reply::uncached(app.store.webhook_deliveries(&name, query.into()).await?.to_json()))
+    let id = webhooks::read(&app.store, &name).await?.id;
+    Ok(reply::uncached(DeliveryPage::json(
+        &log::of_webhook(&app.store.postgres, id, query.into()).await?,
+    )?))
 }
 
 /// List a user's deliveries
@@ -141,7 +142,9 @@ pub async fn list_user_deliveries(
     MayRead(user): MayRead,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    Ok(reply::uncached(app.store.user_deliveries(&user, query.into()).await?.to_json()))
+    Ok(reply::uncached(DeliveryPage::json(
+        &log::of_user(&app.store.postgres, &user, query.into()).await?,
+    )?))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -161,11 +164,11 @@ struct Retried {
 pub async fn retry_deliveries(
     State(app): State<App>,
     MayAdminister(request): MayAdminister,
-    name: Name,
+    Path(name): Path<Name>,
     PostBody(input, _): PostBody<RetryInput>,
 ) -> Result {
     let since = input.since.map(|when| when.resolve(&Zone::UTC)).transpose().in_field("since")?;
     let deliveries =
-        app.store.retry_deliveries(request, &name, since, input.user_id.as_ref()).await?;
+        webhook::retry(&app.writer, request, &name, since, input.user_id.as_ref()).await?;
     Ok(reply::json(to_json(&Retried { deliveries })))
 }

@@ -1,8 +1,8 @@
 //! A user's virtual clock: what it reads, and the ways it moves.
 
-pub mod advance;
 pub mod expiry;
 pub mod memory;
+pub mod moves;
 pub mod now;
 pub mod offset;
 pub mod shared;

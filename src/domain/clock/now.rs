@@ -19,7 +19,7 @@ use crate::domain::{
 };
 
 /// As much of a stored context as telling the time needs. The rest is skipped, for speed.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TimeSettings {
     time_zone: Zone,
@@ -40,6 +40,15 @@ impl From<&Context> for TimeSettings {
     }
 }
 
+/// What is stored of a user's time. Its clock may have expired since.
+#[derive(Clone)]
+pub struct StoredTime {
+    pub settings: Option<TimeSettings>,
+    pub memory: ZoneMemory,
+    pub offset: Offset,
+}
+
+/// A user's time at the moment `real`.
 #[derive(Clone, Debug)]
 pub struct UserTime {
     /// 0 when the user has no context.
@@ -53,18 +62,17 @@ pub struct UserTime {
 }
 
 impl UserTime {
-    pub fn new(
-        settings: Option<TimeSettings>,
-        memory: ZoneMemory,
-        offset: Offset,
-        real: Instant,
-    ) -> Self {
+    pub fn new(StoredTime { settings, memory, offset }: StoredTime, real: Instant) -> Self {
         let context_version = settings.as_ref().map_or(0, |it| it.version);
         let ZoneMemory { held, earlier } = memory.unless_lapsed(real);
         let (days, locale) = settings.map_or_else(Default::default, |it| {
             (Days { zone: it.time_zone, start: it.day_start, held }, it.locale)
         });
         Self { context_version, days, earlier, locale, offset: offset.unless_expired(real), real }
+    }
+
+    pub fn user(&self) -> &UserId {
+        &self.offset.user_id
     }
 
     pub fn reading(&self) -> Instant {

@@ -79,6 +79,11 @@ impl Offset {
         Self { clock: self.clock, ..Self::real_time(self.user_id) }
     }
 
+    /// A row needs an anchor, since only a clock that is not stored has none.
+    pub fn anchored(self, real: Instant) -> Self {
+        Self { anchored_at: self.anchored_at.or(Some(real)), ..self }
+    }
+
     /// The same clock for another member.
     pub fn for_user(&self, user: &UserId) -> Self {
         Self { user_id: user.clone(), ..self.clone() }
@@ -146,8 +151,8 @@ impl Offset {
         Self { rate: Rate::FROZEN, stepping: Some(Stepping { advance, rate }), ..self }
     }
 
-    /// This clock at its own rate again, from what it reads at `real`.
-    pub fn released(self, real: Instant) -> Self {
+    /// This clock, no longer held by a stepping advance, going on from what it reads at `real`.
+    pub fn at_own_rate(self, real: Instant) -> Self {
         let Some(Stepping { rate, .. }) = self.stepping else { return self };
         let offset_ms = self.reading(real).ms() - real.ms();
         Self { offset_ms, rate, anchored_at: Some(real), stepping: None, ..self }

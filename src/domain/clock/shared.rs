@@ -13,7 +13,7 @@ use crate::domain::{
     },
 };
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct SharedClock {
     pub name: Name,

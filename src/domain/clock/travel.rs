@@ -1,6 +1,6 @@
-//! Setting and adjusting a clock, and the record that each move leaves.
+//! Setting and adjusting a clock.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{
@@ -123,49 +123,6 @@ impl OffsetPatch {
         let windows = self.expiry.apply(Some(kept), |it| it.0.apply(kept.0, kept.1, real));
         let (expiry, deadline) = windows.unwrap_or_default();
         Offset { rate, expiry, deadline, ..current.clone() }.set_to(current.reading(real), real)
-    }
-}
-
-/// One change of a user's clock.
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct OffsetChange {
-    /// The real time of the change.
-    pub at: Instant,
-    pub action: Action,
-    /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
-    #[schema(examples("qa-suite"))]
-    pub caller: String,
-    #[schema(required)]
-    pub reason: Option<Text>,
-    /// The clock's reading before.
-    pub from: Instant,
-    /// The clock's reading after.
-    pub to: Instant,
-    pub rate: Rate,
-    #[schema(required)]
-    pub expires_at: Option<Instant>,
-    pub version: i64,
-}
-
-/// PUT is `set`, PATCH is `adjust` and DELETE is `reset`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Set,
-    Adjust,
-    Advance,
-    Reset,
-}
-
-impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Set => "set",
-            Self::Adjust => "adjust",
-            Self::Advance => "advance",
-            Self::Reset => "reset",
-        }
     }
 }
 

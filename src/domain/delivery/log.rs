@@ -1,6 +1,7 @@
 //! A delivery as the log shows it.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantNames};
 use utoipa::ToSchema;
 
 use crate::domain::{
@@ -8,8 +9,9 @@ use crate::domain::{
     wire::invalid::{quoted, shortened},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum DeliveryStatus {
     Pending,
     Delivered,
@@ -17,19 +19,6 @@ pub enum DeliveryStatus {
     Failed,
     /// Never tried: it was too late, or past the bound on a user's backlog.
     Skipped,
-}
-
-impl DeliveryStatus {
-    pub const ALL: [Self; 4] = [Self::Pending, Self::Delivered, Self::Failed, Self::Skipped];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Delivered => "delivered",
-            Self::Failed => "failed",
-            Self::Skipped => "skipped",
-        }
-    }
 }
 
 /// One occurrence on its way to one webhook.

@@ -1,47 +1,39 @@
 //! What a webhook is sent.
 
-use serde::Deserialize;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
     Entry, Instant, RefType, UserId, short_digest,
     timeline::range::Position,
-    wire::json::{to_json, with_member},
+    wire::json::{Members, to_json},
 };
 
 /// The body of a delivery.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-pub struct WebhookEvent {
+#[derive(Serialize, ToSchema)]
+pub struct WebhookEvent<'a> {
     /// Later releases may add more types.
     #[schema(examples("entry.due"))]
-    r#type: String,
+    pub r#type: &'static str,
     /// The real time at which the user's clock reached the occurrence.
-    timestamp: Instant,
-    data: ReachedEntry,
+    pub timestamp: Instant,
+    pub data: ReachedEntry<'a>,
 }
 
 /// The item as `due` gives it, with its user.
-#[derive(ToSchema)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[expect(dead_code, reason = "describes JSON that is put together from stored text")]
-struct ReachedEntry {
+pub struct ReachedEntry<'a> {
     #[serde(flatten)]
-    entry: Entry,
-    ref_type: RefType,
-    user_id: UserId,
+    #[schema(value_type = Entry)]
+    pub entry: Members<'a>,
+    pub ref_type: &'a RefType,
+    pub user_id: &'a UserId,
     /// There if the user's clock is off real time.
-    #[serde(default)]
-    shifted: bool,
-}
-
-/// `item` is the occurrence as `due` gives it.
-pub fn message_body(item: &str, user: &UserId, reached: Instant, is_shifted: bool) -> String {
-    let mut data = with_member(item, "userId", &to_json(user));
-    if is_shifted {
-        data = with_member(&data, "shifted", "true");
-    }
-    format!(r#"{{"type":"entry.due","timestamp":"{reached}","data":{data}}}"#)
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub shifted: bool,
 }
 
 /// The same however often the occurrence is collected, until the user's `epoch` changes.

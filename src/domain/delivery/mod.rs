@@ -1,6 +1,7 @@
 //! Telling an app what its users' clocks reach: to whom, in what words, and how often to try.
 
 pub mod attempt;
+pub mod decide;
 pub mod log;
 pub mod message;
 pub mod passage;

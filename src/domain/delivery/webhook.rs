@@ -45,6 +45,13 @@ pub struct Webhook {
     pub updated_at: Instant,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct WebhookWithSecret {
+    #[serde(flatten)]
+    pub webhook: Webhook,
+    pub secret: Secret,
+}
+
 /// What is stored of a webhook that callers do not see.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct WebhookPrivate {
@@ -177,6 +184,10 @@ impl Endpoint {
 
     pub fn has_been_for(&self, user: &UserId) -> bool {
         self.scopes_for(user).next().is_some()
+    }
+
+    pub fn is_for(&self, user: &UserId) -> bool {
+        self.scopes_for(user).any(|scope| scope.until.is_none())
     }
 }
 

@@ -17,7 +17,8 @@ use crate::domain::{
 };
 
 /// RFC 3339 in UTC, with milliseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema, sqlx::Type)]
+#[sqlx(transparent)]
 #[schema(value_type = String, format = DateTime, examples("2027-03-01T00:00:00.000Z"))]
 pub struct Instant(i64);
 
@@ -30,6 +31,9 @@ impl Instant {
 
     /// Every instant, as milliseconds.
     pub const ALL: Range<i64> = Self::MIN.0..Self::MAX.0 + 1;
+
+    /// The start of 1970, which is before any real time that the service has seen.
+    pub const ZERO: Self = Self(0);
 
     /// Real time. Rules never call this: they are handed the time.
     pub fn now() -> Self {
@@ -61,6 +65,11 @@ impl Instant {
     /// Stops at the ends of the range.
     pub fn plus_ms(self, ms: i64) -> Self {
         Self::clamped(self.0.saturating_add(ms))
+    }
+
+    /// 0 if `earlier` is in fact later.
+    pub fn seconds_since(self, earlier: Self) -> f64 {
+        std::time::Duration::from_millis((self.0 - earlier.0).try_into().unwrap_or(0)).as_secs_f64()
     }
 
     pub fn timestamp(self) -> Timestamp {

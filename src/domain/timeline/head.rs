@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{
     pause::Pause,
     programme::{Programme, ProgrammeStatus},
-    schedule::item::ScheduleItem,
+    schedule_item::ScheduleItem,
     template::{Template, TemplateVersion},
 };
 use crate::domain::{

@@ -12,12 +12,12 @@ use super::{
     pause::{MAX_PAUSES, Pause},
     programme::DayCount,
     recurrence::Budget,
-    schedule::item::{ScheduleInput, ScheduleItemInput, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItemInput, resolve_items},
     size::MAX_ENTRIES,
     template::{Template, TemplateVersion},
 };
 use crate::domain::{
-    Invalid, JsonObject, Name, RefType, Revision, UserTime, Zone,
+    EntryId, Invalid, JsonObject, Name, RefType, Revision, UserTime, Zone,
     time::civil::UserDate,
     wire::{
         input::{List, Object, Patch, ReadOnly, Text, convert_each},
@@ -189,4 +189,35 @@ pub fn resolve_entries(
             Err(valid.entry.id.used_twice())
         }
     })
+}
+
+/// The ids of a timeline's schedule items, before and after a write. An entry must not have one of them.
+/// A rollout cannot be refused, so a pair that is stored already may stay.
+#[derive(Default)]
+pub struct ItemIds {
+    pub before: HashSet<EntryId>,
+    pub after: HashSet<EntryId>,
+    /// Those of `after` that a stored entry has.
+    pub stored_entries: Vec<EntryId>,
+}
+
+impl ItemIds {
+    /// For a write that keeps the stored entries, and gives the timeline `head`.
+    pub fn check_head(&self, head: &TimelineHead) -> Result<(), Invalid> {
+        let Some(id) = self.stored_entries.iter().find(|id| !self.before.contains(id)) else {
+            return Ok(());
+        };
+        Err(match head.schedule.iter().position(|item| item.id == *id) {
+            Some(index) => id.used_twice().within(&format!("schedule[{index}]")),
+            None => Invalid::field("template", id.used_twice().message),
+        })
+    }
+
+    /// For a write that replaces the stored entries with `entries`.
+    pub fn check_entries(&self, entries: &[ValidEntry]) -> Result<(), Invalid> {
+        let is_stored_pair = |id| self.before.contains(id) && self.stored_entries.contains(id);
+        let mut ids = entries.iter().map(|valid| &valid.entry.id).enumerate();
+        ids.find(|(_, id)| self.after.contains(id) && !is_stored_pair(*id))
+            .map_or(Ok(()), |(index, id)| Err(id.used_twice().within(&format!("entries[{index}]"))))
+    }
 }

@@ -8,7 +8,7 @@ pub const MAX_TIMELINES: usize = 256;
 pub const MAX_BYTES: usize = 16 * 1024 * 1024;
 
 /// How much a timeline holds. Each entry's bytes include the comma after it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, sqlx::FromRow)]
 pub struct Size {
     pub entries: i64,
     pub bytes: i64,

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     programme::DayCount,
-    schedule::item::{ScheduleInput, ScheduleItem, ScheduleItemInput, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, resolve_items},
 };
 use crate::domain::{
     Instant, Invalid, Name,
@@ -17,14 +17,12 @@ use crate::domain::{
 };
 
 /// One version of a template.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Template {
-    #[serde(deserialize_with = "stored")]
     pub name: Name,
     /// The default `title` of an enrolled timeline.
     #[schema(required)]
-    #[serde(default, deserialize_with = "stored")]
     pub title: Option<Text>,
     /// The default `days` of an enrolled timeline.
     #[schema(required, examples(42))]
@@ -36,12 +34,14 @@ pub struct Template {
 }
 
 /// A template without its schedule.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct TemplateSummary<'a> {
-    name: &'a Name,
+pub struct TemplateSummary {
+    #[serde(deserialize_with = "stored")]
+    name: Name,
     #[schema(required)]
-    title: Option<&'a Text>,
+    #[serde(default, deserialize_with = "stored")]
+    title: Option<Text>,
     #[schema(required)]
     days: Option<i64>,
     version: i64,
@@ -49,14 +49,19 @@ pub struct TemplateSummary<'a> {
 }
 
 impl Template {
-    pub fn summary(&self) -> TemplateSummary<'_> {
-        let Self { name, title, days, version, updated_at, .. } = self;
+    pub fn from_parts(summary: TemplateSummary, schedule: Vec<ScheduleItem>) -> Self {
+        let TemplateSummary { name, title, days, version, updated_at } = summary;
+        Self { name, title, days, version, updated_at, schedule }
+    }
+
+    pub fn summary(&self) -> TemplateSummary {
+        let &Self { days, version, updated_at, .. } = self;
         TemplateSummary {
-            name,
-            title: title.as_ref(),
-            days: *days,
-            version: *version,
-            updated_at: *updated_at,
+            name: self.name.clone(),
+            title: self.title.clone(),
+            days,
+            version,
+            updated_at,
         }
     }
 
@@ -110,7 +115,7 @@ impl TemplateInput {
 }
 
 /// How far the latest rollout of a template has come.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Rollout {
     #[schema(examples(12))]
     pub version: i64,

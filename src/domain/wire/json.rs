@@ -85,14 +85,14 @@ fn compact(json: &str) -> Result<String, Invalid> {
 }
 
 fn merge(target: Option<&RawValue>, patch: &RawValue) -> serde_json::Result<Box<RawValue>> {
-    type Members = IndexMap<String, Box<RawValue>>;
+    type Merged = IndexMap<String, Box<RawValue>>;
     let is_object = |json: &RawValue| json.get().starts_with('{');
     if !is_object(patch) {
         return Ok(patch.to_owned());
     }
     let target = target.filter(|json| is_object(json)).map_or("{}", RawValue::get);
-    let mut members: Members = serde_json::from_str(target)?;
-    for (name, value) in serde_json::from_str::<Members>(patch.get())? {
+    let mut members: Merged = serde_json::from_str(target)?;
+    for (name, value) in serde_json::from_str::<Merged>(patch.get())? {
         if value.get() == "null" {
             members.shift_remove(&name);
         } else {
@@ -111,10 +111,8 @@ pub fn to_json(value: &impl Serialize) -> String {
     String::from_utf8(json).expect("JSON is UTF-8")
 }
 
-/// Adds a member to a non-empty, compact JSON object without parsing either.
-pub fn with_member(object: &str, name: &str, json: &str) -> String {
-    format!("{},\"{name}\":{json}}}", object.strip_suffix('}').unwrap_or(object))
-}
+/// A stored JSON object whose values are left unread. With `#[serde(flatten)]` it is part of a reply.
+pub type Members<'a> = IndexMap<&'a str, &'a RawValue>;
 
 #[cfg(test)]
 mod tests {

@@ -69,7 +69,7 @@ impl<'de, P: DeserializeOwned> Deserialize<'de> for Cursor<P> {
 }
 
 /// One item of a list: where it stands, and its JSON.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, sqlx::FromRow)]
 pub struct Item<P> {
     pub position: P,
     pub json: String,
@@ -77,8 +77,9 @@ pub struct Item<P> {
 
 #[derive(Debug)]
 pub struct Page {
-    items: Vec<String>,
-    next_cursor: Option<String>,
+    /// Each as JSON.
+    pub items: Vec<String>,
+    pub next_cursor: Option<String>,
 }
 
 impl Page {
@@ -94,10 +95,5 @@ impl Page {
         let next_cursor =
             items.last().map(|item| BASE64_URL_SAFE_NO_PAD.encode(to_json(&item.position)));
         Self { items: items.into_iter().map(|item| item.json).collect(), next_cursor }
-    }
-
-    pub fn to_json(&self) -> String {
-        let (items, next) = (self.items.join(","), to_json(&self.next_cursor));
-        format!(r#"{{"items":[{items}],"nextCursor":{next}}}"#)
     }
 }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::StampedLink;
+use super::stamp::StampedLink;
 
 /// Not a setting, because the promise holds only if every instance has the same one.
 pub const LEASE: Duration = Duration::from_secs(1);
@@ -14,7 +14,7 @@ pub const LEASE: Duration = Duration::from_secs(1);
 pub const OUTLASTS_A_LEASE: Duration = Duration::from_millis(1100);
 
 /// One link in one term, which is what a lease is for.
-pub struct Tenure {
+pub struct LinkInTerm {
     pub term: i64,
     /// `None` when the service runs uncached.
     pub link: Option<Arc<StampedLink>>,
@@ -22,27 +22,30 @@ pub struct Tenure {
 
 /// An instance starts without one.
 #[derive(Default)]
-pub struct Lease(RwLock<Option<(Arc<Tenure>, Instant)>>);
+pub struct Lease(RwLock<Option<(Arc<LinkInTerm>, Instant)>>);
 
 impl Lease {
-    pub fn held(&self) -> Option<Arc<Tenure>> {
+    pub fn held(&self) -> Option<Arc<LinkInTerm>> {
         let lease = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        lease.as_ref().filter(|(_, ends)| Instant::now() < *ends).map(|(tenure, _)| tenure.clone())
+        lease
+            .as_ref()
+            .filter(|(_, ends)| Instant::now() < *ends)
+            .map(|(link_in_term, _)| link_in_term.clone())
     }
 
     /// The last one, also if it has run out.
-    pub fn last_held(&self) -> Option<Arc<Tenure>> {
+    pub fn last_held(&self) -> Option<Arc<LinkInTerm>> {
         self.0
             .read()
             .unwrap_or_else(PoisonError::into_inner)
             .as_ref()
-            .map(|(tenure, _)| tenure.clone())
+            .map(|(link_in_term, _)| link_in_term.clone())
     }
 
     /// Every write that committed before `swept` is known to have been invalidated.
-    pub fn renew(&self, tenure: &Arc<Tenure>, swept: Instant) {
+    pub fn renew(&self, link_in_term: &Arc<LinkInTerm>, swept: Instant) {
         *self.0.write().unwrap_or_else(PoisonError::into_inner) =
-            Some((tenure.clone(), swept + LEASE));
+            Some((link_in_term.clone(), swept + LEASE));
     }
 
     pub fn give_up(&self) {

@@ -1,16 +1,17 @@
 //! Loading documents from Postgres. Small ones that are wanted at the same moment come in one
 //! SELECT, which is always sent after each of its requests asked.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use sqlx::Row;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use super::{Key, Subject};
+use super::keys::{Key, Subject};
 use crate::{
     domain::UserId,
+    error::{Error, Result},
     store::{
-        Document, Error, Result, document::document_at, postgres::pool::Postgres, workers::Workers,
+        document::Document,
+        postgres::{Postgres, column},
     },
 };
 
@@ -32,58 +33,45 @@ struct Wanted {
 }
 
 impl Loader {
-    pub fn start(postgres: Postgres, workers: &Workers) -> Arc<Self> {
+    pub fn new(postgres: Postgres) -> Self {
         let (queue, wanted) = mpsc::unbounded_channel();
-        let loader = Arc::new(Self { postgres, queue, wanted: wanted.into() });
-        workers.start("batched reads", &loader, load_in_batches);
-        loader
+        Self { postgres, queue, wanted: wanted.into() }
     }
 
-    pub async fn load(&self, key: &Key) -> Result<Document> {
-        if let Some(ref_type) = &key.ref_type {
-            let query =
-                sqlx::query(key.subject.sql).bind(key.user.as_str()).bind(ref_type.as_str());
-            let rows = Box::pin(self.postgres.rows(query)).await?;
-            let Some(row) = rows.first() else { return Ok(Document::default()) };
-            return Ok(Document { skips_cache: row.try_get(3)?, ..document_at(row, 0)? });
+    pub async fn load(&self, Key { subject, user, ref_type, .. }: &Key) -> Result<Document> {
+        if ref_type.is_some() {
+            let found =
+                (subject.select)(&self.postgres, std::slice::from_ref(user), ref_type.as_ref());
+            return Ok(found.await?.remove(user).unwrap_or_default());
         }
         let (reply, document) = oneshot::channel();
-        let _ = self.queue.send(Wanted { subject: key.subject, user: key.user.clone(), reply });
+        let _ = self.queue.send(Wanted { subject, user: user.clone(), reply });
         document.await.map_err(|_| Error::Internal("a batch of reads was dropped".into()))?
     }
-}
 
-async fn load_in_batches(loader: Arc<Loader>) {
-    let mut queue = loader.wanted.lock().await;
-    let turns = Arc::new(Semaphore::new(BATCHES_AT_ONCE));
-    while let Ok(turn) = turns.clone().acquire_owned().await {
-        let (postgres, mut batch) = (loader.postgres.clone(), Vec::new());
-        if queue.recv_many(&mut batch, BATCH_SIZE).await == 0 {
-            return;
+    pub async fn load_forever(self: Arc<Self>) {
+        let mut queue = self.wanted.lock().await;
+        let permits = Arc::new(Semaphore::new(BATCHES_AT_ONCE));
+        while let Ok(permit) = permits.clone().acquire_owned().await {
+            let (postgres, mut batch) = (self.postgres.clone(), Vec::new());
+            queue.recv_many(&mut batch, BATCH_SIZE).await;
+            tokio::spawn(async move {
+                load_batch(&postgres, batch).await;
+                drop(permit);
+            });
         }
-        tokio::spawn(async move {
-            while let Some(subject) = batch.first().map(|wanted| wanted.subject) {
-                let alike: Vec<_> =
-                    batch.extract_if(.., |wanted| wanted.subject.name == subject.name).collect();
-                let found = load_many(&postgres, subject, &alike).await;
-                for Wanted { user, reply, .. } in alike {
-                    let document = found.as_ref().map(|found| found.get(user.as_str()).cloned());
-                    // The request may have gone away.
-                    let _ =
-                        reply.send(document.map(Option::unwrap_or_default).map_err(Error::clone));
-                }
-            }
-            drop(turn);
-        });
     }
 }
 
-async fn load_many(
-    postgres: &Postgres,
-    subject: &Subject,
-    wanted: &[Wanted],
-) -> Result<HashMap<String, Document>> {
-    let users: Vec<_> = wanted.iter().map(|wanted| wanted.user.as_str()).collect();
-    let rows = postgres.rows(sqlx::query(subject.sql).bind(users)).await?;
-    rows.iter().map(|row| Ok((row.try_get(3)?, document_at(row, 0)?))).collect()
+async fn load_batch(postgres: &Postgres, mut batch: Vec<Wanted>) {
+    while let Some(subject) = batch.first().map(|wanted| wanted.subject) {
+        let alike: Vec<_> = batch.extract_if(.., |it| it.subject.name == subject.name).collect();
+        let found = (subject.select)(postgres, &column(&alike, |it| it.user.clone()), None).await;
+        for Wanted { user, reply, .. } in alike {
+            let document =
+                found.as_ref().map(|found| found.get(&user).cloned().unwrap_or_default());
+            // The request may have gone away.
+            let _ = reply.send(document.map_err(Error::clone));
+        }
+    }
 }

@@ -5,18 +5,17 @@
 //!
 //! Six mechanisms keep that true, and `docs/cache.md` says why they are enough:
 //!
-//! - the **token** ([`read`]): a value enters Redis only under a reservation made before its SELECT;
+//! - the **token** ([`mod@read`]): a value enters Redis only under a reservation made before its SELECT;
 //! - the **term** ([`term`]): Postgres names the one Redis in use, and no other earns a lease;
 //! - the **stamp** ([`stamp`]): what was cached in an earlier term counts as nothing;
 //! - the **outbox** ([`outbox`], [`sweep`]): a write's stale keys are committed with it, for anyone to delete;
 //! - the **lease** ([`lease`]): an instance serves hits only while it keeps up with the outbox;
-//! - the **wait** ([`settle`]): a writer that cannot reach Redis lets every lease run out.
+//! - the **wait** ([`mod@settle`]): a writer that cannot reach Redis lets every lease run out.
 
-mod coalesce;
 mod keys;
 mod lease;
 mod load;
-mod outbox;
+pub mod outbox;
 mod read;
 mod settle;
 mod source;
@@ -28,11 +27,13 @@ mod term;
 mod value;
 
 pub use self::{
-    coalesce::Coalescer,
-    keys::{Key, Subject},
-    settle::{InPlaceUpdate, Invalidation},
+    keys::{Documents, Key, Subject},
+    load::Loader,
+    read::{read, read_many},
+    settle::{InPlaceUpdate, Invalidation, Refresh, settle},
     source::{Freshness, Read, Source},
     stamp::StampedLink,
     state::{Cache, TOKEN_TTL_MS},
-    steps::Cacheable,
+    steps::{Cacheable, read_through, trusted_hit},
+    sweep::sweep_forever,
 };

@@ -5,13 +5,45 @@
 
 use std::{
     mem,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
+use sqlx::FromRow;
 use tokio::{sync::Notify, time::sleep};
 
-use crate::store::{Result, postgres::pool::Postgres};
+use crate::{
+    domain::{Instant, UserId},
+    error::Result,
+    store::postgres::{Connection, Postgres},
+};
+
+#[derive(FromRow)]
+pub struct OutboxRow {
+    pub id: i64,
+    pub keys: Vec<String>,
+    pub created: Instant,
+}
+
+/// By its index, because the table keeps the size that its largest backlog gave it.
+pub async fn read(postgres: &Postgres, after: i64, most: u16) -> Result<Vec<OutboxRow>> {
+    let sql =
+        "SELECT id, keys, created_ms AS created FROM outbox WHERE id > $1 ORDER BY id LIMIT $2";
+    postgres.rows(sqlx::query(sql).bind(after).bind(i64::from(most))).await
+}
+
+/// Up to a million.
+pub async fn count(postgres: &Postgres) -> Result<i64> {
+    let sql = "SELECT count(*) FROM (SELECT FROM outbox ORDER BY id LIMIT 1000000) AS backlog";
+    postgres.connection().await?.value(sqlx::query(sql)).await
+}
+
+/// The keys that the user's earlier writes may have left stale, if their instance died.
+pub async fn pending_keys(connection: &mut Connection, user: &UserId) -> Result<Vec<String>> {
+    let query = sqlx::query("SELECT DISTINCT unnest(keys) FROM outbox WHERE user_id = $1");
+    // Planned afresh each time: a plan kept from when the outbox was empty would scan all of it.
+    connection.values(query.bind(user).persistent(false)).await
+}
 
 /// The rows of this instance's writes that were invalidated and can go.
 pub struct SettledRows {
@@ -31,7 +63,7 @@ impl SettledRows {
     }
 
     /// Deletes them well inside a sweep's interval, so that sweeps seldom evict a new value.
-    pub async fn delete_forever(&self) {
+    pub async fn delete_forever(self: Arc<Self>) {
         loop {
             self.added.notified().await;
             sleep(Duration::from_millis(20)).await;
@@ -42,13 +74,13 @@ impl SettledRows {
     pub async fn delete(&self) {
         let ids = mem::take(&mut *self.ids.lock().unwrap_or_else(PoisonError::into_inner));
         // Rows that this fails to delete are left to the sweep.
-        let _ = delete_rows(&self.postgres, &ids).await;
+        let _ = delete(&self.postgres, &ids).await;
     }
 }
 
 /// Skips rows that another instance is deleting, which spares both a deadlock. A delete that a
 /// crash undoes only repeats an invalidation, so it does not wait for the disk.
-pub async fn delete_rows(postgres: &Postgres, ids: &[i64]) -> Result<()> {
+pub async fn delete(postgres: &Postgres, ids: &[i64]) -> Result<()> {
     if !ids.is_empty() {
         let statement = "DELETE FROM outbox USING set_config('synchronous_commit', 'off', true)
                          WHERE id = ANY(ARRAY(SELECT id FROM outbox WHERE id = ANY($1) FOR UPDATE SKIP LOCKED))";

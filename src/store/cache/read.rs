@@ -8,12 +8,17 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use redis::Script;
 
 use super::{
-    Cache, Cacheable, Freshness, Key, Read, Source, StampedLink, TOKEN_TTL_MS,
+    keys::Key,
+    source::{Freshness, Read, Source},
+    stamp::StampedLink,
+    state::{Cache, TOKEN_TTL_MS},
+    steps::{Cacheable, hit_or_miss, miss},
     value::{decode, encode},
 };
 use crate::{
+    error::Result,
     logging::spawn_blocking,
-    store::{Document, Result, redis::link::Unanswered},
+    store::{document::Document, redis::Unanswered},
 };
 
 static RESERVE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("reserve.lua")));
@@ -24,86 +29,84 @@ const LARGE_BYTES: usize = 32 * 1024;
 /// How many misses of one request are loaded at a time.
 const PARALLEL_LOADS: usize = 32;
 
-impl Cache {
-    pub async fn read(&self, key: &Key, freshness: Freshness) -> Result<Read<Document>> {
-        if key.is_large() && freshness == Freshness::Cached {
-            // Shared even when it is a hit, so that many readers hold one copy between them.
-            let wanted = OneDocument { cache: self, key };
-            let read =
-                Box::pin(self.loads.share(&key.name, self.hit_or_miss(&wanted, freshness))).await?;
-            self.count(key.subject.name, read.source);
-            return Ok(read);
-        }
-        let mut read = self.read_many(std::slice::from_ref(key), freshness).await?;
-        Ok(Read { value: read.value.pop().unwrap_or_default(), source: read.source })
+pub async fn read(cache: &Cache, key: &Key, freshness: Freshness) -> Result<Read<Document>> {
+    if key.is_large() && freshness == Freshness::Cached {
+        // Shared even when it is a hit, so that many readers hold one copy between them.
+        let wanted = OneDocument { cache, key };
+        let read =
+            Box::pin(cache.loads.share(&key.name, hit_or_miss(cache, &wanted, freshness))).await?;
+        cache.count(key.subject.name, read.source);
+        return Ok(read);
     }
+    let mut read = read_many(cache, std::slice::from_ref(key), freshness).await?;
+    Ok(Read { value: read.value.pop().unwrap_or_default(), source: read.source })
+}
 
-    /// One round trip when every key is a hit. The documents are in the order of `keys`.
-    pub async fn read_many(
-        &self,
-        keys: &[Key],
-        freshness: Freshness,
-    ) -> Result<Read<Vec<Document>>> {
-        let found = match self.trusted_link().filter(|_| freshness == Freshness::Cached) {
-            Some(link) => lookup(&link, keys).await,
-            None => vec![None; keys.len()],
-        };
-        if found.iter().all(Option::is_some) {
-            for key in keys {
-                self.count(key.subject.name, Source::Hit);
+/// One round trip when every key is a hit. The documents are in the order of `keys`.
+pub async fn read_many(
+    cache: &Cache,
+    keys: &[Key],
+    freshness: Freshness,
+) -> Result<Read<Vec<Document>>> {
+    let found = match cache.trusted_link().filter(|_| freshness == Freshness::Cached) {
+        Some(link) => lookup(&link, keys).await,
+        None => vec![None; keys.len()],
+    };
+    if found.iter().all(Option::is_some) {
+        for key in keys {
+            cache.count(key.subject.name, Source::Hit);
+        }
+        return Ok(Read { value: found.into_iter().flatten().collect(), source: Source::Hit });
+    }
+    // Boxed, so that the future of a hit stays small.
+    Box::pin(load_missing(cache, keys, found, freshness)).await
+}
+
+async fn load_missing(
+    cache: &Cache,
+    keys: &[Key],
+    found: Vec<Option<Document>>,
+    freshness: Freshness,
+) -> Result<Read<Vec<Document>>> {
+    let reads = found.into_iter().enumerate().map(|(index, found)| async move {
+        let key = &keys[index];
+        let wanted = OneDocument { cache, key };
+        let read = match (found, freshness) {
+            (Some(value), _) => Read { value, source: Source::Hit },
+            (None, Freshness::Cached) => {
+                cache.loads.share(&key.name, miss(cache, &wanted, freshness)).await?
             }
-            return Ok(Read { value: found.into_iter().flatten().collect(), source: Source::Hit });
-        }
-        // Boxed, so that the future of a hit stays small.
-        Box::pin(self.load_missing(keys, found, freshness)).await
-    }
-
-    async fn load_missing(
-        &self,
-        keys: &[Key],
-        found: Vec<Option<Document>>,
-        freshness: Freshness,
-    ) -> Result<Read<Vec<Document>>> {
-        let reads = found.into_iter().enumerate().map(|(index, found)| async move {
-            let key = &keys[index];
-            let wanted = OneDocument { cache: self, key };
-            let read = match (found, freshness) {
-                (Some(value), _) => Read { value, source: Source::Hit },
-                (None, Freshness::Cached) => {
-                    self.loads.share(&key.name, self.miss(&wanted, freshness)).await?
-                }
-                (None, Freshness::FromPostgres) => self.miss(&wanted, freshness).await?,
-            };
-            self.count(key.subject.name, read.source);
-            Result::<_>::Ok(read)
-        });
-        let reads: Vec<_> = stream::iter(reads).buffered(PARALLEL_LOADS).try_collect().await?;
-        let mut source = Source::Hit;
-        Ok(Read { value: reads.into_iter().map(|read| source.add(read)).collect(), source })
-    }
-
-    /// The only way a document enters Redis. The caller knows that the key held `token` a moment ago.
-    pub(super) async fn load_and_fill(
-        &self,
-        link: &StampedLink,
-        key: &Key,
-        token: &str,
-    ) -> Result<Document> {
-        let document = self.loader.load(key).await?;
-        if document.skips_cache {
-            return Ok(document);
-        }
-        let ttl = self.ttl_seconds(key.subject, document.version);
-        let value = if document.body.len() > LARGE_BYTES {
-            let (stamp, name, document) = (link.stamp.clone(), key.name.clone(), document.clone());
-            spawn_blocking(move || encode(&stamp, &name, &document)).await?
-        } else {
-            encode(&link.stamp, &key.name, &document)
+            (None, Freshness::FromPostgres) => miss(cache, &wanted, freshness).await?,
         };
-        // A fill that fails only costs the next reader a miss.
-        let _ = link.run::<()>(FILL.key(&key.name).arg(token).arg(ttl).arg(value)).await;
-        Ok(document)
+        cache.count(key.subject.name, read.source);
+        Result::<_>::Ok(read)
+    });
+    let reads: Vec<_> = stream::iter(reads).buffered(PARALLEL_LOADS).try_collect().await?;
+    let mut source = Source::Hit;
+    Ok(Read { value: reads.into_iter().map(|read| source.add(read)).collect(), source })
+}
+
+/// The only way a document enters Redis. The caller knows that the key held `token` a moment ago.
+pub async fn load_and_fill(
+    cache: &Cache,
+    link: &StampedLink,
+    key: &Key,
+    token: &str,
+) -> Result<Document> {
+    let document = cache.loader.load(key).await?;
+    if document.skips_cache {
+        return Ok(document);
     }
+    let ttl = cache.ttl_seconds(key.subject, document.version);
+    let value = if document.body.len() > LARGE_BYTES {
+        let (stamp, name, document) = (link.stamp.clone(), key.name.clone(), document.clone());
+        spawn_blocking(move || encode(&stamp, &name, &document)).await?
+    } else {
+        encode(&link.stamp, &key.name, &document)
+    };
+    // A fill that fails only costs the next reader a miss.
+    let _ = link.run::<()>(FILL.key(&key.name).arg(token).arg(ttl).arg(value)).await;
+    Ok(document)
 }
 
 struct OneDocument<'a> {
@@ -139,7 +142,7 @@ impl Cacheable for OneDocument<'_> {
             }
         }
         let value = match held {
-            Ok(held) if held == token => self.cache.load_and_fill(link, key, &token).await?,
+            Ok(held) if held == token => load_and_fill(self.cache, link, key, &token).await?,
             _ => self.read_postgres().await?,
         };
         Ok(Read { value, source: Source::Miss })

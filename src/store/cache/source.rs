@@ -8,7 +8,8 @@ pub enum Freshness {
 }
 
 /// Where a read came from. A reply made of several reads takes the last of these among them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
     Hit,
     Miss,

@@ -5,24 +5,23 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::Semaphore;
 
 use super::{
-    Coalescer, Read, Source, StampedLink,
+    keys::{Key, Subject},
     lease::{LEASE, Lease},
     load::Loader,
     outbox::SettledRows,
+    source::{Read, Source},
+    stamp::StampedLink,
 };
 use crate::{
+    coalesce::Coalescer,
     config::{CacheSettings, RedisServers},
+    domain::{RefType, UserId},
+    error::Result,
     metrics::{Metrics, ReadLabels},
     store::{
-        Result,
         document::Document,
-        postgres::pool::Postgres,
-        redis::{
-            address::Address,
-            link::{CONNECTIONS, Link},
-            monitor::Redis,
-        },
-        workers::Workers,
+        postgres::Postgres,
+        redis::{Address, Link, Redis},
     },
 };
 
@@ -30,13 +29,13 @@ use crate::{
 pub const TOKEN_TTL_MS: u32 = 5000;
 
 pub struct Cache {
-    pub(super) settings: CacheSettings,
+    settings: CacheSettings,
     /// `None` when the service runs uncached.
-    pub(super) redis: Option<Arc<Redis>>,
+    pub redis: Option<Arc<Redis>>,
     pub(super) postgres: Postgres,
-    pub(super) loader: Arc<Loader>,
+    pub loader: Arc<Loader>,
     pub(super) lease: Lease,
-    pub(super) settled: SettledRows,
+    pub settled: Arc<SettledRows>,
     pub(super) loads: Coalescer<Result<Read<Document>>>,
     /// A long queue of large replies would outlast Redis's time-out, and break the link for all.
     pub(super) large_lookups: Semaphore,
@@ -44,42 +43,58 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub async fn open(
+    pub fn new(
         redis: &RedisServers,
         settings: CacheSettings,
         postgres: &Postgres,
         metrics: &Arc<Metrics>,
-        workers: &Workers,
-    ) -> anyhow::Result<Arc<Self>> {
-        let cache = Arc::new(Self {
-            redis: Address::new(redis)?
-                .map(|address| Redis::start(address, &settings.key_prefix, workers)),
+    ) -> anyhow::Result<Self> {
+        let redis = Address::new(redis)?.map(|it| Arc::new(Redis::new(it, &settings.key_prefix)));
+        if redis.is_none() {
+            tracing::warn!("running uncached, with no rate limits: there is no Redis");
+        }
+        Ok(Self {
+            redis,
             settings,
             postgres: postgres.clone(),
-            loader: Loader::start(postgres.clone(), workers),
+            loader: Arc::new(Loader::new(postgres.clone())),
             lease: Lease::default(),
-            settled: SettledRows::new(postgres.batch_pool()),
+            settled: Arc::new(SettledRows::new(postgres.batch_pool())),
             loads: Coalescer::default(),
             large_lookups: Semaphore::new(16),
             metrics: metrics.clone(),
-        });
-        if cache.redis.is_none() {
-            tracing::warn!("running uncached, with no rate limits: there is no Redis");
-        }
-        workers.start("outbox sweep", &cache, Self::sweep_forever);
-        workers.start("outbox clearing", &cache, async |cache: Arc<Self>| {
-            cache.settled.delete_forever().await;
-        });
-        // Waits briefly for the lease, so that the first requests find the cache working.
-        let started = tokio::time::Instant::now();
-        while cache.lease.held().is_none() && started.elapsed() < 2 * LEASE {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-        Ok(cache)
+        })
     }
 
-    pub async fn close(&self) {
-        self.settled.delete().await;
+    /// Waits only briefly, since Redis need not be up.
+    pub async fn await_lease(&self) {
+        let started = tokio::time::Instant::now();
+        while self.lease.held().is_none() && started.elapsed() < 2 * LEASE {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    pub fn key_prefix(&self) -> &str {
+        &self.settings.key_prefix
+    }
+
+    pub fn key(&self, subject: &'static Subject, user: &UserId, ref_type: Option<&RefType>) -> Key {
+        let name = self.key_name(subject.name, user, ref_type);
+        Key { name, subject, user: user.clone(), ref_type: ref_type.cloned() }
+    }
+
+    pub fn key_name(&self, subject: &str, user: &UserId, ref_type: Option<&RefType>) -> String {
+        let (colon, ref_type) = ref_type.map_or(("", ""), |ref_type| (":", ref_type.as_str()));
+        [self.key_prefix(), subject, ":", user.as_str(), colon, ref_type].concat()
+    }
+
+    /// "Nothing is stored", which has version 0, is kept only briefly.
+    pub fn ttl_seconds(&self, subject: &Subject, version: i64) -> u32 {
+        if version == 0 {
+            self.settings.empty_ttl_seconds
+        } else {
+            (subject.ttl_seconds)(&self.settings)
+        }
     }
 
     pub fn link(&self) -> Option<Arc<Link>> {
@@ -110,16 +125,11 @@ impl Cache {
 
     pub fn update_gauges(&self) {
         self.metrics.cache_trusted.set(self.trusted_link().is_some().into());
-        self.metrics.redis_connections.set(self.link().map_or(0, |_| CONNECTIONS));
+        self.metrics.redis_connections.set(self.link().map_or(0, |link| link.connections()));
     }
 
     pub(super) fn count(&self, resource: &'static str, source: Source) {
-        let result = match source {
-            Source::Hit => "hit",
-            Source::Miss => "miss",
-            Source::Bypass => "bypass",
-            Source::Unverified => "unverified",
-        };
+        let result = source.into();
         self.metrics.cache_reads.get_or_create(&ReadLabels { resource, result }).inc();
     }
 }

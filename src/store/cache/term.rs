@@ -3,16 +3,27 @@
 
 use std::time::Instant;
 
-use sqlx::Row;
+use sqlx::FromRow;
 
 use super::lease::OUTLASTS_A_LEASE;
-use crate::store::{error::Result, postgres::pool::Postgres};
+use crate::{error::Result, store::postgres::Postgres};
+
+/// A stamp has room for 15 hex digits.
+const TERMS: std::ops::Range<i64> = 1..1 << 60;
+
+#[derive(Clone, Copy, PartialEq, FromRow)]
+struct TermRow {
+    term: i64,
+    counter: i64,
+    /// No term has begun yet.
+    is_first: bool,
+}
 
 /// One instance's watch on a term that names another Redis, or was begun on another Postgres.
 #[derive(Default)]
 pub struct TermWatch {
-    /// The term and its counter, and since when they are known to have stood still.
-    seen: Option<((i64, i64), Instant)>,
+    /// The row, and since when it is known to have stood still.
+    seen: Option<(TermRow, Instant)>,
 }
 
 impl TermWatch {
@@ -26,26 +37,27 @@ impl TermWatch {
             "UPDATE cache_term SET counter = counter + 1 FROM set_config('synchronous_commit', 'off', true)
              WHERE redis_id = $1 AND postgres_started = pg_postmaster_start_time() RETURNING term",
         );
-        if let Some(row) = postgres.rows(query.bind(server_id)).await?.pop() {
-            return Ok(Some(row.try_get(0)?));
+        if let Some((term,)) = postgres.row(query.bind(server_id)).await? {
+            return Ok(Some(term));
         }
-        let query = sqlx::query("SELECT term, counter, redis_id IS NULL FROM cache_term");
-        let row = postgres.one_row(query).await?;
-        let (state, is_first): (_, bool) = ((row.try_get(0)?, row.try_get(1)?), row.try_get(2)?);
-        let since = seen.filter(|seen| seen.0 == state).map_or_else(Instant::now, |seen| seen.1);
+        let query =
+            sqlx::query("SELECT term, counter, redis_id IS NULL AS is_first FROM cache_term");
+        let row @ TermRow { is_first, .. } = postgres.one_row(query).await?;
+        let since = seen.filter(|seen| seen.0 == row).map_or_else(Instant::now, |seen| seen.1);
         if !is_first && since.elapsed() < OUTLASTS_A_LEASE {
-            self.seen = Some((state, since));
+            self.seen = Some((row, since));
             return Ok(None);
         }
         // Random and not the next number, which a standby that was behind could give out again.
-        let term = fastrand::i64(1..1 << 60);
+        let term = fastrand::i64(TERMS);
         let query = sqlx::query(
             "UPDATE cache_term SET term = $3, redis_id = $4, postgres_started = pg_postmaster_start_time()
              WHERE term = $1 AND counter = $2",
         );
-        let has_begun =
-            postgres.execute(query.bind(state.0).bind(state.1).bind(term).bind(server_id)).await?
-                > 0;
+        let has_begun = postgres
+            .execute(query.bind(row.term).bind(row.counter).bind(term).bind(server_id))
+            .await?
+            > 0;
         if has_begun && !is_first {
             tracing::info!(
                 "Redis or Postgres is not the one that it was, so the cache starts empty"

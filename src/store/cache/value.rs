@@ -10,7 +10,7 @@
 use bytes::{Buf, BufMut, Bytes};
 
 use super::stamp::Stamp;
-use crate::store::Document;
+use crate::store::document::Document;
 
 const COMPRESS_ABOVE: usize = 1024;
 

@@ -1,6 +1,5 @@
-//! Storing users' clocks, each on its own or shared.
+//! Users' clocks, each on its own or shared, and the time that a clock and a context give.
 
-pub mod moves;
-mod offset;
-mod shared;
-pub mod stored;
+pub mod offset;
+pub mod shared;
+pub mod time;

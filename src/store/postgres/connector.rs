@@ -8,7 +8,7 @@ use deadpool::{
     managed::{self, Pool, RecycleError},
 };
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, Row,
+    AssertSqlSafe, ConnectOptions, Connection as _, Executor, FromRow, PgConnection,
     postgres::PgConnectOptions,
 };
 
@@ -117,7 +117,9 @@ impl Connector {
 /// A standby can be behind, and what is read from it would be cached as if it were current. This is a
 /// real query, which a pooler cannot answer by itself as it does a login.
 pub async fn check_primary(connection: &mut PgConnection) -> sqlx::Result<()> {
-    if connection.fetch_one("SELECT pg_is_in_recovery()").await?.try_get(0)? {
+    let (is_standby,) =
+        FromRow::from_row(&connection.fetch_one("SELECT pg_is_in_recovery()").await?)?;
+    if is_standby {
         return Err(std::io::Error::other(
             "the server is a standby, and the service needs the primary",
         )

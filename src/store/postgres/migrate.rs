@@ -3,39 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use rust_embed::Embed;
-use sqlx::{
-    AssertSqlSafe, Connection as _, Executor, PgConnection, Row, SqlSafeStr,
-    migrate::{Migration, MigrationType, Migrator},
-};
+use sqlx::{AssertSqlSafe, Connection as _, Executor, PgConnection, migrate::Migration};
 use tokio::time::timeout;
 
 use super::connector::Connector;
 use crate::config::{Database, given};
-
-/// Embedded here and not by sqlx's macro, for which sqlx and its TLS would be compiled twice.
-#[derive(Embed)]
-#[folder = "migrations"]
-struct MigrationFiles;
-
-fn migrations() -> Vec<Migration> {
-    let read = |name: &str| {
-        let (version, description) = name.strip_suffix(".sql")?.split_once('_')?;
-        let sql = String::from_utf8(MigrationFiles::get(name)?.data.into_owned()).ok()?;
-        let (description, sql) = (description.replace('_', " "), AssertSqlSafe(sql).into_sql_str());
-        Some(Migration::new(
-            version.parse().ok()?,
-            description.into(),
-            MigrationType::Simple,
-            sql,
-            false,
-        ))
-    };
-    let files = MigrationFiles::iter().filter(|name| name.ends_with(".sql"));
-    files
-        .map(|name| read(&name).expect("a migration is UTF-8, and named like 0001_initial.sql"))
-        .collect()
-}
 
 /// Applies the migrations that the database lacks. Instances that start together take turns. With
 /// none to apply, it only reads, so a role with no right to change the schema can serve.
@@ -47,15 +19,15 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
     let mut connection = connection
         .with_context(|| format!("Postgres at {setting} does not answer"))?
         .map_err(|error| anyhow!("cannot connect to Postgres at {setting}: {error}"))?;
-    let encoding: String = connection.fetch_one("SHOW server_encoding").await?.try_get(0)?;
+    let encoding: String =
+        sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
     ensure!(encoding == "UTF8", "the database's encoding is {encoding}; it must be UTF8");
     if let Some(schema) = &connector.schema {
         connection.execute(AssertSqlSafe(format!("SET search_path = {schema}"))).await?;
     }
-    let (found, migrations) = (Schema::read(&mut connection).await?, migrations());
-    found.check_is_ours(&migrations[0])?;
-    if !migrations.iter().all(|migration| found.has(migration)) {
-        let mut migrator = Migrator::with_migrations(migrations);
+    let (found, mut migrator) = (Schema::read(&mut connection).await?, sqlx::migrate!());
+    found.check_is_ours(&migrator.migrations[0])?;
+    if !migrator.iter().all(|migration| found.has(migration)) {
         // During a rolling upgrade, an older binary must start on a newer schema.
         migrator.set_ignore_missing(true);
         if let (None, Some(schema)) = (found.name, connector.schema) {

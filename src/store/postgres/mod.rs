@@ -1,7 +1,16 @@
 //! Reaching Postgres. The SQL of each subject is with that subject.
 
+mod connection;
 mod connector;
-pub mod migrate;
-pub mod monitor;
-pub mod pool;
-pub mod statement;
+mod migrate;
+mod monitor;
+mod pool;
+mod statement;
+
+pub use self::{
+    connection::Connection,
+    migrate::migrate,
+    monitor::Monitor,
+    pool::Postgres,
+    statement::{Statement, column, past_prefix},
+};

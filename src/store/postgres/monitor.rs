@@ -19,36 +19,35 @@ use super::connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT, check_primary};
 
 const PING_INTERVAL: Duration = Duration::from_millis(250);
 
-/// How often the monitor has had to connect. Each time, another server may have answered.
-#[derive(Clone, Default)]
-pub struct Reconnections(Arc<AtomicU64>);
-
-impl Reconnections {
-    pub fn count(&self) -> u64 {
-        self.0.load(Ordering::SeqCst)
-    }
-}
-
 pub struct Monitor {
     connector: Connector,
     reachable: watch::Sender<bool>,
-    reconnections: Reconnections,
+    reconnections: AtomicU64,
 }
 
 impl Monitor {
-    pub fn new(connector: Connector, reconnections: Reconnections) -> Self {
-        Self { connector, reachable: watch::Sender::new(true), reconnections }
+    pub fn new(connector: Connector) -> Self {
+        Self { connector, reachable: watch::Sender::new(true), reconnections: 0.into() }
     }
 
-    pub fn subscribe(&self) -> watch::Receiver<bool> {
-        self.reachable.subscribe()
+    pub fn is_reachable(&self) -> bool {
+        *self.reachable.borrow()
+    }
+
+    pub async fn until_unreachable(&self) {
+        let _ = self.reachable.subscribe().wait_for(|reachable| !reachable).await;
+    }
+
+    /// How often it has had to connect. Each time, another server may have answered.
+    pub fn reconnections(&self) -> u64 {
+        self.reconnections.load(Ordering::SeqCst)
     }
 
     pub async fn run(self: Arc<Self>) {
         let mut connection = None;
         loop {
             let checked = self.check(connection.take()).await;
-            if *self.reachable.borrow() != checked.is_ok() {
+            if self.is_reachable() != checked.is_ok() {
                 self.reachable.send_replace(checked.is_ok());
                 match &checked {
                     Ok(_) => tracing::info!("Postgres is reachable again"),
@@ -71,7 +70,7 @@ impl Monitor {
             return Ok(open);
         }
         let connected = timeout(connect_timeout, self.connector.connect()).await;
-        self.reconnections.0.fetch_add(1, Ordering::SeqCst);
+        self.reconnections.fetch_add(1, Ordering::SeqCst);
         Ok(connected.map_err(|_| anyhow!("it does not answer"))??)
     }
 }

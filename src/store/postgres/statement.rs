@@ -1,19 +1,19 @@
 //! Helpers for writing statements.
 
-use aws_lc_rs::digest::{SHA256, digest};
+use sqlx::{FromRow, postgres::PgRow};
 
 pub type Statement<'q> = sqlx::query::Query<'q, sqlx::Postgres, sqlx::postgres::PgArguments>;
 
-/// Users have no row to lock, so a lock is on a hash of their id. A collision only makes two users
-/// wait for each other.
-pub fn lock_number(name: &str) -> i64 {
-    let hash = digest(&SHA256, name.as_bytes());
-    hash.as_ref().first_chunk().map_or(0, |bytes| i64::from_be_bytes(*bytes) >> 1)
-}
+/// What a row can be read as: a struct by the names of its columns, or a tuple of one for a lone value.
+pub trait Row: for<'r> FromRow<'r, PgRow> {}
+
+impl<T: for<'r> FromRow<'r, PgRow>> Row for T {}
 
 /// Sorts after every id that starts with `prefix`, which lets an index end a scan for them.
 pub fn past_prefix(prefix: &str) -> String {
-    format!("{prefix}{}", String::from(char::MAX).repeat(65))
+    /// Of four bytes each, and so longer than any id.
+    const CHARACTERS: usize = 65;
+    format!("{prefix}{}", String::from(char::MAX).repeat(CHARACTERS))
 }
 
 /// One field of each item, as an array for `unnest`.

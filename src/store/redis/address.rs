@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use redis::{
-    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisResult,
-    aio::MultiplexedConnection, io::tcp::TcpSettings,
+    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo,
+    io::tcp::TcpSettings,
 };
 
 use crate::config::{RedisServers, given};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-const TIMEOUT: Duration = Duration::from_millis(500);
+pub const TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Address {
     /// With Sentinels, its host is the primary's name.
@@ -55,7 +55,9 @@ impl Address {
         let mut cause = anyhow!("none of them monitors it");
         for sentinel in &self.sentinels {
             let ask = async {
-                let mut connection = connect(sentinel).await?;
+                let client = Client::open(sentinel.clone())?;
+                let mut connection =
+                    client.get_multiplexed_async_connection_with_config(&time_outs()).await?;
                 redis::cmd("SENTINEL")
                     .arg("get-master-addr-by-name")
                     .arg(name)
@@ -72,11 +74,10 @@ impl Address {
     }
 }
 
-pub async fn connect(server: &ConnectionInfo) -> RedisResult<MultiplexedConnection> {
-    let config = AsyncConnectionConfig::new()
+pub fn time_outs() -> AsyncConnectionConfig {
+    AsyncConnectionConfig::new()
         .set_connection_timeout(Some(CONNECT_TIMEOUT))
-        .set_response_timeout(Some(TIMEOUT));
-    Client::open(server.clone())?.get_multiplexed_async_connection_with_config(&config).await
+        .set_response_timeout(Some(TIMEOUT))
 }
 
 fn parse(setting: &str, url: &str) -> anyhow::Result<ConnectionInfo> {

@@ -1,4 +1,7 @@
-//! The shared connections to one run of one Redis.
+//! The connections to one run of one Redis, all from one pool.
+//!
+//! A checkout costs a round trip, and a hit must take only one. So reads share two connections that
+//! stay checked out, and each write checks out one for its invalidation.
 //!
 //! A link that fails once is never used again. So no request waits on a link that is known to be
 //! dead, and what was learnt of its server cannot outlive its connections.
@@ -8,14 +11,18 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use deadpool_redis::Connection;
 use redis::{
     Cmd, FromRedisValue, RedisError, RedisResult, ScriptInvocation, aio::MultiplexedConnection,
 };
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
 
-use crate::{logging::Outage, store::error::Result};
+use super::{address::TIMEOUT, pool::ServerPool};
+use crate::logging::Outage;
 
-pub const CONNECTIONS: i64 = 2;
 /// No further request joins an MGET that has this many keys.
 const BATCH_KEYS: usize = 1024;
 
@@ -24,7 +31,8 @@ static COMMAND_FAILS: Outage = Outage::new("a Redis command failed");
 pub struct Link {
     /// The server's `master_replid`, which changes when it restarts or fails over.
     pub server_id: String,
-    commands: MultiplexedConnection,
+    pool: ServerPool,
+    reads: Connection,
     lookups: mpsc::UnboundedSender<Lookup>,
     health: Arc<Health>,
 }
@@ -48,15 +56,15 @@ struct Lookup {
 }
 
 impl Link {
-    pub fn new(
-        server_id: String,
-        commands: MultiplexedConnection,
-        gets: MultiplexedConnection,
-    ) -> Self {
+    pub fn new(pool: ServerPool, reads: Connection, for_lookups: Connection) -> Self {
         let (health, (lookups, queue)) = (Arc::<Health>::default(), mpsc::unbounded_channel());
-        tokio::spawn(get_in_batches(gets, queue, health.clone()));
+        tokio::spawn(get_in_batches(for_lookups, queue, health.clone()));
         COMMAND_FAILS.ended();
-        Self { server_id, commands, lookups, health }
+        Self { server_id: pool.server_id().to_owned(), pool, reads, lookups, health }
+    }
+
+    pub fn connections(&self) -> i64 {
+        self.pool.size().try_into().unwrap_or(i64::MAX)
     }
 
     pub fn is_usable(&self) -> bool {
@@ -72,8 +80,24 @@ impl Link {
         self.health.has_refused.swap(false, Ordering::AcqRel)
     }
 
+    /// The connection that reads share.
     pub fn connection(&self) -> MultiplexedConnection {
-        self.commands.clone()
+        self.reads.clone()
+    }
+
+    /// With one time-out round it, since the pool would try each idle connection of a silent Redis in turn.
+    pub async fn check_out(&self) -> Result<CheckedOut<'_>, Unanswered> {
+        self.is_usable().then_some(()).ok_or(Unanswered)?;
+        let connection = timeout(TIMEOUT, Box::pin(self.pool.connection())).await;
+        match connection
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("no connection was to be had in time")))
+        {
+            Ok(connection) => Ok(CheckedOut { link: self, connection }),
+            Err(cause) => {
+                COMMAND_FAILS.failed(&cause);
+                Err(Unanswered)
+            }
+        }
     }
 
     /// Reads small values, in one MGET with those that other requests want at the same moment.
@@ -84,14 +108,39 @@ impl Link {
     }
 
     pub async fn send<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Unanswered> {
-        note_failure(command.query_async(&mut self.commands.clone()).await, &self.health)
+        note_failure(command.query_async(&mut self.connection()).await, &self.health)
     }
 
     pub async fn run<T: FromRedisValue>(
         &self,
         script: &ScriptInvocation<'_>,
     ) -> Result<T, Unanswered> {
-        note_failure(script.invoke_async(&mut self.commands.clone()).await, &self.health)
+        note_failure(script.invoke_async(&mut self.connection()).await, &self.health)
+    }
+}
+
+/// A connection that goes back to the pool when it is dropped.
+pub struct CheckedOut<'a> {
+    link: &'a Link,
+    connection: Connection,
+}
+
+impl CheckedOut<'_> {
+    pub async fn run<T: FromRedisValue>(
+        &mut self,
+        script: &ScriptInvocation<'_>,
+    ) -> Result<T, Unanswered> {
+        note_failure(script.invoke_async(&mut self.connection).await, &self.link.health)
+    }
+
+    pub async fn delete(&mut self, keys: &[&String]) -> Result<(), Unanswered> {
+        for keys in keys.chunks(1000) {
+            self.link.is_usable().then_some(()).ok_or(Unanswered)?;
+            // UNLINK is DEL that frees a large index off Redis's main thread.
+            let deleted = redis::cmd("UNLINK").arg(keys).exec_async(&mut self.connection).await;
+            note_failure(deleted, &self.link.health)?;
+        }
+        Ok(())
     }
 }
 
@@ -109,7 +158,7 @@ fn note_failure<T>(result: RedisResult<T>, health: &Health) -> Result<T, Unanswe
 /// Sends one MGET for all that queued up during the last. A request only ever shares an MGET that
 /// is sent after it began. The queue is bounded by the number of requests admitted.
 async fn get_in_batches(
-    mut connection: MultiplexedConnection,
+    mut connection: Connection,
     mut queue: mpsc::UnboundedReceiver<Lookup>,
     health: Arc<Health>,
 ) {

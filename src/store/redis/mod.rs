@@ -1,6 +1,12 @@
-//! Reaching Redis, and its one use besides the cache.
+//! Reaching Redis.
 
-pub mod address;
-pub mod link;
-pub mod monitor;
-mod rate_limit;
+mod address;
+mod link;
+mod monitor;
+mod pool;
+
+pub use self::{
+    address::Address,
+    link::{Link, Unanswered},
+    monitor::Redis,
+};

@@ -5,15 +5,16 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, ensure};
-use redis::{ConnectionAddr, InfoDict, Script, aio::MultiplexedConnection};
+use anyhow::{Context, anyhow};
+use redis::{ConnectionAddr, Script, aio::MultiplexedConnection};
 use tokio::time::sleep;
 
 use super::{
-    address::{Address, connect},
+    address::Address,
     link::Link,
+    pool::{ServerPool, server_id},
 };
-use crate::{logging::Outage, store::workers::Workers};
+use crate::logging::Outage;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(125);
 const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
@@ -31,12 +32,9 @@ pub struct Redis {
 }
 
 impl Redis {
-    /// Connects in the background, now and whenever the link fails.
-    pub fn start(address: Address, key_prefix: &str, workers: &Workers) -> Arc<Self> {
+    pub fn new(address: Address, key_prefix: &str) -> Self {
         let current = RwLock::new(Err("it has not been reached yet".into()));
-        let redis = Arc::new(Self { address, probe_key: format!("{key_prefix}probe"), current });
-        workers.start("Redis link", &redis, Self::stay_connected);
-        redis
+        Self { address, probe_key: format!("{key_prefix}probe"), current }
     }
 
     pub fn link(&self) -> Option<Arc<Link>> {
@@ -48,7 +46,8 @@ impl Redis {
         self.current.read().unwrap_or_else(PoisonError::into_inner).as_ref().err().cloned()
     }
 
-    async fn stay_connected(self: Arc<Self>) {
+    /// Connects now, and whenever the link fails.
+    pub async fn stay_connected(self: Arc<Self>) {
         loop {
             let connected = self.connect().await;
             let current = connected.as_ref().map(|it| it.0.clone()).map_err(ToString::to_string);
@@ -68,25 +67,11 @@ impl Redis {
 
     async fn connect(&self) -> anyhow::Result<(Arc<Link>, ConnectionAddr)> {
         let server = self.address.find().await?;
-        let mut commands =
-            connect(&server).await.context("it cannot be reached, or refuses the login")?;
-        let mut gets = connect(&server).await.context("it cannot be reached")?;
-        let cluster: InfoDict = redis::cmd("INFO")
-            .arg("cluster")
-            .query_async(&mut commands)
-            .await
-            .context("it does not answer INFO")?;
-        ensure!(
-            cluster.get("cluster_enabled") != Some(1),
-            "it runs in cluster mode, which is not supported"
-        );
-        let server_id = self.server_id(&mut commands).await?;
-        ensure!(
-            server_id == self.server_id(&mut gets).await?,
-            "two connections reached different servers"
-        );
-        self.try_commands(&mut commands).await?;
-        Ok((Arc::new(Link::new(server_id, commands, gets)), server.addr().clone()))
+        let address = server.addr().clone();
+        let pool = ServerPool::new(server, &self.probe_key)?;
+        let (mut reads, lookups) = (pool.connection().await?, pool.connection().await?);
+        self.try_commands(&mut reads).await?;
+        Ok((Arc::new(Link::new(pool, reads, lookups)), address))
     }
 
     async fn until_it_fails(&self, link: &Link) {
@@ -95,7 +80,9 @@ impl Redis {
             let connection = &mut link.connection();
             // A failover or a first replica changes the id with no reconnection.
             let is_same = link.is_usable()
-                && self.server_id(connection).await.is_ok_and(|id| id == link.server_id);
+                && server_id(connection, &self.probe_key)
+                    .await
+                    .is_ok_and(|id| id == link.server_id);
             if !is_same || (link.has_refused() && self.try_commands(connection).await.is_err()) {
                 return;
             }
@@ -112,17 +99,12 @@ impl Redis {
         }
     }
 
-    /// Fails unless the server is a primary that takes writes.
-    async fn server_id(&self, connection: &mut MultiplexedConnection) -> anyhow::Result<String> {
-        let mut check = redis::pipe();
-        check.cmd("UNLINK").arg(&self.probe_key).ignore().cmd("INFO").arg("replication");
-        let (info,): (InfoDict,) =
-            check.query_async(connection).await.context("it is read-only, or refuses UNLINK")?;
-        ensure!(info.get::<String>("role").as_deref() == Some("master"), "it is a replica");
-        info.get("master_replid").context("it has no master_replid")
-    }
-
     async fn try_commands(&self, connection: &mut MultiplexedConnection) -> anyhow::Result<()> {
+        // The pool sends these at each checkout. If they were refused, it would connect anew each time.
+        for command in ["UNWATCH", "PING"] {
+            let tried = redis::cmd(command).exec_async(connection).await;
+            tried.with_context(|| format!("it refuses the command {command}"))?;
+        }
         let no_scripts = "it refuses Lua scripts: SCRIPT LOAD and EVALSHA are needed";
         TRY_COMMANDS.load_async(connection).await.context(no_scripts)?;
         let refused: Option<String> =

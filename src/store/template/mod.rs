@@ -1,6 +1,5 @@
-//! Storing templates, enrolling users on them, and rolling out their new versions.
+//! Templates: their versions, and the rollouts of those. Postgres answers every read, since these
+//! routes are for a team's own tools.
 
-mod enrol;
-pub mod memory;
 pub mod rollout;
-mod versions;
+pub mod versions;

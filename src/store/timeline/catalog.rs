@@ -2,26 +2,58 @@
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use sqlx::FromRow;
 
 use crate::{
-    domain::{RefType, UserId, timeline::head::TimelineHead, wire::stored::stored},
+    domain::{
+        RefType, UserId,
+        timeline::{head::TimelineHead, replies::TimelineSummary},
+        wire::{json::to_json, stored::stored},
+    },
+    error::Result,
     store::{
-        cache::{Freshness, Key, Read, Subject},
-        error::Result,
-        handle::Store,
+        Document, Store,
+        cache::{self, Documents, Freshness, Key, Read, Subject},
+        postgres::Postgres,
     },
 };
 
 static CATALOG: Subject = Subject {
     name: "catalog",
-    sql: r#"SELECT max(version), '[' || string_agg(
-                left(document, -1) || ',"entryCount":' || entry_count
-                || CASE WHEN coalesce(schedule, template) IS NULL THEN '}' ELSE ',"hasSchedule":true}' END,
-                ',' ORDER BY ref_type
-            ) || ']', NULL::text, user_id
-            FROM timelines WHERE user_id = ANY($1) GROUP BY user_id"#,
+    select: |postgres, users, _| Box::pin(select(postgres, users)),
     ttl_seconds: |settings| settings.timeline_ttl_seconds,
 };
+
+#[derive(FromRow)]
+struct CatalogRow {
+    user_id: UserId,
+    version: i64,
+    document: String,
+    entry_count: i64,
+    has_schedule: bool,
+}
+
+async fn select(postgres: &Postgres, users: &[UserId]) -> Result<Documents> {
+    let query = sqlx::query(
+        "SELECT user_id, version, document, entry_count, coalesce(schedule, template) IS NOT NULL AS has_schedule
+         FROM timelines WHERE user_id = ANY($1) ORDER BY user_id, ref_type",
+    );
+    let rows: Vec<CatalogRow> = postgres.rows(query.bind(users)).await?;
+    let mut catalogs = Documents::new();
+    for rows in rows.chunk_by(|a, b| a.user_id == b.user_id) {
+        let (mut version, mut items) = (0, Vec::new());
+        for &CatalogRow { version: own, ref document, entry_count, has_schedule, .. } in rows {
+            items.push(TimelineSummary {
+                head: serde_json::from_str(document)?,
+                entry_count,
+                has_schedule,
+            });
+            version = version.max(own);
+        }
+        catalogs.insert(rows[0].user_id.clone(), Document::new(version, to_json(&items)));
+    }
+    Ok(catalogs)
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,38 +69,35 @@ pub struct CatalogItem {
     pub json: String,
 }
 
-impl Store {
-    pub(in crate::store) fn catalog_key(&self, user: &UserId) -> Key {
-        self.cache.key(&CATALOG, user, None)
-    }
+pub fn key(store: &Store, user: &UserId) -> Key {
+    store.cache.key(&CATALOG, user, None)
+}
 
-    /// Sorted by `refType`.
-    pub async fn timelines(
-        &self,
-        user: &UserId,
-        freshness: Freshness,
-    ) -> Result<Read<Vec<CatalogItem>>> {
-        let Read { value, source } = self.cache.read(&self.catalog_key(user), freshness).await?;
-        let items: Vec<&RawValue> = serde_json::from_str(value.json().unwrap_or("[]"))?;
-        let items = items
-            .into_iter()
-            .map(RawValue::get)
-            .map(|json| Ok(CatalogItem { json: json.to_owned(), ..serde_json::from_str(json)? }));
-        Ok(Read { value: items.collect::<Result<_>>()?, source })
-    }
+/// Sorted by `refType`.
+pub async fn read(
+    store: &Store,
+    user: &UserId,
+    freshness: Freshness,
+) -> Result<Read<Vec<CatalogItem>>> {
+    let Read { value, source } = cache::read(&store.cache, &key(store, user), freshness).await?;
+    let items: Vec<&RawValue> = serde_json::from_str(value.json().unwrap_or("[]"))?;
+    let item = |json: &RawValue| {
+        Ok(CatalogItem { json: json.get().to_owned(), ..serde_json::from_str(json.get())? })
+    };
+    Ok(Read { value: items.into_iter().map(item).collect::<Result<_>>()?, source })
+}
 
-    /// The head without its own `schedule`.
-    pub async fn timeline_head(
-        &self,
-        user: &UserId,
-        ref_type: &RefType,
-        freshness: Freshness,
-    ) -> Result<Read<TimelineHead>> {
-        let Read { value, source } = self.timelines(user, freshness).await?;
-        let head = match value.iter().find(|item| item.ref_type == *ref_type) {
-            Some(item) => serde_json::from_str(&item.json)?,
-            None => TimelineHead::empty(user.clone(), ref_type.clone()),
-        };
-        Ok(Read { value: head, source })
-    }
+/// A timeline's head without its own `schedule`.
+pub async fn read_head(
+    store: &Store,
+    user: &UserId,
+    ref_type: &RefType,
+    freshness: Freshness,
+) -> Result<Read<TimelineHead>> {
+    let Read { value, source } = read(store, user, freshness).await?;
+    let head = match value.iter().find(|item| item.ref_type == *ref_type) {
+        Some(item) => serde_json::from_str(&item.json)?,
+        None => TimelineHead::empty(user.clone(), ref_type.clone()),
+    };
+    Ok(Read { value: head, source })
 }

@@ -1,188 +1,115 @@
-//! Reading and writing one entry, at a cost that does not grow with its timeline.
+//! The rows of entries.
 
-use sqlx::Row;
+use sqlx::FromRow;
 
-use super::{
-    head::StoredTimeline,
-    index::IndexChange,
-    rows::{EntryFilter, IndexedEntry, entry_under_these_rules},
-};
 use crate::{
     domain::{
-        Duration, EntryId, Instant, RefType, UserId,
-        timeline::{
-            entry::UnmovedOverrides,
-            entry_input::{EntryInput, ValidEntry},
-            head::TimelineHead,
-            recurrence::Budget,
-        },
-        wire::{
-            invalid::{InField, quoted},
-            json::{to_json, with_member},
-        },
+        Entry, EntryId, Instant, RefType, UserId,
+        timeline::{entry_input::ValidEntry, walls::Walls},
+        wire::json::to_json,
     },
-    logging::spawn_blocking,
-    store::{
-        Document, Error, Freshness, Read, Result, Store, WriteRequest, cache::Invalidation,
-        write::Transaction,
-    },
+    error::Result,
+    store::postgres::{Connection, column},
 };
 
-/// An entry on its own carries the version of its timeline.
-fn reply(json: &str, version: i64, updated_at: Instant) -> Document {
-    let versioned = with_member(json, "version", &version.to_string());
-    Document::new(version, with_member(&versioned, "updatedAt", &to_json(&updated_at)))
+/// A plain entry's score is its instant. A recurring one's is this plus its last start, which puts
+/// it after every plain one, and lets a query pass over the series that ended before its span.
+pub const RECURRING_SCORE: i64 = 1_000_000_000_000_000;
+pub const LEAST_RECURRING_SCORE: i64 = RECURRING_SCORE + Instant::ALL.start;
+
+/// An entry as it is to be saved.
+pub struct NewEntryRow {
+    pub id: EntryId,
+    pub at: Instant,
+    pub score: i64,
+    pub json: String,
+    /// How long a plain entry lasts.
+    pub length_ms: i64,
+    /// Its [`Walls`], as JSON.
+    pub walls: Option<String>,
 }
 
-fn not_stored(ref_type: &RefType, id: &EntryId) -> Error {
-    Error::NotFound(format!(
-        "the timeline `{ref_type}` has no entry {}; schedule items are in its `schedule`",
-        quoted(id.as_str())
-    ))
-}
-
-impl Store {
-    pub async fn entry(
-        &self,
-        user: &UserId,
-        ref_type: &RefType,
-        id: &EntryId,
-        freshness: Freshness,
-    ) -> Result<Read<Result<Document>>> {
-        let read = self.slice(user, ref_type, EntryFilter::One(id), freshness).await?;
-        Ok(read.map(|slice| {
-            let json = slice.entries.first().ok_or_else(|| not_stored(ref_type, id))?;
-            Ok(reply(json, slice.version, Instant::clamped(slice.updated_ms)))
-        }))
-    }
-
-    /// Creates the timeline if there is none.
-    pub async fn put_entry(
-        &self,
-        request: WriteRequest,
-        ref_type: RefType,
-        id: EntryId,
-        input: EntryInput,
-    ) -> Result<Document> {
-        let invalidation = Invalidation::removing(self.timeline_keys(&request.user, &ref_type));
-        self.write(request, invalidation, |tx| {
-            Box::pin(async move {
-                let edit = tx.edit(&ref_type, id).await?;
-                if edit.json.is_none() && tx.item_ids(&edit.head).await?.contains(&edit.id) {
-                    return Err(edit.id.used_twice().into());
-                }
-                let (id, zone) = (edit.id.clone(), edit.head.zone());
-                let entry = spawn_blocking(move || input.resolve_as(id, &zone)).await??;
-                tx.save_entry("set", edit, Some(entry)).await
-            })
-        })
-        .await
-    }
-
-    pub async fn shift_entry(
-        &self,
-        request: WriteRequest,
-        ref_type: RefType,
-        id: EntryId,
-        by: Duration,
-    ) -> Result<Document> {
-        let invalidation = Invalidation::removing(self.timeline_keys(&request.user, &ref_type));
-        self.write(request, invalidation, move |tx| {
-            Box::pin(async move {
-                let edit = tx.edit(&ref_type, id).await?;
-                let json = edit.json.as_ref().ok_or_else(|| not_stored(&ref_type, &edit.id))?;
-                let (entry, zone) =
-                    (entry_under_these_rules(json, edit.walls.as_deref())?, edit.head.zone());
-                let shift = move || {
-                    ValidEntry::new(
-                        entry.shifted(by, &zone, UnmovedOverrides::Follow).in_field("by")?,
-                        &mut Budget::default(),
-                    )
-                };
-                let entry = spawn_blocking(shift).await??;
-                tx.save_entry("shift", edit, Some(entry)).await
-            })
-        })
-        .await
-    }
-
-    pub async fn delete_entry(
-        &self,
-        request: WriteRequest,
-        ref_type: RefType,
-        id: EntryId,
-    ) -> Result<Document> {
-        let invalidation = Invalidation::removing(self.timeline_keys(&request.user, &ref_type));
-        self.write(request, invalidation, |tx| {
-            Box::pin(async move {
-                match tx.edit(&ref_type, id).await? {
-                    Edit { json: None, .. } => Ok(Document::default()),
-                    edit => tx.save_entry("delete", edit, None).await,
-                }
-            })
-        })
-        .await
+impl NewEntryRow {
+    pub fn new(ValidEntry { entry, last_start }: &ValidEntry) -> Self {
+        let until = entry.until.filter(|_| last_start.is_none());
+        Self {
+            id: entry.id.clone(),
+            at: entry.at,
+            score: last_start.map_or(entry.at.ms(), |last| RECURRING_SCORE + last.ms()),
+            length_ms: until.map_or(0, |until| until.ms() - entry.at.ms()),
+            walls: Walls::of(entry).as_ref().map(to_json),
+            json: to_json(entry),
+        }
     }
 }
 
-/// An entry that is about to change.
-struct Edit {
-    id: EntryId,
-    /// The entry as it is, if it exists.
-    json: Option<String>,
+#[derive(FromRow)]
+pub struct EntryRow {
+    pub document: String,
     walls: Option<String>,
-    current: StoredTimeline,
-    /// The timeline's head after this write.
-    head: TimelineHead,
 }
 
-impl Transaction<'_> {
-    async fn edit(&mut self, ref_type: &RefType, id: EntryId) -> Result<Edit> {
-        let current = self.timeline(ref_type).await?;
-        let query = self.sql(
-            "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = t.id
-             WHERE t.user_id = $1 AND t.ref_type = $2 AND e.id = $3",
-        );
-        let row = self.row(query.bind(ref_type.as_str()).bind(id.as_str())).await?;
-        let json: Option<String> = row.as_ref().map(|row| row.try_get(0)).transpose()?;
-        let walls = row.map(|row| row.try_get(1)).transpose()?.flatten();
-        self.check_part(current.head.version, json.is_some())?;
-        Ok(Edit { id, json, walls, head: self.next_head(&current).await?, current })
+impl EntryRow {
+    /// The entry at the wall times that it meant, under the zone rules in this binary.
+    pub fn parse(&self) -> Result<Entry> {
+        let walls: Option<Walls> = self.walls.as_deref().map(serde_json::from_str).transpose()?;
+        Ok(walls.unwrap_or_default().restore(serde_json::from_str(&self.document)?))
     }
+}
 
-    /// Stores `entry` in the edited one's place, or removes that.
-    async fn save_entry(
-        &mut self,
-        action: &str,
-        edit: Edit,
-        entry: Option<ValidEntry>,
-    ) -> Result<Document> {
-        let Edit { id, json, current, head, .. } = edit;
-        let size = json.as_ref().map_or(current.size, |json| current.size.without(json));
-        let resource = format!("timelines/{}/entries/{id}", head.ref_type);
-        let (change, reply) = if let Some(valid) = entry {
-            let indexed = IndexedEntry::new(&valid);
-            let timeline = self.save_head(&current, &head, size.with(&indexed.json)).await?;
-            let query = sqlx::query(
-                "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
-                 VALUES ($1, $2, $3, $4, $5, $6)
-                 ON CONFLICT (timeline_id, id) DO UPDATE SET at_ms = $3, score = $4, document = $5, walls = $6",
-            );
-            let query = query.bind(timeline).bind(id.as_str()).bind(valid.entry.at.ms());
-            self.save(query.bind(indexed.score).bind(&indexed.json).bind(&indexed.walls)).await?;
-            self.record(&resource, action, json.as_deref(), Some(&indexed.json))?;
-            let reply = reply(&indexed.json, head.version, self.revision.at);
-            (IndexChange::Put(indexed), reply)
-        } else {
-            let timeline = self.save_head(&current, &head, size).await?;
-            let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
-            self.save(query.bind(timeline).bind(id.as_str())).await?;
-            self.record(&resource, action, json.as_deref(), None)?;
-            (IndexChange::Remove(id), Document::default())
-        };
-        let update =
-            self.store.index_update(&head.ref_type, current.head.version, &self.revision, change);
-        self.invalidation.update_in_place(update);
-        Ok(reply)
+pub async fn select(
+    connection: &mut Connection,
+    user: &UserId,
+    ref_type: &RefType,
+    id: &EntryId,
+) -> Result<Option<EntryRow>> {
+    let query = sqlx::query(
+        "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = t.id
+         WHERE t.user_id = $1 AND t.ref_type = $2 AND e.id = $3",
+    );
+    connection.row(query.bind(user).bind(ref_type).bind(id)).await
+}
+
+/// Those of `ids` that the timeline has an entry for, in order.
+pub async fn stored_among(
+    connection: &mut Connection,
+    user: &UserId,
+    ref_type: &RefType,
+    ids: &[&EntryId],
+) -> Result<Vec<EntryId>> {
+    let query = sqlx::query(
+        "SELECT e.id FROM timelines t JOIN entries e ON e.timeline_id = t.id
+         WHERE t.user_id = $1 AND t.ref_type = $2 AND e.id = ANY($3) ORDER BY e.id",
+    );
+    connection.values(query.bind(user).bind(ref_type).bind(ids)).await
+}
+
+/// Adds `entries`, each in place of any that has its id.
+pub async fn save(
+    connection: &mut Connection,
+    timeline: i64,
+    entries: &[NewEntryRow],
+) -> Result<()> {
+    // In pieces, so that no statement and no buffer grows with the timeline.
+    for entries in entries.chunks(1000) {
+        let query = sqlx::query(include_str!("save_entries.sql"))
+            .bind(timeline)
+            .bind(column(entries, |it| &it.id))
+            .bind(column(entries, |it| it.at))
+            .bind(column(entries, |it| it.score))
+            .bind(column(entries, |it| &it.json))
+            .bind(column(entries, |it| it.walls.as_deref()));
+        connection.execute(query).await?;
     }
+    Ok(())
+}
+
+pub async fn delete(connection: &mut Connection, timeline: i64, id: &EntryId) -> Result<()> {
+    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
+    connection.execute(query.bind(timeline).bind(id)).await.map(drop)
+}
+
+pub async fn delete_all(connection: &mut Connection, timeline: i64) -> Result<()> {
+    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1");
+    connection.execute(query.bind(timeline)).await.map(drop)
 }

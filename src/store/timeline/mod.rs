@@ -1,13 +1,10 @@
-//! Storing timelines, and answering queries over their entries.
+//! The rows of timelines and entries, their copies in Redis, and queries over them.
 
-pub mod calendar;
 pub mod catalog;
-mod entry;
+pub mod entry;
 pub mod head;
-mod index;
-pub mod index_fills;
+pub mod index;
 pub mod query;
-pub mod rows;
-pub mod schedule;
+pub mod slice;
 pub mod whole;
-mod zone_rules;
+pub mod zone_rules;

@@ -2,22 +2,29 @@
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::rows::{EntryFilter, Slice, slice_from, slice_statement};
+use super::{
+    catalog, index,
+    slice::{self, EntryFilter, Slice},
+};
 use crate::{
     domain::{
-        Instant, RefType, UserId, UserTime, Zone,
+        EntryId, Instant, RefType, UserId, UserTime, Zone,
         timeline::{
+            head::TimelineHead,
             range::{Bounds, Order, Position, Range},
             recurrence::Budget,
-            schedule::occurrences::Schedule,
+            replies::{DueEntry, VersionedEntry},
+            schedule::Schedule,
         },
         wire::{
-            json::{to_json, with_member},
+            invalid::quoted,
+            json::to_json,
             page::{Item, Limit, Page},
         },
     },
+    error::{Error, Result},
     logging::spawn_blocking,
-    store::{Freshness, Read, Result, Source, Store, write::Transaction},
+    store::{Document, Freshness, Read, Source, Store, clock::time, postgres::Connection},
 };
 
 /// A range query as the caller gave it.
@@ -41,7 +48,7 @@ impl EntryQuery {
 }
 
 /// What one request has read and spent so far.
-struct Reading<'a> {
+struct Progress<'a> {
     store: &'a Store,
     user: &'a UserId,
     freshness: Freshness,
@@ -51,7 +58,7 @@ struct Reading<'a> {
     budget: Budget,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Progress<'a> {
     fn new(store: &'a Store, user: &'a UserId, freshness: Freshness) -> Self {
         Self { store, user, freshness, time: None, source: Source::Hit, budget: Budget::default() }
     }
@@ -60,109 +67,148 @@ impl<'a> Reading<'a> {
         if let Some(time) = &self.time {
             return Ok(time.clone());
         }
-        let time = self.source.add(self.store.user_time(self.user, self.freshness).await?);
+        let time = self.source.add(time::read(self.store, self.user, self.freshness).await?);
         Ok(self.time.insert(time).clone())
     }
 
     async fn items(&mut self, read: Read<Slice>, range: &Range) -> Result<Vec<Item<Position>>> {
-        let slice = self.source.add(read);
-        let schedule = match slice.head()? {
-            Some(head) => self.store.schedule(head, &self.time().await?, &mut self.source).await?,
+        let mut slice = self.source.add(read);
+        let schedule = match slice.take_head()? {
+            Some(head) => schedule(self.store, head, &self.time().await?, &mut self.source).await?,
             None => None,
         };
         items(slice, schedule, range, &mut self.budget).await
     }
 }
 
-impl Store {
-    pub async fn entries(
-        &self,
-        user: &UserId,
-        ref_type: &RefType,
-        query: EntryQuery,
-        freshness: Freshness,
-    ) -> Result<Read<Page>> {
-        let mut reading = Reading::new(self, user, freshness);
-        let (range, open) = if query.bounds.are_exact() {
-            query.ranges(&Zone::UTC, Instant::MIN)?
-        } else {
-            let (time, head) =
-                tokio::try_join!(reading.time(), self.timeline_head(user, ref_type, freshness))?;
-            query.ranges(&reading.source.add(head).zone(), time.reading())?
-        };
-        let mut found = Vec::new();
-        for part in open.iter().chain([&range]) {
-            let slice = self.slice(user, ref_type, EntryFilter::Range(part), freshness).await?;
-            found.extend(reading.items(slice, part).await?);
-        }
-        range.merge(&mut found);
-        Ok(Read { value: Page::new(found, range.limit), source: reading.source })
-    }
-
-    /// The entries of all the user's timelines. Wall times in the bounds are the user's.
-    pub async fn due(
-        &self,
-        user: &UserId,
-        query: EntryQuery,
-        freshness: Freshness,
-    ) -> Result<Read<Page>> {
-        let mut reading = Reading::new(self, user, freshness);
-        let (range, open) = if query.bounds.are_exact() {
-            query.ranges(&Zone::UTC, Instant::MIN)?
-        } else {
-            let time = reading.time().await?;
-            query.ranges(time.zone(), time.reading())?
-        };
-        let mut parts = Vec::new();
-        for timeline in reading.source.add(self.timelines(user, freshness).await?) {
-            if timeline.entry_count > 0 || timeline.has_schedule {
-                let ranges =
-                    open.iter().chain([&range]).map(|part| part.within(&timeline.ref_type));
-                parts.extend(ranges.map(|part| (timeline.ref_type.clone(), part)));
-            }
-        }
-        let mut reads = stream::iter(parts)
-            .map(|(ref_type, part)| async move {
-                let slice =
-                    self.slice(user, &ref_type, EntryFilter::Range(&part), freshness).await?;
-                Result::<_>::Ok((ref_type, part, slice))
-            })
-            .buffer_unordered(8);
-        let mut due = Vec::new();
-        while let Some((ref_type, part, slice)) = reads.try_next().await? {
-            let items = reading.items(slice, &part).await?;
-            due.extend(items.into_iter().map(|item| in_timeline(item, &ref_type)));
-            range.merge(&mut due);
-        }
-        Ok(Read { value: Page::new(due, range.limit), source: reading.source })
-    }
-}
-
-/// The item as a list that spans timelines has it.
-pub fn in_timeline(Item { position, json }: Item<Position>, ref_type: &RefType) -> Item<Position> {
-    Item {
-        json: with_member(&json, "refType", &to_json(ref_type)),
-        position: Position { ref_type: Some(ref_type.clone()), ..position },
-    }
-}
-
-impl Transaction<'_> {
-    /// When the timeline's first entry after the clock's reading is.
-    pub(in crate::store) async fn next_entry(
-        &mut self,
-        ref_type: &RefType,
-        time: &UserTime,
-    ) -> Result<Option<Instant>> {
-        let range =
-            Range::new(time.reading().ms() + 1..Instant::ALL.end, Order::Asc, Limit::ONE, None);
-        let slice = slice_from(
-            self.row(slice_statement(&self.request.user, ref_type, EntryFilter::Range(&range)))
-                .await?,
+pub async fn entries(
+    store: &Store,
+    user: &UserId,
+    ref_type: &RefType,
+    query: EntryQuery,
+    freshness: Freshness,
+) -> Result<Read<Page>> {
+    let mut progress = Progress::new(store, user, freshness);
+    let (range, open) = if query.bounds.are_exact() {
+        query.ranges(&Zone::UTC, Instant::MIN)?
+    } else {
+        let (time, head) = tokio::try_join!(
+            progress.time(),
+            catalog::read_head(store, user, ref_type, freshness)
         )?;
-        let schedule = self.store.schedule_of(&mut self.connection, &slice, time).await?;
-        let items = items(slice, schedule, &range, &mut Budget::default()).await?;
-        Ok(items.first().map(|item| item.position.at))
+        query.ranges(&progress.source.add(head).zone(), time.reading())?
+    };
+    let mut found = Vec::new();
+    for part in open.iter().chain([&range]) {
+        let slice = index::read(store, user, ref_type, EntryFilter::Range(part), freshness).await?;
+        found.extend(progress.items(slice, part).await?);
     }
+    range.merge(&mut found);
+    Ok(Read { value: Page::new(found, range.limit), source: progress.source })
+}
+
+/// The entries of all the user's timelines. Wall times in the bounds are the user's.
+pub async fn due(
+    store: &Store,
+    user: &UserId,
+    query: EntryQuery,
+    freshness: Freshness,
+) -> Result<Read<Page>> {
+    let mut progress = Progress::new(store, user, freshness);
+    let (range, open) = if query.bounds.are_exact() {
+        query.ranges(&Zone::UTC, Instant::MIN)?
+    } else {
+        let time = progress.time().await?;
+        query.ranges(time.zone(), time.reading())?
+    };
+    let mut parts = Vec::new();
+    for timeline in progress.source.add(catalog::read(store, user, freshness).await?) {
+        if timeline.entry_count > 0 || timeline.has_schedule {
+            let ranges = open.iter().chain([&range]).map(|part| part.within(&timeline.ref_type));
+            parts.extend(ranges.map(|part| (timeline.ref_type.clone(), part)));
+        }
+    }
+    let mut reads = stream::iter(parts)
+        .map(|(ref_type, part)| async move {
+            let slice =
+                index::read(store, user, &ref_type, EntryFilter::Range(&part), freshness).await?;
+            Result::<_>::Ok((ref_type, part, slice))
+        })
+        .buffer_unordered(8);
+    let mut due = Vec::new();
+    while let Some((ref_type, part, slice)) = reads.try_next().await? {
+        let items = progress.items(slice, &part).await?;
+        due.extend(items.into_iter().map(|item| in_timeline(item, &ref_type)));
+        range.merge(&mut due);
+    }
+    for Item { position, json } in &mut due {
+        if let Some(ref_type) = &position.ref_type {
+            *json = to_json(&DueEntry { entry: serde_json::from_str(json)?, ref_type });
+        }
+    }
+    Ok(Read { value: Page::new(due, range.limit), source: progress.source })
+}
+
+/// The item, placed in a list that spans timelines.
+pub fn in_timeline(Item { position, json }: Item<Position>, ref_type: &RefType) -> Item<Position> {
+    Item { json, position: Position { ref_type: Some(ref_type.clone()), ..position } }
+}
+
+pub async fn entry(
+    store: &Store,
+    user: &UserId,
+    ref_type: &RefType,
+    id: &EntryId,
+    freshness: Freshness,
+) -> Result<Read<Result<Document>>> {
+    Ok(index::read(store, user, ref_type, EntryFilter::One(id), freshness).await?.map(|slice| {
+        let json = slice.entries.first().ok_or_else(|| entry_not_found(ref_type, id))?;
+        entry_document(json, slice.version, Instant::clamped(slice.updated_ms))
+    }))
+}
+
+/// An entry on its own carries the version of its timeline.
+pub fn entry_document(json: &str, version: i64, updated_at: Instant) -> Result<Document> {
+    let entry = VersionedEntry { entry: serde_json::from_str(json)?, version, updated_at };
+    Ok(Document::new(version, to_json(&entry)))
+}
+
+pub fn entry_not_found(ref_type: &RefType, id: &EntryId) -> Error {
+    Error::NotFound(format!(
+        "the timeline `{ref_type}` has no entry {}; schedule items are in its `schedule`",
+        quoted(id.as_str())
+    ))
+}
+
+/// When the timeline's first entry after the clock's reading is.
+pub async fn next_entry(
+    store: &Store,
+    connection: &mut Connection,
+    ref_type: &RefType,
+    time: &UserTime,
+) -> Result<Option<Instant>> {
+    let range = Range::new(time.reading().ms() + 1..Instant::ALL.end, Order::Asc, Limit::ONE, None);
+    let mut slice =
+        slice::select(connection, time.user(), ref_type, EntryFilter::Range(&range)).await?;
+    let schedule = slice.take_schedule(store, connection, time).await?;
+    let items = items(slice, schedule, &range, &mut Budget::default()).await?;
+    Ok(items.first().map(|item| item.position.at))
+}
+
+/// The timeline's schedule with its template. Adds to `source` where that came from.
+pub async fn schedule(
+    store: &Store,
+    head: TimelineHead,
+    time: &UserTime,
+    source: &mut Source,
+) -> Result<Option<Schedule>> {
+    if let Some(templates) = store.templates.in_memory(&head.template_versions) {
+        return Ok(Schedule::new(head, &templates, time.wall_clock()));
+    }
+    let mut connection = store.postgres.connection().await?;
+    let value = store.templates.load(&mut connection, &head.template_versions).await?;
+    let templates = source.add(Read { value, source: Source::Miss });
+    Ok(Schedule::new(head, &templates, time.wall_clock()))
 }
 
 /// As [`Slice::into_items`], off the async threads if there is anything to work out.

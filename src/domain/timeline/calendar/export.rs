@@ -17,7 +17,8 @@ use crate::domain::{
     Entry, Instant, Invalid, Zone,
     timeline::{
         head::TimelineHead,
-        recurrence::{Budget, occurrences::occurrence, rule::Until},
+        occurrences::occurrence,
+        recurrence::{Budget, rule::Until},
     },
     wire::json::to_json,
 };

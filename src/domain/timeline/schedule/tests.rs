@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::occurrences::Schedule;
+use super::Schedule;
 use crate::domain::{
     Entry, EntryId, Instant, UserTime,
     clock::now::tests::{changed_to, frozen},

@@ -1,0 +1,104 @@
+"""Reads which module of a Rust crate uses which, and finds the uses that break its layout."""
+
+import re
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from pathlib import Path
+
+Module = tuple[str, ...]
+"""A path from the crate's root, such as `("store", "cache", "read")`."""
+
+COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]* | /\*.*?\*/ | \br(\#*)".*?"\1 | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])'""",
+    re.DOTALL | re.VERBOSE,
+)
+USE = re.compile(r"\b(pub(?:\([^)]*\))? )?use ([\w:]+[^;]*);")
+# The type that gets the methods, in `impl<T> Type<T> {` or `impl Trait for Type {`.
+IMPL = re.compile(
+    r"^\s*impl\b(?:<[^{;]*?>(?= ))?\s+(?:([\w:]+)[^{;]*?\sfor\s+)?([\w:]+)", re.MULTILINE
+)
+DEFINITION = re.compile(r"\b(?:struct|enum|trait) (\w+)")
+
+
+def code_of(file: Path) -> str:
+    """Without comments and literals, and without the tests at its end."""
+    code = COMMENT_OR_LITERAL.sub("", file.read_text(encoding="utf-8"))
+    return re.split(r"^#\[cfg\(test\)\]\n(?:pub )?mod tests \{", code, flags=re.MULTILINE)[0]
+
+
+def paths_in(tree: str, prefix: Module = ()) -> Iterator[tuple[str, Module]]:
+    """Each name that a `use` tree such as `a::{b, c::d as e}` brings in, with its path."""
+    head, brace, rest = tree.partition("{")
+    head, _, alias = head.partition(" as ")
+    path = prefix + tuple(it for it in re.findall(r"\w+", head) if it != "self" or not prefix)
+    if not brace:
+        yield alias.strip() or path[-1], path
+        return
+    depth, part = 0, ""
+    for character in rest[: rest.rindex("}")] + ",":
+        depth += (character == "{") - (character == "}")
+        if character == "," and depth == 0:
+            yield from paths_in(part, path) if part.strip() else ()
+            part = ""
+        else:
+            part += character
+
+
+class Crate:
+    def __init__(self, source: Path) -> None:
+        self.code: dict[Module, str] = {}
+        for file in source.rglob("*.rs"):
+            parts = file.relative_to(source).with_suffix("").parts
+            if parts[-1] != "tests":
+                self.code[tuple(it for it in parts if it not in ("mod", "lib"))] = code_of(file)
+        self.names = {
+            module: dict(it for _, tree in USE.findall(code) for it in paths_in(tree))
+            for module, code in self.code.items()
+        }
+        self.uses = {module: self.used_by(module) for module in self.code}
+
+    def home(self, path: Module, seen_from: Module) -> Module | None:
+        """The module that defines `path`, past any re-export; `None` for another crate's."""
+        module = seen_from
+        for index, name in enumerate(path):
+            if name == "crate":
+                module = ()
+            elif name == "super":
+                module = module[:-1]
+            elif (*module, name) in self.code:
+                module = (*module, name)
+            elif (imported := self.names[module].get(name)) and imported[0] != name:
+                return self.home(imported + path[index + 1 :], module)
+            elif name != "self":
+                return module if index > 0 else None
+        return module
+
+    def used_by(self, module: Module) -> set[Module]:
+        """By `use`, or by a path in the code. To re-export a name is not to use it."""
+        code = self.code[module]
+        paths = [
+            path for public, tree in USE.findall(code) if not public for _, path in paths_in(tree)
+        ]
+        paths += [tuple(it.split("::")) for it in re.findall(r"\w+(?:::\w+)+", USE.sub("", code))]
+        homes = {self.home(path, module) for path in paths}
+        return {home for home in homes if home is not None and home != module}
+
+    def circles(self) -> list[str]:
+        """Among the files and folders of each folder, where a folder stands for all that is in it."""
+        graphs: dict[Module, dict[str, set[str]]] = {}
+        for module, used in self.uses.items():
+            for other in used:
+                # A folder's own `mod.rs` counts as one of its files.
+                a, b = (*module, "mod"), (*other, "mod")
+                depth = next(index for index, pair in enumerate(zip(a, b)) if pair[0] != pair[1])
+                graphs.setdefault(a[:depth], {}).setdefault(a[depth], set()).add(b[depth])
+        found = []
+        for folder, graph in sorted(graphs.items()):
+            try:
+                TopologicalSorter(graph).prepare()
+            except CycleError as error:
+                found.append(
+                    " uses ".join("/".join((*folder, it)) for it in reversed(error.args[1]))
+                )
+        return found

@@ -1,0 +1,12 @@
+//! Delivering what falls due. `docs/webhooks.md` has the promise, and `docs/architecture.md` the design.
+//!
+//! What a clock reaches becomes rows of `deliveries` in one of two ways, both under the user's lock:
+//! a write collects for its users, and the [`collector`] for those whose time has come. The [`sender`]
+//! then works through the rows. A [`step`]ping advance is a series of writes that waits for it.
+
+mod attempts;
+pub mod collector;
+mod existing_users;
+mod http;
+pub mod sender;
+pub mod step;

@@ -1,0 +1,224 @@
+//! A stepping advance: a series of ordinary writes, each of which holds the clock still at the next
+//! occurrence. Between them it waits for the sender, holding no lock and no connection, because the
+//! receiver will call back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::{sync::watch, time::timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    domain::{
+        Instant, Offset, UserId, UserTime,
+        advance::{Advanced, Destination},
+        delivery::passage::Passing,
+    },
+    error::{Error, Result},
+    store::{
+        Document,
+        delivery::{enqueue, log},
+        history,
+        idempotency::Kept,
+        postgres::Postgres,
+    },
+    write::{
+        WriteRequest, Writer,
+        clock::{check_may_move, move_to, plan_advance},
+        pipeline::{Change, Reply, Target, Transaction, deliveries::check_whole_advance, write},
+    },
+};
+
+/// How soon a step notices a result that another instance's sender recorded.
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// How long what stopped an advance may be tried for, at least, when its request is repeated.
+const TRY_AGAIN_MS: i64 = 3_600_000;
+
+/// What a repeat of the request goes on with.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Plan {
+    from: Instant,
+    to: Instant,
+    /// Every delivery that it causes has a higher `seq`.
+    first_version: i64,
+}
+
+/// One request's work on a plan, while it holds the clock.
+#[derive(Clone)]
+struct Run {
+    plan: Plan,
+    /// The version of its first write, with which the clock is marked.
+    id: i64,
+    /// The user's time before that write.
+    before: UserTime,
+    /// The user, and those who have shared their clock at any step.
+    users: Vec<UserId>,
+    /// It is waiting for the deliveries that have a higher `seq` than this.
+    awaits_after: i64,
+}
+
+/// Gives up after `longest`, or when `stopping` is cancelled.
+pub async fn advance(
+    writer: &Writer,
+    request: WriteRequest,
+    destination: Destination,
+    longest: Duration,
+    stopping: &CancellationToken,
+) -> Result<Document> {
+    let deadline = tokio::time::Instant::now() + longest;
+    let mut recorded = writer.signals.recorded.subscribe();
+    // Set by each write that leaves the clock held.
+    let mut held = None;
+    let first = async |tx: &mut Transaction| first_step(tx, &destination, &mut held).await;
+    let mut reply = write(writer, request.clone(), Target::Clock, first).await?;
+    // A repeat puts deliveries back in their queues.
+    writer.signals.sender.notify_one();
+    while let Some(run) = held.take() {
+        let stepped = async {
+            let delivered = await_deliveries(&writer.store.postgres, &run, deadline, &mut recorded);
+            let delivered = stopping.run_until_cancelled(delivered).await;
+            delivered
+                .unwrap_or_else(|| Err(Error::Unavailable("the instance is stopping".into())))?;
+            recorded.mark_unchanged();
+            let is_late = tokio::time::Instant::now() >= deadline;
+            let next =
+                async |tx: &mut Transaction| next_step(tx, run.clone(), is_late, &mut held).await;
+            write(writer, request.clone(), Target::Clock, next).await
+        };
+        reply = match stepped.await {
+            Ok(reply) => reply,
+            Err(cause) => return Err(stop(writer, request, &run, cause).await?),
+        };
+    }
+    Ok(reply)
+}
+
+async fn await_deliveries(
+    postgres: &Postgres,
+    run: &Run,
+    deadline: tokio::time::Instant,
+    recorded: &mut watch::Receiver<()>,
+) -> Result<()> {
+    loop {
+        let _ = timeout(CHECK_INTERVAL, recorded.changed()).await;
+        let Some(delivery) = log::first_undelivered(postgres, &run.users, run.awaits_after).await?
+        else {
+            return Ok(());
+        };
+        if delivery.last_error.is_some() || tokio::time::Instant::now() >= deadline {
+            return Err(Error::DeliveryFailed(delivery.explain()));
+        }
+    }
+}
+
+async fn first_step(
+    tx: &mut Transaction,
+    destination: &Destination,
+    held: &mut Option<Run>,
+) -> Result<Change> {
+    let id = tx.revision.version;
+    let (plan, before, stop) = if let Some(unfinished) = &tx.plan {
+        let (plan, mut before): (Plan, _) = (serde_json::from_slice(unfinished)?, tx.time().await?);
+        check_may_move(&tx.request, &before.offset)?;
+        before.offset = before.offset.at_own_rate(before.real);
+        // What stopped it last time is sent again, before the clock moves on.
+        let (give_up_at, reading) = (before.real.plus_ms(TRY_AGAIN_MS), before.reading());
+        enqueue::again(&mut tx.connection, &tx.users, plan.first_version, give_up_at).await?;
+        (Plan { to: plan.to.max(reading), ..plan }, before, Some(reading))
+    } else {
+        let (before, to) = plan_advance(tx, destination).await?;
+        check_whole_advance(&tx.store, &mut tx.connection, &tx.followed, to).await?;
+        let plan = Plan { from: before.reading(), to, first_version: id };
+        tx.keep(&Kept::Plan(serde_json::to_vec(&plan)?)).await?;
+        (plan, before, next_stop(tx, to))
+    };
+    let run = Run { plan, id, before, users: tx.users.clone(), awaits_after: plan.first_version };
+    let time = &run.before;
+    let Some(stop) = stop else { return arrive(tx, &run, time).await };
+    let to = time.offset.clone().held_for(id).set_to(stop, time.real)?.written(&tx.revision);
+    // Leaves a row in the history in case this instance dies. The last write replaces it.
+    let change = move_to(tx, time, &to, Some(("advance", &time.offset)), Passing::Advance).await?;
+    *held = Some(run);
+    Ok(Change { reply: Reply::NotYet, ..change })
+}
+
+async fn next_step(
+    tx: &mut Transaction,
+    mut run: Run,
+    is_late: bool,
+    held: &mut Option<Run>,
+) -> Result<Change> {
+    let time = held_clock(tx, &run).await?;
+    let Some(stop) = next_stop(tx, run.plan.to) else { return arrive(tx, &run, &time).await };
+    if is_late {
+        return Err(Error::DeliveryFailed(format!(
+            "`timeoutSeconds` ran out before the occurrence at {stop}"
+        )));
+    }
+    let to = time.offset.clone().set_to(stop, time.real)?.written(&tx.revision);
+    let change = move_to(tx, &time, &to, None, Passing::Advance).await?;
+    let joined: Vec<_> = tx.users.iter().filter(|it| !run.users.contains(it)).cloned().collect();
+    run.users.extend(joined);
+    *held = Some(Run { awaits_after: tx.revision.version, ..run });
+    Ok(Change { reply: Reply::NotYet, ..change })
+}
+
+async fn arrive(tx: &mut Transaction, run: &Run, time: &UserTime) -> Result<Change> {
+    let Plan { from, to, first_version } = run.plan;
+    let (offset, change) = let_go(tx, run, time, to).await?;
+    let earlier = log::count_after(&mut tx.connection, &run.users, first_version).await?;
+    let advanced = Box::new(Advanced { offset, from, to, deliveries: None });
+    Ok(Change { reply: Reply::Advanced { advanced, earlier }, ..change })
+}
+
+/// Lets the clock go where it stands, and returns the refusal for an advance that `cause` has stopped.
+async fn stop(
+    writer: &Writer,
+    request: WriteRequest,
+    run: &Run,
+    mut cause: Error,
+) -> Result<Error> {
+    // The plan stays under its key, for a repeat to go on with.
+    let request = WriteRequest { idempotency: None, ..request };
+    write(writer, request, Target::Clock, async |tx| {
+        let time = held_clock(tx, run).await?;
+        if let Error::DeliveryFailed(detail) = &cause {
+            cause = Error::DeliveryFailed(format!(
+                "{detail}. The clock was left at {}",
+                time.reading()
+            ));
+        }
+        Ok(let_go(tx, run, &time, time.reading()).await?.1)
+    })
+    .await?;
+    Ok(cause)
+}
+
+/// Sets the clock to `reading` at its own rate, and makes the whole run one row of the history.
+async fn let_go(
+    tx: &mut Transaction,
+    run: &Run,
+    time: &UserTime,
+    reading: Instant,
+) -> Result<(Offset, Change)> {
+    history::delete(&mut tx.connection, &tx.users, run.id).await?;
+    let from = run.before.offset.clone().set_to(run.before.reading(), time.real)?;
+    let to = time
+        .offset
+        .clone()
+        .at_own_rate(time.real)
+        .set_to(reading, time.real)?
+        .written(&tx.revision);
+    let change = move_to(tx, time, &to, Some(("advance", &from)), Passing::Advance).await?;
+    Ok((to, change))
+}
+
+async fn held_clock(tx: &mut Transaction, run: &Run) -> Result<UserTime> {
+    let time = tx.time().await?;
+    let is_ours = time.offset.stepping.is_some_and(|stepping| stepping.advance == run.id);
+    if is_ours { Ok(time) } else { Err(Error::ClockMoved) }
+}
+
+fn next_stop(tx: &Transaction, target: Instant) -> Option<Instant> {
+    tx.followed.iter().filter_map(|user| user.next).min().filter(|next| *next <= target)
+}

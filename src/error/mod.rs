@@ -1,0 +1,65 @@
+//! Why a read or a write was refused, or failed.
+
+mod overload;
+
+pub use self::overload::Overload;
+use crate::domain::Invalid;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    DeliveryFailed(String),
+    #[error("the clock was moved, or expired, during this advance")]
+    ClockMoved,
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    TravelNotAllowed(String),
+    #[error("If-Match or If-None-Match does not hold: {0}")]
+    PreconditionFailed(String),
+    #[error("the idempotency key was used for another request")]
+    IdempotencyKeyReused,
+    #[error(transparent)]
+    Overloaded(Overload),
+    /// The cause is for the log, never for a reply.
+    #[error("Postgres is unavailable: {0}")]
+    Unavailable(String),
+    /// The cause is for the log, never for a reply.
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// Whether the service failed, as opposed to refusing. The connection is then in doubt.
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Unavailable(_) | Self::Overloaded(_) | Self::Internal(_))
+    }
+
+    /// Places a refusal inside the field `parent`.
+    pub fn within(self, parent: &str) -> Self {
+        match self {
+            Self::Invalid(invalid) => invalid.within(parent).into(),
+            other => other,
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Internal(format!("a stored document cannot be read: {error}"))
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Internal(error.to_string())
+    }
+}

@@ -1,0 +1,33 @@
+//! The limits and time-outs that turn a request away, each of which the log names once an outage.
+
+use strum::EnumCount;
+
+use crate::logging::Outage;
+
+#[derive(Clone, Copy, Debug, EnumCount, thiserror::Error)]
+pub enum Overload {
+    #[error("TIMEMACHINE_MAX_REQUESTS requests are in progress")]
+    Requests,
+    #[error("TIMEMACHINE_MAX_STREAMS event streams are open")]
+    Streams,
+    #[error("request bodies have used up their memory")]
+    Bodies,
+    #[error("large replies have used up their memory")]
+    Replies,
+    #[error("too many requests are waiting for a Postgres connection")]
+    PoolQueue,
+    #[error("the wait for a Postgres connection timed out")]
+    PoolTimeout,
+    #[error("the wait for a user's lock timed out")]
+    LockTimeout,
+    #[error("a statement timed out (statement_timeout)")]
+    StatementTimeout,
+}
+
+impl Overload {
+    pub fn log(self) {
+        static OUTAGES: [Outage; Overload::COUNT] =
+            [const { Outage::new("the service is overloaded") }; Overload::COUNT];
+        OUTAGES[self as usize].failed(&self);
+    }
+}

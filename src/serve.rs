@@ -1,0 +1,149 @@
+//! Builds the parts, starts every background loop, serves, and stops them all.
+
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use tokio::{
+    net::TcpListener,
+    signal::unix::{SignalKind, signal},
+    time::timeout,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    api::{self, Access, Provider, StreamLimits},
+    config::{Database, RedisServers, Settings},
+    delivery::{collector::collect_forever, sender::send_forever},
+    domain::{hosts::AllowedHosts, wire::invalid::InField},
+    metrics::Metrics,
+    store::{
+        Store,
+        cache::{Loader, outbox::SettledRows, sweep_forever},
+        changes::Changes,
+        postgres::{Monitor, migrate},
+        redis::Redis,
+        timeline::index::copy_large_forever,
+    },
+    supervisor::Supervisor,
+    write::{
+        Writer, housekeeping::clear_forever, signals::Signals, template::rollout::roll_out_forever,
+        timeline::rezone::rezone_forever,
+    },
+};
+
+/// Inside the 10 seconds that Docker allows between SIGTERM and SIGKILL.
+const DRAIN: Duration = Duration::from_secs(8);
+
+/// A server that has checked its settings and bound its port, so that both fail before anything slow starts.
+pub struct Server {
+    listener: TcpListener,
+    settings: Settings,
+    access: Access,
+    streams: StreamLimits,
+    webhook_hosts: AllowedHosts,
+}
+
+/// A server whose background loops run, ready to serve.
+pub struct OpenServer {
+    server: Server,
+    pub writer: Arc<Writer>,
+    pub supervisor: Supervisor,
+    stopping: CancellationToken,
+}
+
+impl Server {
+    pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
+        let address = settings.listen.address;
+        let access = Access::new(&settings.access, address).await?;
+        let streams = StreamLimits::new(&settings)?;
+        let webhook_hosts =
+            AllowedHosts::new(&settings.webhook_hosts).in_field("TIMEMACHINE_WEBHOOK_HOSTS")?;
+        let listener = api::listen(address).with_context(|| {
+            format!("cannot listen on {address}; TIMEMACHINE_LISTEN chooses another address")
+        })?;
+        // The usual soft limit of 1,024 files would cap connections long before our own limit does.
+        rlimit::increase_nofile_limit(u64::from(settings.max_connections) + 1024)?;
+        Ok(Self { listener, settings, access, streams, webhook_hosts })
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Migrates, and starts the background work. Redis need not be up.
+    pub async fn open(
+        self,
+        database: &Database,
+        redis: &RedisServers,
+    ) -> anyhow::Result<OpenServer> {
+        migrate(database).await?;
+        let metrics = Arc::new(Metrics::new());
+        let store = Arc::new(Store::new(database, redis, &self.settings, &metrics)?);
+        let (signals, webhook_hosts) = (Signals::default(), self.webhook_hosts.clone());
+        let writer = Arc::new(Writer { store, signals, webhook_hosts, metrics });
+        let (supervisor, stopping) = (self.start_loops(&writer).await, CancellationToken::new());
+        cancel_on_signal(&stopping)?;
+        tracing::info!("listening on http://{}", self.address()?);
+        Ok(OpenServer { server: self, writer, supervisor, stopping })
+    }
+
+    async fn start_loops(&self, writer: &Arc<Writer>) -> Supervisor {
+        let (loops, history_days) = (Supervisor::default(), self.settings.history_days);
+        let (store, Store { postgres, cache, changes, .. }) = (&writer.store, &*writer.store);
+        loops.start("Postgres monitor", &postgres.monitor, Monitor::run);
+        if let Some(redis) = &cache.redis {
+            loops.start("Redis link", redis, Redis::stay_connected);
+        }
+        loops.start("batched reads", &cache.loader, Loader::load_forever);
+        loops.start("outbox sweep", cache, sweep_forever);
+        loops.start("outbox clearing", &cache.settled, SettledRows::delete_forever);
+        // So that the first requests and background writes find the cache working.
+        cache.await_lease().await;
+        loops.start("large indexes", store, copy_large_forever);
+        loops.start("change notices", changes, Changes::send_forever);
+        loops.start("change listener", changes, Changes::listen_forever);
+        loops.start("housekeeping", store, move |store| clear_forever(store, history_days));
+        loops.start("rollouts", writer, roll_out_forever);
+        loops.start("zone rules", writer, rezone_forever);
+        loops.start("delivery collector", writer, collect_forever);
+        loops.start("delivery sender", writer, send_forever);
+        if let Some(provider) = self.access.provider() {
+            loops.start("identity provider's keys", provider, Provider::refresh_forever);
+        }
+        loops
+    }
+}
+
+impl OpenServer {
+    /// Serves until a signal, and then lets the requests and writes in progress finish.
+    pub async fn serve(self) {
+        let Self { server, writer, supervisor, stopping } = self;
+        let Server { listener, settings, access, streams, .. } = server;
+        let tasks =
+            api::serve(listener, writer.clone(), access, streams, &settings, stopping).await;
+
+        tracing::info!("stopping");
+        tasks.close();
+        let drain = async {
+            tasks.wait().await;
+            supervisor.stop().await;
+            // What the loops would have done next for the last writes.
+            writer.store.cache.settled.delete().await;
+            writer.store.changes.send().await;
+        };
+        if timeout(DRAIN, drain).await.is_err() {
+            tracing::warn!(open = tasks.len(), "stopped with requests still open");
+        }
+    }
+}
+
+fn cancel_on_signal(stopping: &CancellationToken) -> io::Result<()> {
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stopping) = (signal(kind)?, stopping.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stopping.cancel();
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Reading users' contexts and offsets together: from the cache, or from Postgres with their watermarks.
+
+use sqlx::FromRow;
+
+use super::offset::{self, OffsetRow};
+use crate::{
+    domain::{
+        Instant, Name, UserId, UserTime, clock::now::StoredTime, delivery::passage::Watermark,
+    },
+    error::Result,
+    store::{
+        Document, Store,
+        cache::{self, Freshness, Read},
+        context::{self, ContextRow},
+        postgres::Connection,
+    },
+};
+
+/// One Redis round trip when both are cached.
+pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<Read<UserTime>> {
+    let keys = [context::key(store, user), offset::key(store, user)];
+    let Read { value, source } = cache::read_many(&store.cache, &keys, freshness).await?;
+    Ok(Read {
+        value: UserTime::new(parse(store, user, &value[0], &value[1])?, Instant::now()),
+        source,
+    })
+}
+
+/// One Redis round trip when all are cached. The answers are in the order of `users`.
+pub async fn read_many(
+    store: &Store,
+    users: &[UserId],
+    freshness: Freshness,
+) -> Result<Read<Vec<UserTime>>> {
+    let keys = users.iter().flat_map(|user| [context::key(store, user), offset::key(store, user)]);
+    let Read { value, source } =
+        cache::read_many(&store.cache, &keys.collect::<Vec<_>>(), freshness).await?;
+    let real = Instant::now();
+    let times = users.iter().zip(value.chunks_exact(2));
+    let times =
+        times.map(|(user, pair)| Ok(UserTime::new(parse(store, user, &pair[0], &pair[1])?, real)));
+    Ok(Read { value: times.collect::<Result<_>>()?, source })
+}
+
+fn parse(
+    store: &Store,
+    user: &UserId,
+    context: &Document,
+    offset: &Document,
+) -> Result<StoredTime> {
+    let (settings, memory) = (context.parse()?, context::memory_of(context)?);
+    Ok(StoredTime { settings, memory, offset: offset::parse(store, user, offset)? })
+}
+
+/// What Postgres has of one user's time.
+pub struct TimeRecord {
+    pub time: StoredTime,
+    pub context: Document,
+    /// There is a row for the clock, though it may have expired.
+    pub has_offset: bool,
+    /// The shared clock that the row names, even if the user's clock may no longer move.
+    pub shared_clock: Option<Name>,
+    pub watermark: Option<Watermark>,
+}
+
+#[derive(FromRow)]
+pub struct TimeRow {
+    #[sqlx(flatten)]
+    context: ContextRow,
+    #[sqlx(flatten)]
+    offset: OffsetRow,
+    #[sqlx(default)]
+    clock: Option<Name>,
+    #[sqlx(default)]
+    collected: Option<Instant>,
+    #[sqlx(default)]
+    epoch: Option<i64>,
+}
+
+impl TimeRow {
+    pub fn parse(self, store: &Store) -> Result<TimeRecord> {
+        let ((user, context), (_, offset)) =
+            (self.context.into_document(), self.offset.into_document());
+        let watermark = self.collected.zip(self.epoch);
+        Ok(TimeRecord {
+            time: parse(store, &user, &context, &offset)?,
+            context,
+            has_offset: offset.version > 0,
+            shared_clock: self.clock,
+            watermark: watermark.map(|(collected, epoch)| Watermark {
+                collected,
+                epoch,
+                wake: None,
+            }),
+        })
+    }
+}
+
+/// In the order of `users`.
+pub async fn select(
+    store: &Store,
+    connection: &mut Connection,
+    users: &[UserId],
+) -> Result<Vec<TimeRecord>> {
+    let query = match users {
+        [user] => sqlx::query(include_str!("time_of_one.sql")).bind(user),
+        _ => sqlx::query(include_str!("time_of_many.sql")).bind(users),
+    };
+    connection.rows::<TimeRow>(query).await?.into_iter().map(|row| row.parse(store)).collect()
+}

@@ -1,0 +1,9 @@
+-- The context, offset and watermark of the user $1. Unlike the statement for many, it is planned only once.
+SELECT $1::text AS user_id,
+       c.version AS context_version, c.document AS context, c.notes AS held_day, c.earlier_zones,
+       o.version AS offset_version, o.document AS offset, o.notes AS deadline, o.stepping, o.clock,
+       w.collected_ms AS collected, w.epoch
+FROM (SELECT) AS one_row
+LEFT JOIN contexts c ON c.user_id = $1
+LEFT JOIN offsets o ON o.user_id = $1
+LEFT JOIN watermarks w ON w.user_id = $1

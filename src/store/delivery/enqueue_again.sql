@@ -1,0 +1,15 @@
+-- Puts what went wrong for the users $1 after the seq $2 back in its queues, to be tried until at least $3.
+WITH again AS (
+    SELECT user_id, seq, nextval('versions') AS new_seq FROM (
+        SELECT user_id, seq FROM deliveries WHERE user_id = ANY($1) AND seq > $2
+        AND (retry_ms IS NOT NULL OR status IN ('failed', 'skipped')) ORDER BY seq) AS undelivered
+), added AS (
+    UPDATE deliveries d SET seq = again.new_seq, status = 'pending', retry_ms = NULL,
+        last_error = NULL, last_reply = NULL, give_up_ms = greatest(give_up_ms, $3)
+    FROM again WHERE d.user_id = again.user_id AND d.seq = again.seq AND d.status <> 'delivered'
+    RETURNING d.user_id, d.webhook_id, d.seq
+)
+INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)
+SELECT user_id, webhook_id, min(seq) - 1, max(seq), 0, 0 FROM added
+GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
+ON CONFLICT (user_id, webhook_id) DO UPDATE SET last_seq = excluded.last_seq

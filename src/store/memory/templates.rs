@@ -1,0 +1,81 @@
+//! The versions of templates that this instance has read. A version never changes, so none is stale.
+
+use std::sync::Arc;
+
+use quick_cache::{Weighter, sync::Cache};
+use sqlx::FromRow;
+
+use crate::{
+    domain::timeline::template::{Template, TemplateVersion},
+    error::Result,
+    store::postgres::{Connection, Monitor, column},
+};
+
+/// Counted as JSON.
+const MAX_BYTES: u64 = 32 << 20;
+
+/// A row of `template_versions`.
+#[derive(FromRow)]
+pub struct TemplateRow {
+    document: String,
+    schedule: String,
+}
+
+impl TemplateRow {
+    pub fn parse(&self) -> Result<Template> {
+        let schedule = serde_json::from_str(&self.schedule)?;
+        Ok(Template::from_parts(serde_json::from_str(&self.document)?, schedule))
+    }
+}
+
+/// The count of reconnections, and a version. A standby that was promoted before it had received a
+/// version gives that number out again, so what was read from an earlier server is not used.
+type Key = (u64, i64);
+
+pub struct KnownTemplates {
+    templates: Cache<Key, (Arc<Template>, u64), ByBytes>,
+    monitor: Arc<Monitor>,
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<Key, (Arc<Template>, u64)> for ByBytes {
+    fn weight(&self, _: &Key, (_, bytes): &(Arc<Template>, u64)) -> u64 {
+        *bytes
+    }
+}
+
+impl KnownTemplates {
+    pub fn new(monitor: Arc<Monitor>) -> Self {
+        // An estimate this low keeps the cache in one shard, so that the largest template fits.
+        Self { templates: Cache::with_weighter(16, MAX_BYTES, ByBytes), monitor }
+    }
+
+    /// `None` unless all are there.
+    pub fn in_memory(&self, versions: &[TemplateVersion]) -> Option<Vec<Arc<Template>>> {
+        let server = self.monitor.reconnections();
+        versions.iter().map(|it| Some(self.templates.get(&(server, it.version))?.0)).collect()
+    }
+
+    /// In order. A version that does not exist is left out.
+    pub async fn load(
+        &self,
+        connection: &mut Connection,
+        versions: &[TemplateVersion],
+    ) -> Result<Vec<Arc<Template>>> {
+        if let Some(templates) = self.in_memory(versions) {
+            return Ok(templates);
+        }
+        let sql = "SELECT document, schedule FROM template_versions WHERE version = ANY($1) ORDER BY version";
+        let server = self.monitor.reconnections();
+        let remember = |row: TemplateRow| {
+            let (template, bytes) =
+                (Arc::new(row.parse()?), row.document.len() + row.schedule.len());
+            self.templates.insert((server, template.version), (template.clone(), bytes as u64));
+            Ok(template)
+        };
+        let query = sqlx::query(sql).bind(column(versions, |it| it.version));
+        connection.rows(query).await?.into_iter().map(remember).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! This instance's copy of the webhooks. Whoever uses it first checks it against their versions in
+//! Postgres, so it is never stale.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use sqlx::FromRow;
+
+use crate::{
+    domain::{
+        Name, UserId,
+        delivery::webhook::{Endpoint, Webhook},
+    },
+    error::{Error, Result},
+    store::postgres::Connection,
+};
+
+/// In the order of their versions.
+#[derive(Default)]
+pub struct Endpoints(pub Vec<Arc<Endpoint>>);
+
+impl Endpoints {
+    /// Those that are, or once were, for `user`.
+    pub fn of(&self, user: &UserId) -> Vec<Arc<Endpoint>> {
+        self.0.iter().filter(|it| it.has_been_for(user)).cloned().collect()
+    }
+
+    pub fn named(&self, name: &Name) -> Option<Arc<Endpoint>> {
+        self.0.iter().find(|it| it.webhook.name == *name).cloned()
+    }
+
+    pub fn have_versions(&self, versions: &[i64]) -> bool {
+        self.0.iter().map(|it| &it.webhook.version).eq(versions)
+    }
+}
+
+#[derive(FromRow)]
+struct WebhookRow {
+    id: i64,
+    document: String,
+    private: String,
+}
+
+impl WebhookRow {
+    /// A refusal does not repeat the text, which holds secrets.
+    fn parse(self) -> Result<Arc<Endpoint>> {
+        let unreadable = || Error::Internal("a webhook's URL or secrets cannot be read".into());
+        let webhook: Webhook = serde_json::from_str(&self.document)?;
+        let url = webhook.url.parse().map_err(|_| unreadable())?;
+        let private = serde_json::from_str(&self.private).map_err(|_| unreadable())?;
+        Ok(Arc::new(Endpoint { id: self.id, url, webhook, private }))
+    }
+}
+
+#[derive(Default)]
+pub struct KnownEndpoints(RwLock<Arc<Endpoints>>);
+
+impl KnownEndpoints {
+    pub fn last_seen(&self) -> Arc<Endpoints> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub async fn current(&self, connection: &mut Connection) -> Result<Arc<Endpoints>> {
+        let query = sqlx::query("SELECT version FROM webhooks ORDER BY version");
+        let versions = connection.values(query).await?;
+        self.as_of(connection, &versions).await
+    }
+
+    /// `versions` are those of all webhooks, in order, and have just been read.
+    pub async fn as_of(
+        &self,
+        connection: &mut Connection,
+        versions: &[i64],
+    ) -> Result<Arc<Endpoints>> {
+        let known = self.last_seen();
+        if known.have_versions(versions) {
+            return Ok(known);
+        }
+        let query =
+            sqlx::query("SELECT id, document, notes AS private FROM webhooks ORDER BY version");
+        let all = connection.rows(query).await?.into_iter().map(WebhookRow::parse);
+        let loaded = Arc::new(Endpoints(all.collect::<Result<_>>()?));
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = loaded.clone();
+        Ok(loaded)
+    }
+}

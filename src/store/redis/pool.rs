@@ -1,0 +1,80 @@
+//! A pool whose connections are all to one server. Its address can come to mean another, and the term
+//! names only one, so each new connection must find the server that the first did.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, anyhow, ensure};
+use deadpool_redis::{Connection, Hook, HookError, Manager, Pool, PoolError};
+use redis::{ConnectionInfo, InfoDict, aio::MultiplexedConnection};
+
+use super::address::time_outs;
+
+/// Two that reads share, and the rest for writes, each of which needs one for a single command.
+const MAX_CONNECTIONS: usize = 18;
+
+pub struct ServerPool {
+    pool: Pool,
+    server_id: Arc<OnceLock<String>>,
+}
+
+impl ServerPool {
+    pub fn new(server: ConnectionInfo, probe_key: &str) -> anyhow::Result<Self> {
+        let (server_id, probe_key) = (Arc::<OnceLock<_>>::default(), probe_key.to_owned());
+        let first = server_id.clone();
+        let check = Hook::async_fn(move |connection, _| {
+            let (first, probe_key) = (first.clone(), probe_key.clone());
+            Box::pin(async move {
+                let checked = check_server(connection, &probe_key, &first).await;
+                checked.map_err(|error| HookError::message(error.to_string()))
+            })
+        });
+        let pool = Pool::builder(Manager::new_with_config(server, time_outs())?);
+        Ok(Self { pool: pool.max_size(MAX_CONNECTIONS).post_create(check).build()?, server_id })
+    }
+
+    /// A refusal is in words that name no address.
+    pub async fn connection(&self) -> anyhow::Result<Connection> {
+        self.pool.get().await.map_err(|error| match error {
+            PoolError::PostCreateHook(refusal) => anyhow!("{refusal}"),
+            other => anyhow!(other).context("it cannot be reached, or refuses the login"),
+        })
+    }
+
+    /// Empty until the first connection is made.
+    pub fn server_id(&self) -> &str {
+        self.server_id.get().map_or("", String::as_str)
+    }
+
+    pub fn size(&self) -> usize {
+        self.pool.status().size
+    }
+}
+
+async fn check_server(
+    connection: &mut MultiplexedConnection,
+    probe_key: &str,
+    first_id: &OnceLock<String>,
+) -> anyhow::Result<()> {
+    let cluster = redis::cmd("INFO").arg("cluster").query_async::<InfoDict>(connection).await;
+    let is_cluster = cluster.context("it does not answer INFO")?.get("cluster_enabled") == Some(1);
+    ensure!(!is_cluster, "it runs in cluster mode, which is not supported");
+    let id = server_id(connection, probe_key).await?;
+    ensure!(
+        *first_id.get_or_init(|| id.clone()) == id,
+        "two connections reached different servers"
+    );
+    Ok(())
+}
+
+/// Its `master_replid`. Fails unless the server is a primary that takes writes.
+pub async fn server_id(
+    connection: &mut MultiplexedConnection,
+    probe_key: &str,
+) -> anyhow::Result<String> {
+    let mut check = redis::pipe();
+    check.cmd("UNLINK").arg(probe_key).ignore().cmd("INFO").arg("replication");
+    let (info,): (InfoDict,) =
+        check.query_async(connection).await.context("it is read-only, or refuses UNLINK")?;
+    ensure!(info.get::<String>("role").as_deref() == Some("master"), "it is a replica");
+    info.get("master_replid").context("it has no master_replid")
+}

@@ -1,0 +1,122 @@
+//! The part of a timeline that a query needs, and the SQL that finds it as the Redis index does.
+
+use sqlx::FromRow;
+
+use super::{entry::RECURRING_SCORE, head::HeadRow};
+use crate::{
+    domain::{
+        Entry, EntryId, Instant, RefType, UserId, UserTime,
+        timeline::{
+            entry::Extent,
+            head::TimelineHead,
+            occurrences::merge_into,
+            range::{Order, Position, Range},
+            recurrence::Budget,
+            schedule::Schedule,
+        },
+        wire::{json::to_json, page::Item},
+    },
+    error::Result,
+    store::{Store, postgres::Connection},
+};
+
+#[derive(Clone, Copy)]
+pub enum EntryFilter<'a> {
+    One(&'a EntryId),
+    Range(&'a Range),
+}
+
+/// The selected entries as JSON, and the version of the timeline that they came from.
+#[derive(Debug, Default, FromRow)]
+#[sqlx(default)]
+pub struct Slice {
+    pub version: i64,
+    pub updated_ms: i64,
+    /// For a range of what is still open, this may hold entries that have ended.
+    pub entries: Vec<String>,
+    /// For a range: the recurring entries that had not ended when it begins.
+    pub recurring: Vec<String>,
+    /// For a range: the two parts of a [`HeadRow`], if the timeline has a schedule.
+    pub scheduled_head: Option<String>,
+    pub schedule: Option<String>,
+}
+
+impl Slice {
+    pub fn take_head(&mut self) -> Result<Option<TimelineHead>> {
+        let parse = |document| HeadRow { document, schedule: self.schedule.take() }.parse();
+        self.scheduled_head.take().map(parse).transpose()
+    }
+
+    /// For a caller that holds a connection.
+    pub async fn take_schedule(
+        &mut self,
+        store: &Store,
+        connection: &mut Connection,
+        time: &UserTime,
+    ) -> Result<Option<Schedule>> {
+        let Some(head) = self.take_head()? else { return Ok(None) };
+        let templates = store.templates.load(connection, &head.template_versions).await?;
+        Ok(Schedule::new(head, &templates, time.wall_clock()))
+    }
+
+    /// One page of `range`: the plain entries, with every kind of occurrence among them.
+    pub fn into_items(
+        self,
+        schedule: Option<&Schedule>,
+        range: &Range,
+        budget: &mut Budget,
+    ) -> Result<Vec<Item<Position>>> {
+        let mut items = Vec::new();
+        for json in self.entries {
+            let Extent { id, at, until } = serde_json::from_str(&json)?;
+            let position = Position::new(at, id);
+            items.extend(range.includes(&position, until).then_some(Item { position, json }));
+        }
+        let scheduled = schedule.into_iter().flat_map(|schedule| schedule.occurrences(range));
+        let scheduled = scheduled.take(range.limit.to_fetch().into());
+        items.extend(
+            scheduled.map(|entry| Item { position: entry.position(), json: to_json(&entry) }),
+        );
+        range.merge(&mut items);
+        let recurring = self.recurring.iter().map(|json| serde_json::from_str(json));
+        merge_into(&mut items, &recurring.collect::<Result<Vec<Entry>, _>>()?, range, budget)?;
+        Ok(items)
+    }
+}
+
+/// The least score of a recurring entry that can have an occurrence in `range`.
+pub fn least_recurring_score(range: &Range) -> i64 {
+    // A series may still be open long after its last start.
+    RECURRING_SCORE + range.open_at.map_or(range.span.start, |_| Instant::MIN.ms())
+}
+
+/// One statement, so that the version and the entries come from one snapshot.
+pub async fn select(
+    connection: &mut Connection,
+    user: &UserId,
+    ref_type: &RefType,
+    filter: EntryFilter<'_>,
+) -> Result<Slice> {
+    let query = match filter {
+        EntryFilter::One(id) => {
+            let sql = "SELECT version, updated_ms,
+                              ARRAY(SELECT document FROM entries WHERE timeline_id = t.id AND id = $3) AS entries
+                       FROM timelines t WHERE user_id = $1 AND ref_type = $2";
+            sqlx::query(sql).bind(user).bind(ref_type).bind(id)
+        }
+        EntryFilter::Range(range @ Range { span, .. }) => {
+            let rises = range.order == Order::Asc;
+            let (near, far) = if rises { (span.start, span.end) } else { (span.end, span.start) };
+            // No id is empty, so without a cursor `(score, '')` stands just before that score.
+            let (score, id) =
+                range.resume.as_ref().map_or((near, ""), |last| (last.at.ms(), last.id.as_str()));
+            let query =
+                sqlx::query(include_str!("slice.sql")).bind(user).bind(ref_type).bind(rises);
+            let query =
+                query.bind(score).bind(id).bind(far).bind(i64::from(range.limit.to_fetch()));
+            let open_at = range.open_at.map(|ms| to_json(&Instant::clamped(ms)));
+            query.bind(least_recurring_score(range)).bind(open_at)
+        }
+    };
+    Ok(connection.row(query).await?.unwrap_or_default())
+}

@@ -1,0 +1,103 @@
+//! Users as a whole: listing and reading them, and deleting what is theirs.
+
+use sqlx::FromRow;
+
+use super::{
+    clock::time::{TimeRecord, TimeRow},
+    handle::Store,
+    postgres::{Connection, Postgres, past_prefix},
+    timeline::head::HeadRow,
+};
+use crate::{
+    domain::{
+        Instant, Invalid, UserId,
+        timeline::replies::Timeline,
+        user::{MAX_USER_BYTES, User, UserHead, UserSummary},
+        wire::{
+            json::to_json,
+            page::{Item, Limit, Page},
+        },
+    },
+    error::Result,
+    logging::spawn_blocking,
+};
+
+/// Room for the context and the offset beside the timelines.
+const HEAD_BYTES: usize = 16 * 1024;
+
+/// The users who have anything stored, by id, from after the user `after`.
+pub async fn list(
+    postgres: &Postgres,
+    prefix: &str,
+    after: Option<UserId>,
+    limit: Limit,
+) -> Result<Page> {
+    let query = sqlx::query(include_str!("list.sql")).bind(prefix).bind(past_prefix(prefix));
+    let query = query.bind(after.as_ref().map_or("", UserId::as_str)).bind(Instant::now());
+    let item = |(user,)| Item { json: to_json(&UserSummary { user_id: &user }), position: user };
+    let rows = postgres.rows(query.bind(i64::from(limit.to_fetch()))).await?;
+    Ok(Page::new(rows.into_iter().map(item).collect(), limit))
+}
+
+#[derive(FromRow)]
+struct WholeUserRow {
+    fits: bool,
+    #[sqlx(flatten)]
+    time: TimeRow,
+    document: Option<String>,
+    schedule: Option<String>,
+    entries: Vec<String>,
+}
+
+/// Each timeline's head and entries, in the order of their names.
+pub struct Timelines(pub Vec<(HeadRow, Vec<String>)>);
+
+impl Timelines {
+    /// The whole user's JSON.
+    pub async fn with_head(self, head: UserHead) -> Result<String> {
+        spawn_blocking(move || {
+            let timelines =
+                self.0.iter().map(|(row, entries)| Ok(Timeline::new(row.parse()?, entries)?));
+            Ok(to_json(&User { head, timelines: timelines.collect::<Result<_>>()? }))
+        })
+        .await?
+    }
+}
+
+pub async fn select(
+    store: &Store,
+    connection: &mut Connection,
+    user: &UserId,
+) -> Result<(TimeRecord, Timelines)> {
+    let room = i64::try_from(MAX_USER_BYTES - HEAD_BYTES).unwrap_or(i64::MAX);
+    let query = sqlx::query(include_str!("whole.sql")).bind(user).bind(room);
+    let (mut time, mut timelines) = (None, Vec::new());
+    for row in connection.rows::<WholeUserRow>(query).await? {
+        time = row.fits.then_some(row.time);
+        timelines.extend(
+            row.document
+                .map(|document| (HeadRow { document, schedule: row.schedule }, row.entries)),
+        );
+    }
+    let too_large = "the limit is 32 MiB for a user as a whole; take the timelines one at a time";
+    let time = time.ok_or_else(|| Invalid::field("timelines", too_large))?;
+    Ok((time.parse(store)?, Timelines(timelines)))
+}
+
+/// Deletes all of the user's rows but their context, their timelines and those of the outbox.
+pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Result<()> {
+    /// So that no statement runs into its time-out.
+    const BATCH: u32 = 20_000;
+    for sql in [
+        "DELETE FROM offsets WHERE ctid = ANY(ARRAY(SELECT ctid FROM offsets WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM history WHERE ctid = ANY(ARRAY(SELECT ctid FROM history WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(SELECT ctid FROM idempotency WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(SELECT ctid FROM watermarks WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM queues WHERE ctid = ANY(ARRAY(SELECT ctid FROM queues WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE user_id = $1 LIMIT $2))",
+    ] {
+        let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
+        while connection.execute(batch()).await? >= u64::from(BATCH) {}
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Every change to what is stored. A write to a user goes through the [`pipeline`], and the file of each
+//! subject has only that subject's changes.
+
+pub mod clock;
+pub mod context;
+pub mod housekeeping;
+pub mod pipeline;
+mod request;
+pub mod signals;
+pub mod template;
+pub mod timeline;
+pub mod user;
+pub mod webhook;
+mod writer;
+
+pub use self::{
+    request::{Precondition, SharedWrite, WriteRequest},
+    writer::Writer,
+};

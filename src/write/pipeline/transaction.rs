@@ -1,0 +1,206 @@
+//! A write in progress: its locks, and what it has read of its users before changing them.
+
+use std::{collections::BTreeMap, slice, sync::Arc};
+
+use super::{
+    change::Record,
+    deliveries::{self, Followed},
+    target::Target,
+};
+use crate::{
+    domain::{Instant, Name, Revision, UserId, UserTime, history::HistoryItem},
+    error::{Error, Result},
+    store::{
+        Document, Store,
+        cache::{Invalidation, outbox},
+        clock::{
+            shared,
+            time::{self, TimeRecord},
+        },
+        history,
+        idempotency::{self, Kept},
+        lock::{Lock, Locked, PlaceInLine},
+        postgres::{Connection, column},
+    },
+    write::request::WriteRequest,
+};
+
+pub struct Transaction {
+    pub store: Arc<Store>,
+    pub connection: Connection,
+    pub request: WriteRequest,
+    pub revision: Revision,
+    /// Those who are locked: the request's user, and then anyone whose clock moves with theirs.
+    /// For a shared clock, its members and then those who join.
+    pub users: Vec<UserId>,
+    /// Those of them whom a webhook is for.
+    pub followed: Vec<Followed>,
+    /// What an earlier request with the same `Idempotency-Key` has left unfinished.
+    pub plan: Option<Vec<u8>>,
+    webhook_versions: Vec<i64>,
+    records: Option<Vec<TimeRecord>>,
+}
+
+impl Transaction {
+    /// Begins it, with the lock of every user whom a write to `target` can change.
+    pub(super) async fn lock(
+        store: &Arc<Store>,
+        request: WriteRequest,
+        target: Target<'_>,
+    ) -> Result<(Self, PlaceInLine)> {
+        let user = &request.user;
+        let (locked, users, records) = match target {
+            Target::Context | Target::Timeline(_) | Target::Erasure => (
+                store.waiting_lines.lock(&store.postgres, Lock::User(user)).await?,
+                vec![user.clone()],
+                None,
+            ),
+            Target::Clock | Target::User => lock_with_sharers(store, user).await?,
+            Target::SharedClock { name, wanted } => {
+                let (locked, mut users) = lock_members(store, name, wanted).await?;
+                users.extend(
+                    wanted.iter().filter(|it| !users.contains(it)).cloned().collect::<Vec<_>>(),
+                );
+                (locked, users, None)
+            }
+        };
+        let Locked { place, connection, version, webhook_versions } = locked;
+        let (store, revision) =
+            (store.clone(), Revision { user: user.clone(), version, at: Instant::now() });
+        let (followed, plan) = (Vec::new(), None);
+        Ok((
+            Self {
+                store,
+                connection,
+                request,
+                revision,
+                users,
+                followed,
+                plan,
+                webhook_versions,
+                records,
+            },
+            place,
+        ))
+    }
+
+    /// What was stored of each of `users` before the change. It is read once, if at all.
+    pub async fn records(&mut self) -> Result<&[TimeRecord]> {
+        let records = match self.records.take() {
+            Some(records) => records,
+            None => time::select(&self.store, &mut self.connection, &self.users).await?,
+        };
+        Ok(self.records.insert(records))
+    }
+
+    /// The time of each of `users` before the change.
+    pub async fn times(&mut self) -> Result<Vec<UserTime>> {
+        let now = self.revision.at;
+        Ok(column(self.records().await?, |it| UserTime::new(it.time.clone(), now)))
+    }
+
+    /// The same for the request's user.
+    pub async fn time(&mut self) -> Result<UserTime> {
+        Ok(self.times().await?.swap_remove(0))
+    }
+
+    /// The reply that this request already got, if it is a repeat.
+    pub(super) async fn replay(&mut self, stale: &mut Invalidation) -> Result<Option<Document>> {
+        let (connection, Some(repeat)) = (&mut self.connection, &self.request.idempotency) else {
+            return Ok(None);
+        };
+        let Some((fingerprint, kept)) =
+            idempotency::read(connection, &self.revision, &repeat.key).await?
+        else {
+            return Ok(None);
+        };
+        if fingerprint != repeat.fingerprint {
+            return Err(Error::IdempotencyKeyReused);
+        }
+        // The reply vouches for the earlier write, whose instance may have died before invalidating.
+        stale.keys.extend(outbox::pending_keys(connection, &self.request.user).await?);
+        match kept {
+            Kept::Reply(reply) => return Ok(Some(reply)),
+            Kept::Plan(plan) => self.plan = Some(plan),
+        }
+        Ok(None)
+    }
+
+    /// Follows the users whom a webhook is for.
+    pub(super) async fn collect(&mut self) -> Result<()> {
+        let endpoints =
+            self.store.endpoints.as_of(&mut self.connection, &self.webhook_versions).await?;
+        if self.users.iter().any(|user| !endpoints.of(user).is_empty()) {
+            self.records().await?;
+            let Self { store, connection, revision, records, .. } = self;
+            let records = records.as_deref().unwrap_or_default();
+            self.followed =
+                deliveries::collect(store, connection, revision, records, &endpoints).await?;
+        }
+        Ok(())
+    }
+
+    /// For a repeat of the request, if it has an `Idempotency-Key`.
+    pub async fn keep(&mut self, kept: &Kept) -> Result<()> {
+        let Some(repeat) = &self.request.idempotency else { return Ok(()) };
+        idempotency::save(&mut self.connection, &self.revision, repeat, kept).await
+    }
+
+    pub(super) async fn save_history_and_outbox(
+        &mut self,
+        records: &BTreeMap<UserId, Record>,
+        stale: &Invalidation,
+    ) -> Result<()> {
+        let (request, Revision { version, at, .. }) = (&self.request, self.revision.clone());
+        let items = records.iter().map(|(user, Record { resource, action, before, after })| {
+            let (caller, reason) = ((*request.caller).into(), request.reason.clone());
+            let (resource, before, after) = (resource.into(), before.as_deref(), after.as_deref());
+            (user, HistoryItem { at, caller, reason, resource, action, before, after, version })
+        });
+        history::save_with_outbox(
+            &mut self.connection,
+            &self.revision,
+            &items.collect::<Vec<_>>(),
+            stale,
+        )
+        .await
+    }
+}
+
+/// Locks `user`, and anyone who shares their clock.
+async fn lock_with_sharers(
+    store: &Store,
+    user: &UserId,
+) -> Result<(Locked, Vec<UserId>, Option<Vec<TimeRecord>>)> {
+    loop {
+        let mut locked = store.waiting_lines.lock(&store.postgres, Lock::User(user)).await?;
+        let records = time::select(store, &mut locked.connection, slice::from_ref(user)).await?;
+        let Some(name) = records[0].shared_clock.clone() else {
+            return Ok((locked, vec![user.clone()], Some(records)));
+        };
+        // A shared clock's lock comes before any member's.
+        locked.release().await?;
+        let (locked, members) = lock_members(store, &name, slice::from_ref(user)).await?;
+        if members.contains(user) {
+            let others =
+                members.into_iter().filter(|it| it != user && store.travel_users.includes(it));
+            return Ok((locked, [user.clone()].into_iter().chain(others).collect(), None));
+        }
+        // They left the clock in between.
+        locked.release().await?;
+    }
+}
+
+/// Locks the clock, its members and `others`, and returns the members.
+async fn lock_members(
+    store: &Store,
+    name: &Name,
+    others: &[UserId],
+) -> Result<(Locked, Vec<UserId>)> {
+    let mut locked = store.waiting_lines.lock(&store.postgres, Lock::SharedClock(name)).await?;
+    let users = [&shared::members(&mut locked.connection, name).await?, others].concat();
+    locked.lock_users(&users).await?;
+    // Nobody can have joined meanwhile, but an erase needs only its own user's lock.
+    let members = shared::members(&mut locked.connection, name).await?;
+    Ok((locked, members))
+}

@@ -1,0 +1,115 @@
+//! Rollouts. Instances take turns to claim the next batch of enrolled timelines, and move each by an
+//! ordinary write. Moving one twice changes nothing, so a crash or a claim that ran out only repeats work.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::time::timeout;
+
+use crate::{
+    domain::{
+        Name,
+        timeline::template::{Rollout, TemplateVersion},
+        wire::json::to_json,
+    },
+    error::{Error, Result},
+    logging::Outage,
+    store::{
+        Document,
+        lock::{Lock, with_lock},
+        template::{
+            rollout::{self, EnrolledTimeline, RolloutRow},
+            versions,
+        },
+    },
+    write::{
+        SharedWrite, Writer,
+        pipeline::{Change, Effect, Target, write},
+        timeline::head,
+    },
+};
+
+const BATCH: i64 = 200;
+/// How soon an instance notices a rollout that another started or left behind.
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+
+static FAILING: Outage = Outage::new("a rollout cannot go on; trying again");
+
+/// Starts again from the first enrolled timeline, with the current version.
+pub async fn start(writer: &Writer, request: SharedWrite, name: &Name) -> Result<Rollout> {
+    let postgres = &writer.store.postgres;
+    with_lock(postgres, Lock::Template(name), async |connection, id| {
+        let current = versions::lock_for_change(connection, name).await?;
+        let version = current.ok_or_else(|| versions::not_found(name))?.version;
+        request.precondition.check(version)?;
+        let (caller, reason) = (to_json(&request.caller), request.reason.as_ref().map(to_json));
+        let row =
+            RolloutRow { id, template: name.clone(), version, caller, reason, after_timeline: 0 };
+        rollout::save(connection, &row).await
+    })
+    .await?;
+    writer.signals.rollout_started.notify_one();
+    rollout::progress(postgres, name).await
+}
+
+pub async fn roll_out_forever(writer: Arc<Writer>) {
+    loop {
+        if FAILING.watch(roll_out_batch(&writer).await) != Some(true) {
+            let _ = timeout(POLL_INTERVAL, writer.signals.rollout_started.notified()).await;
+        }
+    }
+}
+
+/// Returns whether there was a rollout to work on.
+async fn roll_out_batch(writer: &Writer) -> Result<bool> {
+    let postgres = writer.store.postgres.without_metrics();
+    let Some(claimed) = rollout::claim(&postgres).await? else { return Ok(false) };
+    let reason = claimed.reason.as_deref().and_then(|json| serde_json::from_str(json).ok());
+    let request =
+        SharedWrite { reason, ..SharedWrite::by(serde_json::from_str::<String>(&claimed.caller)?) };
+    let batch = rollout::next_timelines(&postgres, &claimed, BATCH).await?;
+    let writes: Vec<_> =
+        batch.iter().map(|it| roll_out(writer, request.clone(), it, claimed.version)).collect();
+    // Half the pool, which leaves the other half to requests.
+    stream::iter(writes)
+        .buffer_unordered(postgres.max_connections().div_ceil(2))
+        .try_collect::<()>()
+        .await?;
+    rollout::give_back(&postgres, claimed.id, batch.last().map(|last| last.id)).await?;
+    Ok(true)
+}
+
+async fn roll_out(
+    writer: &Writer,
+    request: SharedWrite,
+    timeline: &EnrolledTimeline,
+    version: i64,
+) -> Result<()> {
+    let EnrolledTimeline { user_id, ref_type, .. } = timeline;
+    let written =
+        write(writer, request.to(user_id.clone()), Target::Timeline(ref_type), async |tx| {
+            let (current, time) = (head::stored(tx, ref_type).await?, tx.time().await?);
+            let previous = current.head.template_versions.last().copied();
+            let both: Vec<_> =
+                previous.into_iter().chain([TemplateVersion { from_day: 1, version }]).collect();
+            let templates = tx.store.templates.load(&mut tx.connection, &both).await?;
+            let find = |version| templates.iter().find(|template| template.version == version);
+            let versions = previous.and_then(|it| find(it.version)).zip(find(version));
+            let Some(new) =
+                versions.and_then(|(old, new)| current.head.rolled_out(old, new, time.day().date))
+            else {
+                return Ok(Change::nothing(Document::default()));
+            };
+            let new = new.written(&tx.revision, time.zone());
+            let record = head::change(tx, "rollout", &current, &new).await?;
+            Ok(Change::new(Effect::Edited, Some(record), Document::default()))
+        });
+    match written.await {
+        // Such as a timeline at its size limit. One that can never move must not hold up the rest.
+        Err(Error::Invalid(invalid)) => {
+            tracing::warn!(%invalid, "a rollout left a timeline on its version");
+            Ok(())
+        }
+        written => written.map(drop),
+    }
+}

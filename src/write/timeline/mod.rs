@@ -1,0 +1,7 @@
+//! Writing timelines and their entries.
+
+pub mod entry;
+pub mod head;
+pub mod rezone;
+mod schedule;
+pub mod whole;

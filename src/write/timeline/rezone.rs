@@ -1,0 +1,104 @@
+//! Brings timelines up to the zone rules in this binary, each by an ordinary write, which also renews
+//! its cached copies and its user's next delivery.
+//!
+//! Timelines only ever move to later rules, so instances with different ones do not undo each
+//! other's work, and doing one twice changes nothing.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::time::sleep;
+
+use super::head;
+use crate::{
+    domain::{
+        Instant, TZDB_VERSION,
+        timeline::{entry_input::ValidEntry, recurrence::Budget, size::Size},
+    },
+    error::Result,
+    logging::{Outage, spawn_blocking},
+    store::{
+        Document,
+        timeline::{
+            entry::{self, EntryRow, NewEntryRow},
+            zone_rules::{self, OutdatedTimeline},
+        },
+    },
+    write::{
+        SharedWrite, Writer,
+        pipeline::{Change, Effect, Target, write},
+    },
+};
+
+const BATCH: i64 = 500;
+/// How soon a timeline is noticed that an instance with older rules has written.
+const POLL_INTERVAL: Duration = Duration::from_secs(10);
+
+static FAILING: Outage = Outage::new("cannot bring timelines up to the zone rules; trying again");
+
+pub async fn rezone_forever(writer: Arc<Writer>) {
+    loop {
+        if FAILING.watch(rezone_batch(&writer).await) != Some(true) {
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+}
+
+/// Returns whether there was anything to do.
+async fn rezone_batch(writer: &Writer) -> Result<bool> {
+    let postgres = writer.store.postgres.without_metrics();
+    let mut batch = zone_rules::next_outdated(&postgres, BATCH).await?;
+    // Instances that have the same batch then seldom work on the same timeline.
+    fastrand::shuffle(&mut batch);
+    let writes: Vec<_> =
+        batch.iter().filter(|it| it.has_wall_times).map(|it| rezone(writer, it)).collect();
+    stream::iter(writes)
+        .buffer_unordered(postgres.max_connections().div_ceil(4))
+        .try_collect::<()>()
+        .await?;
+    Ok(!batch.is_empty())
+}
+
+async fn rezone(
+    writer: &Writer,
+    OutdatedTimeline { user_id, ref_type, .. }: &OutdatedTimeline,
+) -> Result<()> {
+    let request = SharedWrite::by(format!("tzdb {TZDB_VERSION}")).to(user_id.clone());
+    let written = write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let rows = zone_rules::outdated_entries(&mut tx.connection, user_id, ref_type).await?;
+        let Some(timeline) =
+            zone_rules::mark_up_to_date(&mut tx.connection, user_id, ref_type).await?
+        else {
+            return Ok(Change::nothing(Document::default()));
+        };
+        let (entries, growth) = spawn_blocking(move || place_again(&rows)).await??;
+        entry::save(&mut tx.connection, timeline, &entries).await?;
+        let mut record = None;
+        if let Some(added_bytes) = growth {
+            let mut current = head::stored(tx, ref_type).await?;
+            current.size.bytes += added_bytes;
+            let new = head::with_new_version(tx, &current).await?;
+            record = Some(head::change(tx, "rezone", &current, &new).await?);
+        }
+        Ok(Change::new(Effect::Edited, record, Document::default()))
+    });
+    written.await.map(drop)
+}
+
+/// Those with wall times, under these rules. If any has changed, also by how many bytes they have grown.
+fn place_again(rows: &[EntryRow]) -> Result<(Vec<NewEntryRow>, Option<i64>)> {
+    let (mut placed, mut budget) = (Vec::new(), Budget::default());
+    let (mut growth, mut has_changed) = (Size::default(), false);
+    for row in rows {
+        let entry = row.parse()?;
+        // A series that was stored is never refused. Not knowing where it ends only makes it slower to pass over.
+        let last_start = entry.last_start(&mut budget).unwrap_or(Some(Instant::MAX));
+        let new = NewEntryRow::new(&ValidEntry { entry, last_start });
+        if new.walls.is_some() {
+            growth = growth.with(&new.json).without(&row.document);
+            has_changed |= new.json != row.document;
+            placed.push(new);
+        }
+    }
+    Ok((placed, has_changed.then_some(growth.bytes)))
+}

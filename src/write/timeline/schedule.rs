@@ -1,0 +1,76 @@
+//! Which versions of a template a timeline is to follow, and the ids that its schedule then takes.
+
+use std::collections::HashSet;
+
+use crate::{
+    domain::{
+        EntryId, Invalid, Name,
+        timeline::{
+            head::TimelineHead,
+            input::{Enrolment, ItemIds},
+            template::TemplateVersion,
+        },
+    },
+    error::Result,
+    store::{template::versions, timeline::entry},
+    write::pipeline::Transaction,
+};
+
+/// A timeline that is on the template already keeps its versions, and any other starts on the current one.
+pub async fn enrolment(
+    tx: &mut Transaction,
+    current: &TimelineHead,
+    template: Option<Name>,
+) -> Result<Option<Enrolment>> {
+    let is_kept = current.template == template;
+    enrolment_on(tx, template, if is_kept { current.template_versions.clone() } else { Vec::new() })
+        .await
+}
+
+/// On `versions`, or on the current version if that is empty.
+pub async fn enrolment_on(
+    tx: &mut Transaction,
+    template: Option<Name>,
+    mut versions: Vec<TemplateVersion>,
+) -> Result<Option<Enrolment>> {
+    let Some(name) = template else { return Ok(None) };
+    let version = versions::lock_for_enrolment(&mut tx.connection, &name).await?;
+    let version = version
+        .ok_or_else(|| Invalid::field("template", versions::not_found(&name).to_string()))?;
+    if versions.is_empty() {
+        versions.push(TemplateVersion { from_day: 1, version });
+    }
+    let mut templates = tx.store.templates.load(&mut tx.connection, &versions).await?;
+    templates.retain(|template| template.name == name);
+    let latest =
+        templates.last().filter(|_| templates.len() == versions.len()).ok_or_else(|| {
+            let message = format!(
+                "`{name}` lacks one of them; leave them out to start on its current version"
+            );
+            Invalid::field("templateVersions", message)
+        })?;
+    Ok(Some(Enrolment { versions, latest: latest.clone() }))
+}
+
+/// The ids of the timeline's own items, and of those in any version of the template that it follows.
+pub async fn ids_in(tx: &mut Transaction, head: &TimelineHead) -> Result<HashSet<EntryId>> {
+    let templates = tx.store.templates.load(&mut tx.connection, &head.template_versions).await?;
+    let items = templates.iter().flat_map(|template| &template.schedule).chain(&head.schedule);
+    Ok(items.map(|item| item.id.clone()).collect())
+}
+
+/// For a write that changes the timeline's head from `old` to `new`.
+pub async fn item_ids(
+    tx: &mut Transaction,
+    old: &TimelineHead,
+    new: &TimelineHead,
+) -> Result<ItemIds> {
+    if !new.has_schedule() {
+        return Ok(ItemIds::default());
+    }
+    let (before, after) = (ids_in(tx, old).await?, ids_in(tx, new).await?);
+    let ids = Vec::from_iter(&after);
+    let stored_entries =
+        entry::stored_among(&mut tx.connection, &new.user_id, &new.ref_type, &ids).await?;
+    Ok(ItemIds { before, after, stored_entries })
+}

@@ -1,0 +1,224 @@
+//! Replacing, changing and deleting a timeline as a whole.
+
+use super::{head, schedule};
+use crate::{
+    domain::{
+        Date, Invalid, RefType, UserTime,
+        timeline::{
+            calendar::{File, import::import},
+            entry_input::ValidEntry,
+            head::TimelineHead,
+            input::{Enrolment, TimelineInput, resolve_entries},
+            pause::Pause,
+            recurrence::Budget,
+            replies::{ImportedTimeline, Timeline},
+            size::Size,
+        },
+        wire::{invalid::InField, json::to_json},
+    },
+    error::{Error, Result},
+    logging::spawn_blocking,
+    store::{
+        self, Document,
+        timeline::{
+            entry::{self, NewEntryRow},
+            head::StoredTimeline,
+            whole,
+        },
+    },
+    write::{
+        WriteRequest, Writer,
+        pipeline::{Change, Effect, Target, Transaction, write},
+    },
+};
+
+pub async fn put(
+    writer: &Writer,
+    request: WriteRequest,
+    ref_type: &RefType,
+    input: TimelineInput,
+) -> Result<Document> {
+    write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
+        let template = input.template.clone().apply(None, |name| name);
+        let enrolment = schedule::enrolment(tx, &current.head, template).await?;
+        let (new, entries) =
+            resolve(tx, ref_type, input, enrolment, &time, &mut Budget::default()).await?;
+        schedule::item_ids(tx, &current.head, &new).await?.check_entries(&entries)?;
+        let (entries, size) = replace(tx, &current, &new, entries).await?;
+        let record = head::record("set", &current, Some((&new, size)))?;
+        let reply = spawn_blocking(move || whole::document(new, &entries)).await??;
+        Ok(Change::new(Effect::Stored, Some(record), reply))
+    })
+    .await
+}
+
+/// Replaces the entries with the events of `file`, and keeps the rest of the timeline.
+pub async fn import_calendar(
+    writer: &Writer,
+    request: WriteRequest,
+    ref_type: &RefType,
+    file: File,
+    skips_invalid: bool,
+) -> Result<Document> {
+    write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let current = head::to_replace(tx, ref_type).await?;
+        let new = head::with_new_version(tx, &current).await?;
+        let (zone, ids) = (new.zone(), schedule::item_ids(tx, &current.head, &new).await?);
+        let (mut entries, left_out) =
+            spawn_blocking(move || import(file, &zone, skips_invalid)).await??;
+        // An export of this timeline has its schedule's occurrences, which must not become entries too.
+        entries
+            .retain(|valid| valid.entry.id.without_day().is_none_or(|id| !ids.after.contains(&id)));
+        ids.check_entries(&entries)?;
+        let (entries, size) = replace(tx, &current, &new, entries).await?;
+        let record = head::record("import", &current, Some((&new, size)))?;
+        let json = spawn_blocking(move || {
+            Timeline::new(new, &entries)
+                .map(|timeline| to_json(&ImportedTimeline { timeline, left_out }))
+        });
+        Ok(Change::new(
+            Effect::Stored,
+            Some(record),
+            Document::new(tx.revision.version, json.await??),
+        ))
+    })
+    .await
+}
+
+pub async fn patch(
+    writer: &Writer,
+    request: WriteRequest,
+    ref_type: &RefType,
+    input: TimelineInput,
+) -> Result<Document> {
+    if input.entries.is_some() {
+        return Err(Invalid::field(
+            "entries",
+            "PATCH leaves them alone; PUT the timeline, or one entry",
+        )
+        .into());
+    }
+    write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
+        let template = input.template.clone().apply(current.head.template.clone(), |name| name);
+        let enrolment = schedule::enrolment(tx, &current.head, template).await?;
+        let new = input.into_head(current.head.clone(), enrolment, &tx.revision, &time)?;
+        schedule::item_ids(tx, &current.head, &new).await?.check_head(&new)?;
+        let record = head::change(tx, "adjust", &current, &new).await?;
+        let reply = whole::select(&mut tx.connection, time.user(), ref_type).await?;
+        Ok(Change::new(Effect::Stored, Some(record), reply))
+    })
+    .await
+}
+
+/// `change` gets the pauses and the user's date.
+pub async fn change_pauses(
+    writer: &Writer,
+    request: WriteRequest,
+    ref_type: &RefType,
+    action: &'static str,
+    change: impl FnOnce(&[Pause], Date) -> Result<Vec<Pause>, Invalid>,
+) -> Result<Document> {
+    write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
+        if current.head.version == 0 {
+            return Err(Error::NotFound(format!("this user has no timeline `{ref_type}`")));
+        }
+        current.head.programme().in_field("startDate")?;
+        let pauses = change(&current.head.pauses, time.day().date)?;
+        let (effect, record) = if pauses == current.head.pauses {
+            (Effect::Nothing, None)
+        } else {
+            let new =
+                TimelineHead { pauses, ..current.head.clone() }.written(&tx.revision, time.zone());
+            (Effect::Stored, Some(head::change(tx, action, &current, &new).await?))
+        };
+        Ok(Change::new(
+            effect,
+            record,
+            whole::select(&mut tx.connection, time.user(), ref_type).await?,
+        ))
+    })
+    .await
+}
+
+pub async fn delete(
+    writer: &Writer,
+    request: WriteRequest,
+    ref_type: &RefType,
+) -> Result<Document> {
+    write(writer, request, Target::Timeline(ref_type), async |tx| {
+        let current = head::to_replace(tx, ref_type).await?;
+        if current.head.version == 0 {
+            return Ok(Change::nothing(Document::default()));
+        }
+        store::timeline::head::delete(&mut tx.connection, &tx.request.user, ref_type).await?;
+        Ok(Change::new(
+            Effect::Edited,
+            Some(head::record("delete", &current, None)?),
+            Document::default(),
+        ))
+    })
+    .await
+}
+
+/// Adds a timeline of a whole user, which keeps its versions of a template. Returns its number of entries.
+pub async fn add_copy(
+    tx: &mut Transaction,
+    ref_type: &RefType,
+    input: TimelineInput,
+    time: &UserTime,
+    budget: &mut Budget,
+) -> Result<i64> {
+    let (template, versions) =
+        (input.template.clone().apply(None, |name| name), input.template_versions()?);
+    let enrolment = schedule::enrolment_on(tx, template, versions).await?;
+    let (new, entries) = resolve(tx, ref_type, input, enrolment, time, budget).await?;
+    let (none, mut checked) = (StoredTimeline::none(time.user(), ref_type), new.clone());
+    // A rollout may have given the original an item with the id of one of its entries.
+    if checked.template_versions.len() > 1 {
+        checked.template_versions.clear();
+    }
+    schedule::item_ids(tx, &none.head, &checked).await?.check_entries(&entries)?;
+    Ok(replace(tx, &none, &new, entries).await?.1.entries)
+}
+
+/// Checks a whole timeline, off the async threads.
+async fn resolve(
+    tx: &mut Transaction,
+    ref_type: &RefType,
+    mut input: TimelineInput,
+    enrolment: Option<Enrolment>,
+    time: &UserTime,
+    budget: &mut Budget,
+) -> Result<(TimelineHead, Vec<ValidEntry>)> {
+    let (entries, base) =
+        (input.entries.take(), TimelineHead::empty(time.user().clone(), ref_type.clone()));
+    let head = input.into_head(base, enrolment, &tx.revision, time)?;
+    let (zone, mut remaining) = (head.zone(), std::mem::take(budget));
+    let resolved;
+    (resolved, *budget) =
+        spawn_blocking(move || (resolve_entries(entries, &zone, &mut remaining), remaining))
+            .await?;
+    Ok((head, resolved?))
+}
+
+/// Returns the entries' JSON, in order, and their size.
+async fn replace(
+    tx: &mut Transaction,
+    current: &StoredTimeline,
+    new: &TimelineHead,
+    mut entries: Vec<ValidEntry>,
+) -> Result<(Vec<String>, Size)> {
+    let rows: Vec<_> = spawn_blocking(move || {
+        entries.sort_unstable_by(|a, b| (a.entry.at, &a.entry.id).cmp(&(b.entry.at, &b.entry.id)));
+        entries.into_iter().map(|valid| NewEntryRow::new(&valid)).collect()
+    })
+    .await?;
+    let size = rows.iter().fold(Size::default(), |size, row| size.with(&row.json));
+    let id = head::save(tx, current, new, size).await?;
+    entry::delete_all(&mut tx.connection, id).await?;
+    entry::save(&mut tx.connection, id, &rows).await?;
+    Ok((rows.into_iter().map(|row| row.json).collect(), size))
+}

@@ -1,0 +1,113 @@
+//! Replacing and erasing a user as a whole.
+
+use std::collections::BTreeMap;
+
+use super::{
+    clock::check_may_move,
+    pipeline::{Change, Effect, Record, Target, Transaction, write},
+    request::WriteRequest,
+    timeline::whole::add_copy,
+    writer::Writer,
+};
+use crate::{
+    domain::{
+        Offset, RefType, UserTime,
+        clock::moves::ClockMove,
+        timeline::recurrence::Budget,
+        user::{CountedUser, NewUser, UserHead, UserInput},
+        wire::json::to_json,
+    },
+    error::{Error, Result},
+    store::{Document, clock::shared, context, timeline::head, user},
+};
+
+pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -> Result<Document> {
+    write(writer, request, Target::User, async |tx| {
+        let NewUser { context, mut time, timelines } = input.resolve(&tx.revision)?;
+        let old_head = UserHead::new(tx.records().await?[0].context.parse()?, &tx.time().await?);
+        let old_counts = delete_context_and_timelines(tx).await?;
+        let before = counted(&old_head, &old_counts);
+        check_precondition(&tx.request, before.is_some())?;
+        let moves = replace_clock(tx, &mut time).await?;
+        if let Some(context) = &context {
+            context::save(&mut tx.connection, context, &time.memory()).await?;
+        }
+        let (mut counts, mut budget) = (BTreeMap::new(), Budget::default());
+        for (index, (ref_type, input)) in timelines.into_iter().enumerate() {
+            let count = add_copy(tx, &ref_type, input, &time, &mut budget).await;
+            counts.insert(
+                ref_type,
+                count.map_err(|error| error.within(&format!("timelines[{index}]")))?,
+            );
+        }
+        let head = UserHead::new(context, &time);
+        let record =
+            Record::new("user", "set", before.as_deref(), counted(&head, &counts).as_deref())?;
+        let (_, stored) = user::select(&tx.store, &mut tx.connection, &tx.request.user).await?;
+        let reply = Document::new(0, stored.with_head(head).await?);
+        if record.before.is_none() && record.after.is_none() {
+            return Ok(Change::nothing(reply));
+        }
+        let timelines = old_counts.into_keys().chain(counts.into_keys()).collect();
+        Ok(Change::new(Effect::ReplacedUser { moves, timelines }, Some(record), reply))
+    })
+    .await
+}
+
+pub async fn erase(writer: &Writer, request: WriteRequest) -> Result<Document> {
+    write(writer, request, Target::Erasure, async |tx| {
+        check_precondition(&tx.request, true)?;
+        shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
+        let timelines = delete_context_and_timelines(tx).await?.into_keys().collect();
+        user::delete_records(&mut tx.connection, &tx.request.user).await?;
+        Ok(Change::new(Effect::ErasedUser { timelines }, None, Document::default()))
+    })
+    .await
+}
+
+/// Gives the user the new `time`. A member stays on their shared clock, so another reading or rate is
+/// one for every member, and `time` then gets that clock.
+async fn replace_clock(tx: &mut Transaction, time: &mut UserTime) -> Result<Vec<ClockMove>> {
+    let members = tx.times().await?;
+    let before = &members[0];
+    if before.offset.clock.is_none() {
+        return Ok(vec![ClockMove { before: before.clone(), after: time.clone(), shown: None }]);
+    }
+    if (time.reading(), time.offset.rate) == (before.reading(), before.offset.rate) {
+        time.offset = before.offset.clone();
+        return Ok(Vec::new());
+    }
+    check_may_move(&tx.request, &before.offset)?;
+    let action = if time.offset.version > 0 { "set" } else { "reset" };
+    let shared = Offset { clock: before.offset.clock.clone(), ..time.offset.clone() };
+    time.offset = shared.anchored(before.real).written(&tx.revision);
+    let mut moves = ClockMove::of_all(&members, &time.offset, Some((action, &before.offset)));
+    moves[0].after = time.clone();
+    Ok(moves)
+}
+
+/// Returns how many entries each timeline had.
+async fn delete_context_and_timelines(tx: &mut Transaction) -> Result<BTreeMap<RefType, i64>> {
+    let (connection, user) = (&mut tx.connection, &tx.request.user);
+    let counts = head::entry_counts(connection, user).await?;
+    // One at a time, so that no statement has more than one timeline's entries to delete.
+    for timeline in &counts {
+        head::delete(connection, user, &timeline.ref_type).await?;
+    }
+    context::delete(connection, user).await?;
+    Ok(counts.into_iter().map(|it| (it.ref_type, it.entry_count)).collect())
+}
+
+/// What the history shows of a user, if anything is stored.
+fn counted(head: &UserHead, entry_counts: &BTreeMap<RefType, i64>) -> Option<String> {
+    (head.is_stored() || !entry_counts.is_empty())
+        .then(|| to_json(&CountedUser { head, entry_counts }))
+}
+
+fn check_precondition(request: &WriteRequest, exists: bool) -> Result<()> {
+    request.precondition.check_part(0, exists).map_err(|_| {
+        Error::PreconditionFailed(
+            "a user as a whole has no version, and `*` asks whether anything is stored".into(),
+        )
+    })
+}

@@ -1,0 +1,89 @@
+//! Storing, deleting and disabling webhooks, and having their deliveries tried again.
+
+use std::sync::atomic::Ordering;
+
+use super::{request::SharedWrite, writer::Writer};
+use crate::{
+    domain::{
+        Instant, Invalid, Name, UserId,
+        delivery::webhook::{MAX_WEBHOOKS, Webhook, WebhookInput, WebhookWithSecret},
+    },
+    error::{Error, Result},
+    store::{
+        delivery::{log, webhooks},
+        lock::{Lock, with_lock},
+        postgres::Postgres,
+    },
+};
+
+pub async fn put(
+    writer: &Writer,
+    request: SharedWrite,
+    name: Name,
+    input: WebhookInput,
+) -> Result<WebhookWithSecret> {
+    let saved = with_lock(&writer.store.postgres, Lock::Webhooks, async |connection, version| {
+        let all = writer.store.endpoints.current(connection).await?;
+        let current = all.named(&name);
+        request.precondition.check(current.as_ref().map_or(0, |it| it.webhook.version))?;
+        if current.is_none() && all.0.len() >= MAX_WEBHOOKS {
+            let message = format!("the limit is {MAX_WEBHOOKS} webhooks; delete one first");
+            return Err(Invalid::field("name", message).into());
+        }
+        let (before, now) = (current.as_ref().map(|it| &it.private), Instant::now());
+        let (webhook, private) = input.apply(name, before, &writer.webhook_hosts, version, now)?;
+        webhooks::save(connection, &webhook, &private, private.scopes[0].from == now).await?;
+        Ok(WebhookWithSecret { webhook, secret: private.secrets.current })
+    });
+    saved.await.inspect(|_| writer.signals.collect_at(Instant::MIN))
+}
+
+/// Its deliveries are neither sent nor shown from now on, and are cleared away with age.
+pub async fn delete(writer: &Writer, request: SharedWrite, name: &Name) -> Result<()> {
+    with_lock(&writer.store.postgres, Lock::Webhooks, async |connection, _| {
+        let current = writer.store.endpoints.current(connection).await?.named(name);
+        request.precondition.check(current.map_or(0, |it| it.webhook.version))?;
+        webhooks::delete(connection, name).await
+    })
+    .await
+}
+
+/// Does nothing if the webhook has changed since it was read as `webhook`.
+pub async fn disable(postgres: &Postgres, webhook: &Webhook) -> Result<()> {
+    let was_unchanged = with_lock(postgres, Lock::Webhooks, async |connection, version| {
+        let disabled =
+            Webhook { disabled: true, version, updated_at: Instant::now(), ..webhook.clone() };
+        webhooks::update(connection, webhook.version, &disabled).await
+    });
+    if was_unchanged.await? {
+        let webhook = webhook.name.as_str();
+        tracing::warn!(
+            webhook,
+            "a receiver answered 410; its webhook is disabled until the next PUT"
+        );
+    }
+    Ok(())
+}
+
+/// Returns how many deliveries are being sent again.
+pub async fn retry(
+    writer: &Writer,
+    request: SharedWrite,
+    name: &Name,
+    since: Option<Instant>,
+    user: Option<&UserId>,
+) -> Result<usize> {
+    let endpoint = webhooks::read(&writer.store, name).await?;
+    request.precondition.check(endpoint.webhook.version)?;
+    if endpoint.webhook.disabled {
+        return Err(Error::Conflict(format!(
+            "`{name}` is disabled, since its receiver answered 410; PUT it again first"
+        )));
+    }
+    let count =
+        log::make_due(&writer.store.postgres, &endpoint, since.unwrap_or(Instant::MIN), user)
+            .await?;
+    writer.signals.retries_are_due.store(true, Ordering::SeqCst);
+    writer.signals.sender.notify_one();
+    Ok(count)
+}
