@@ -4,10 +4,12 @@
 use std::{
     collections::HashMap,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
 };
+
+use parking_lot::Mutex;
 
 pub struct Coalescer<T>(Mutex<HashMap<String, Arc<Gate<T>>>>);
 
@@ -23,12 +25,6 @@ struct Gate<T> {
 impl<T> Default for Coalescer<T> {
     fn default() -> Self {
         Self(Mutex::default())
-    }
-}
-
-impl<T> Coalescer<T> {
-    fn gates(&self) -> MutexGuard<'_, HashMap<String, Arc<Gate<T>>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -59,7 +55,7 @@ struct Visit<'a, T> {
 
 impl<'a, T> Visit<'a, T> {
     fn new(coalescer: &'a Coalescer<T>, key: &'a str) -> Self {
-        let mut gates = coalescer.gates();
+        let mut gates = coalescer.0.lock();
         let gate = gates.entry(key.to_owned()).or_insert_with(|| {
             Arc::new(Gate { visitors: 0.into(), begun: 0.into(), latest: None.into() })
         });
@@ -70,7 +66,7 @@ impl<'a, T> Visit<'a, T> {
 
 impl<T> Drop for Visit<'_, T> {
     fn drop(&mut self) {
-        let mut gates = self.coalescer.gates();
+        let mut gates = self.coalescer.0.lock();
         if self.gate.visitors.fetch_sub(1, Ordering::Relaxed) == 1 {
             gates.remove(self.key);
         }
@@ -92,6 +88,6 @@ mod tests {
         };
         let results = futures_util::future::join_all([1, 2, 3, 4].map(load)).await;
         assert_eq!(results, [1, 2, 2, 2]);
-        assert!(coalescer.gates().is_empty());
+        assert!(coalescer.0.lock().is_empty());
     }
 }

@@ -5,7 +5,7 @@ use std::{sync::atomic::AtomicU64, time::Duration};
 use prometheus_client::{
     encoding::{EncodeLabelSet, text},
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
-    registry::Registry,
+    registry::{Metric, Registry},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -59,57 +59,38 @@ impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("timemachine");
         macro_rules! metric {
-            ($name:literal, $help:literal, $metric:expr) => {{
-                let metric = $metric;
-                registry.register($name, $help, Clone::clone(&metric));
-                metric
-            }};
+            ($name:literal, $help:literal) => {
+                register(&mut registry, $name, $help, Default::default())
+            };
+            ($name:literal, $help:literal, $metric:expr) => {
+                register(&mut registry, $name, $help, $metric)
+            };
         }
         let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
         Self {
-            requests: metric!("http_requests", "Requests answered", Family::default()),
+            requests: metric!("http_requests", "Requests answered"),
             latency: metric!(
                 "http_request_duration_seconds",
                 "Time until the reply's head is ready",
                 Family::new_with_constructor(histogram)
             ),
-            cache_reads: metric!("cache_reads", "Reads by where they came from", Family::default()),
-            cache_trusted: metric!("cache_trusted", "1 while hits are served", Gauge::default()),
-            outbox_depth: metric!("outbox_depth", "Writes awaiting invalidation", Gauge::default()),
-            outbox_age: metric!(
-                "outbox_age_seconds",
-                "Age of the oldest of them",
-                Gauge::default()
-            ),
-            postgres_up: metric!("postgres_up", "1 while Postgres answers", Gauge::default()),
-            postgres_queries: metric!(
-                "postgres_queries",
-                "Queries for requests",
-                Counter::default()
-            ),
-            postgres_pool: metric!("postgres_pool", "Connections and waiters", Family::default()),
-            redis_connections: metric!("redis_connections", "Connections in use", Gauge::default()),
-            event_streams: metric!("event_streams", "Open event streams", Gauge::default()),
-            deliveries: metric!(
-                "deliveries",
-                "Attempts and what was given up on",
-                Family::default()
-            ),
+            cache_reads: metric!("cache_reads", "Reads by where they came from"),
+            cache_trusted: metric!("cache_trusted", "1 while hits are served"),
+            outbox_depth: metric!("outbox_depth", "Writes awaiting invalidation"),
+            outbox_age: metric!("outbox_age_seconds", "Age of the oldest of them"),
+            postgres_up: metric!("postgres_up", "1 while Postgres answers"),
+            postgres_queries: metric!("postgres_queries", "Queries for requests"),
+            postgres_pool: metric!("postgres_pool", "Connections and waiters"),
+            redis_connections: metric!("redis_connections", "Connections in use"),
+            event_streams: metric!("event_streams", "Open event streams"),
+            deliveries: metric!("deliveries", "Attempts and what was given up on"),
             delivery_lateness: metric!(
                 "delivery_lateness_seconds",
                 "From being reached to the first attempt",
                 Histogram::new(LATENESS_BUCKETS)
             ),
-            deliveries_pending: metric!(
-                "deliveries_pending",
-                "Deliveries not yet made",
-                Gauge::default()
-            ),
-            delivery_wait: metric!(
-                "delivery_wait_seconds",
-                "The longest wait for a first attempt",
-                Gauge::default()
-            ),
+            deliveries_pending: metric!("deliveries_pending", "Deliveries not yet made"),
+            delivery_wait: metric!("delivery_wait_seconds", "The longest wait for a first attempt"),
             registry,
         }
     }
@@ -128,4 +109,9 @@ impl Metrics {
         text::encode(&mut output, &self.registry).expect("writing to a string cannot fail");
         output
     }
+}
+
+fn register<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
 }

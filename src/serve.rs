@@ -14,7 +14,7 @@ use crate::{
     api::{self, Access, Provider, StreamLimits},
     config::{Database, RedisServers, Settings},
     delivery::{collector::collect_forever, sender::send_forever},
-    domain::{hosts::AllowedHosts, wire::invalid::InField},
+    domain::{AllowedHosts, InField},
     metrics::Metrics,
     store::{
         Store,

@@ -15,13 +15,10 @@ use serde::{
 };
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
-use super::http::{
-    extract::invalid_at,
-    problem::{Code, Problem, Result},
-};
+use super::http::{Code, Problem, Result, extract::invalid_at};
 use crate::{
     api::app::App,
-    domain::{Invalid, timeline::size::MAX_BYTES, wire::input::Object},
+    domain::{Invalid, Object, timeline::size::MAX_BYTES},
     error::{Error, Overload},
     logging::spawn_blocking,
     store::idempotency::Idempotency,
@@ -52,18 +49,14 @@ impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
         if let Some(name) = encodings
             .find_map(|given| COMPRESSIONS.into_iter().find(|it| it.eq_ignore_ascii_case(given)))
         {
-            let invalid = Invalid::field(
-                "Content-Encoding",
-                format!("a {name} body is not read; send it uncompressed"),
-            );
+            let detail = format!("a {name} body is not read; send it uncompressed");
+            let invalid = Invalid::field("Content-Encoding", detail);
             return Err(Problem::invalid(Code::UnreadableBody, &invalid));
         }
         timeout(app.client_timeout, Self::read(request.into_body(), app)).await.map_err(|_| {
             let seconds = app.client_timeout.as_secs();
-            Problem::new(
-                Code::RequestTimeout,
-                format!("the body must arrive within {seconds} seconds"),
-            )
+            let detail = format!("the body must arrive within {seconds} seconds");
+            Problem::new(Code::RequestTimeout, detail)
         })?
     }
 }
@@ -158,10 +151,8 @@ impl<T: DeserializeOwned> FromRequest<App> for PostBody<T> {
 
 fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let unreadable = |error: &dyn std::fmt::Display| {
-        Problem::new(
-            Code::UnreadableBody,
-            format!("the body must be a JSON object in UTF-8: {error}"),
-        )
+        let detail = format!("the body must be a JSON object in UTF-8: {error}");
+        Problem::new(Code::UnreadableBody, detail)
     };
     let text =
         str::from_utf8(bytes).map_err(|error| unreadable(&error))?.trim_start_matches('\u{feff}');

@@ -42,12 +42,8 @@ pub async fn accept_forever(
     while let Ok(slot) = slots.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {
-                let connection = serve_connection(
-                    stream,
-                    api.clone(),
-                    app.client_timeout,
-                    app.stopping.child_token(),
-                );
+                let (api, stopping) = (api.clone(), app.stopping.child_token());
+                let connection = serve_connection(stream, api, app.client_timeout, stopping);
                 app.tasks.spawn(async move {
                     connection.await;
                     drop(slot);

@@ -27,8 +27,8 @@ pub use self::{
 use self::{
     app::Shared,
     http::{
+        Code, Problem,
         labels::{RequestIds, RouteNames},
-        problem::{Code, Problem},
         reply,
     },
     observe::observe,

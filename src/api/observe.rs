@@ -16,9 +16,9 @@ use hyper::body::Incoming;
 use tower::Service;
 
 use super::http::{
+    Cause, Problem,
     compression::{compressed, is_worth_compressing},
     labels::{REQUEST_ID, method_label},
-    problem::{Cause, Problem},
     reply,
 };
 use crate::{api::app::App, error::Overload, metrics::RequestLabels};

@@ -11,12 +11,15 @@ use crate::{
     api::{
         app::App,
         http::{
+            Code, Problem, Result,
             extract::{path_parameter, reason, versions},
-            problem::{Code, Problem, Result},
             streams::StreamPermit,
         },
     },
-    domain::{Instant, UserId, access::Permission},
+    domain::{
+        Instant, UserId,
+        access::Permission::{self, Admin, Read, Travel, Write, WriteContext},
+    },
     store::rate_limit::throttle,
     write::{Precondition, SharedWrite, WriteRequest},
 };
@@ -50,92 +53,42 @@ pub struct MayAdminister(pub SharedWrite);
 /// May move any user's clock.
 pub struct MayTravelAll(pub SharedWrite);
 
-impl FromRequestParts<App> for MayRead {
-    type Rejection = Problem;
+/// Makes `$permit` an extractor, which `$admit` gives or refuses.
+macro_rules! extractor {
+    ($permit:ty, |$parts:ident, $app:ident| $admit:expr) => {
+        impl FromRequestParts<App> for $permit {
+            type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        Ok(Self(admit_to_user(parts, app, Permission::Read).await?.0))
-    }
+            async fn from_request_parts($parts: &mut Parts, $app: &App) -> Result<Self> {
+                $admit
+            }
+        }
+    };
 }
 
-impl FromRequestParts<App> for MayListen {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let (user, identity) = admit_to_user(parts, app, Permission::Read).await?;
-        Ok(Self { user, until: identity.expires_at, permit: app.streams.admit(&identity.caller)? })
-    }
-}
-
-impl FromRequestParts<App> for MayReadAll {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit(app, &app.access.identify(&parts.headers).await?, Permission::Read, None).await?;
-        Ok(Self)
-    }
-}
-
-impl FromRequestParts<App> for MayWriteContext {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit_write(parts, app, Permission::WriteContext).await.map(Self)
-    }
-}
-
-impl FromRequestParts<App> for MayWrite {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit_write(parts, app, Permission::Write).await.map(Self)
-    }
-}
-
-impl FromRequestParts<App> for MayTravel {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let request = admit_write(parts, app, Permission::Travel).await?;
-        check_travel_user(app, &request.user)?;
-        Ok(Self(request))
-    }
-}
-
-impl FromRequestParts<App> for MayReplace {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let (user, identity) = admit_to_user(parts, app, Permission::Write).await?;
-        let may_travel = check(&identity, Permission::Travel, Some(&user))
-            .and_then(|()| check_travel_user(app, &user));
-        Ok(Self { request: write_request(parts, &identity, user)?, may_travel })
-    }
-}
-
-impl FromRequestParts<App> for MayWriteAll {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit_shared(parts, app, Permission::Write).await.map(Self)
-    }
-}
-
-impl FromRequestParts<App> for MayAdminister {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit_shared(parts, app, Permission::Admin).await.map(Self)
-    }
-}
-
-impl FromRequestParts<App> for MayTravelAll {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        admit_shared(parts, app, Permission::Travel).await.map(Self)
-    }
-}
+extractor!(MayRead, |parts, app| Ok(Self(admit_to_user(parts, app, Read).await?.0)));
+extractor!(MayListen, |parts, app| {
+    let (user, identity) = admit_to_user(parts, app, Read).await?;
+    Ok(Self { user, until: identity.expires_at, permit: app.streams.admit(&identity.caller)? })
+});
+extractor!(MayReadAll, |parts, app| {
+    admit(app, &app.access.identify(&parts.headers).await?, Read, None).await.map(|()| Self)
+});
+extractor!(MayWriteContext, |parts, app| admit_write(parts, app, WriteContext).await.map(Self));
+extractor!(MayWrite, |parts, app| admit_write(parts, app, Write).await.map(Self));
+extractor!(MayTravel, |parts, app| {
+    let request = admit_write(parts, app, Travel).await?;
+    check_travel_user(app, &request.user).map(|()| Self(request))
+});
+extractor!(MayReplace, |parts, app| {
+    let (user, identity) = admit_to_user(parts, app, Write).await?;
+    let may_travel =
+        check(&identity, Travel, Some(&user)).and_then(|()| check_travel_user(app, &user));
+    Ok(Self { request: write_request(parts, &identity, user)?, may_travel })
+});
+extractor!(MayWriteAll, |parts, app| admit_shared(parts, app, Write).await.map(Self));
+extractor!(MayAdminister, |parts, app| admit_shared(parts, app, Admin).await.map(Self));
+extractor!(MayTravelAll, |parts, app| admit_shared(parts, app, Travel).await.map(Self));
 
 async fn admit_shared(parts: &Parts, app: &App, permission: Permission) -> Result<SharedWrite> {
     let identity = app.access.identify(&parts.headers).await?;
@@ -145,18 +98,13 @@ async fn admit_shared(parts: &Parts, app: &App, permission: Permission) -> Resul
 
 fn check_travel_user(app: &App, user: &UserId) -> Result<()> {
     let detail = "only the users that TIMEMACHINE_TRAVEL_USERS names may have their clock moved";
-    app.store
-        .travel_users
-        .includes(user)
-        .then_some(())
-        .ok_or_else(|| Problem::new(Code::TravelNotAllowed, detail))
+    let may_travel = app.store.travel_users.includes(user);
+    may_travel.then_some(()).ok_or_else(|| Problem::new(Code::TravelNotAllowed, detail))
 }
 
 fn check(identity: &Identity, permission: Permission, user: Option<&UserId>) -> Result<()> {
-    identity
-        .caller
-        .check(permission, user)
-        .map_err(|missing| Problem::new(Code::Forbidden, missing))
+    let allowed = identity.caller.check(permission, user);
+    allowed.map_err(|missing| Problem::new(Code::Forbidden, missing))
 }
 
 fn shared_write(parts: &Parts, identity: &Identity) -> Result<SharedWrite> {
@@ -168,7 +116,7 @@ fn shared_write(parts: &Parts, identity: &Identity) -> Result<SharedWrite> {
 }
 
 fn write_request(parts: &Parts, identity: &Identity, user: UserId) -> Result<WriteRequest> {
-    let may_move_all = identity.caller.check(Permission::Travel, None).is_ok();
+    let may_move_all = identity.caller.check(Travel, None).is_ok();
     Ok(WriteRequest { may_move_all, ..shared_write(parts, identity)?.to(user) })
 }
 
@@ -197,7 +145,7 @@ async fn admit(
 ) -> Result<()> {
     check(identity, permission, user)?;
     let (kind, limit) = match permission {
-        Permission::Read => ("reads", app.access.reads_per_minute),
+        Read => ("reads", app.access.reads_per_minute),
         _ => ("writes", app.access.writes_per_minute),
     };
     if limit > 0

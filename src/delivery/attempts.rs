@@ -10,10 +10,7 @@ use tracing::Instrument;
 
 use super::http::post;
 use crate::{
-    domain::{
-        Instant,
-        delivery::{attempt::Answer, log::DeliveryStatus, webhook::Endpoint},
-    },
+    domain::{Endpoint, Instant, delivery::attempt::give_up_untried},
     logging::spans,
     store::delivery::queues::{CLAIM_MS, ClaimedQueue, Job, Outcome, QueueKey},
     write::Writer,
@@ -49,20 +46,15 @@ impl Attempts {
             let now = Instant::now();
             let is_claimed =
                 now.ms() < self.claimed_until.load(Ordering::Relaxed).max(claimed.ms() + CLAIM_MS);
-            if !is_claimed
-                || now > ends
-                || outcomes.last().is_some_and(|last| last.answer.is_gone())
-            {
+            let is_gone = outcomes.last().is_some_and(|last| last.answer.is_gone());
+            if !is_claimed || now > ends || is_gone {
                 through_seq = job.seq - 1;
                 break;
             }
             outcomes.push(self.attempt(job).await);
         }
-        Finished {
-            endpoint: self.endpoint.clone(),
-            outcomes,
-            queue: Some((queue.key, through_seq)),
-        }
+        let queue = Some((queue.key, through_seq));
+        Finished { endpoint: self.endpoint.clone(), outcomes, queue }
     }
 
     pub async fn retry(self, job: Job) -> Finished {
@@ -71,33 +63,16 @@ impl Attempts {
 
     async fn attempt(&self, mut job: Job) -> Outcome {
         let (started, metrics) = (Instant::now(), &self.writer.metrics);
-        let given_up = if self.endpoint.webhook.disabled {
-            Some((
-                DeliveryStatus::Failed,
-                "the webhook is disabled, since its receiver answered 410",
-            ))
-        } else if started > job.give_up_at {
-            let status =
-                if job.attempts == 0 { DeliveryStatus::Skipped } else { DeliveryStatus::Failed };
-            Some((status, "it is later than the webhook's maxLateSeconds"))
-        } else {
-            None
-        };
-        if let Some((status, cause)) = given_up {
+        let (webhook, is_late) = (&self.endpoint.webhook, started > job.give_up_at);
+        if let Some((status, answer)) = give_up_untried(webhook, job.attempts, is_late) {
             metrics.count_deliveries(status.into(), 1);
-            return Outcome {
-                job,
-                status,
-                tried: None,
-                retry_at: None,
-                answer: Answer::none(cause),
-            };
+            return Outcome { job, status, tried: None, retry_at: None, answer };
         }
         if job.attempts == 0 {
             metrics.delivery_lateness.observe(started.seconds_since(job.reached));
         }
         let body = std::mem::take(&mut job.body);
-        let span = spans::attempt(self.endpoint.webhook.name.as_str(), &job.id, job.attempts + 1);
+        let span = spans::attempt(webhook.name.as_str(), &job.id, job.attempts + 1);
         let answer = post(&self.endpoint, &self.writer.webhook_hosts, &job.id, body)
             .instrument(span.clone())
             .await;

@@ -6,20 +6,18 @@ use tokio::time::sleep;
 
 use super::existing_users::ExistingUsers;
 use crate::{
-    domain::{
-        Instant,
-        delivery::{decide::decide, passage::Passage},
-    },
+    domain::{Instant, Passage, delivery::decide::decide},
     error::Result,
     logging::Outage,
     store::{
+        Postgres,
         clock::time,
+        column,
         delivery::{
             enqueue,
             occurrences::{self, Wanted},
             watermarks::{self, Outlook},
         },
-        postgres::{Postgres, column},
     },
     write::{
         Writer,

@@ -4,11 +4,7 @@
 use crate::{
     domain::delivery::passage::Epoch,
     error::Result,
-    store::{
-        Store,
-        delivery::watermarks,
-        postgres::{Connection, Postgres},
-    },
+    store::{Connection, Postgres, Store, delivery::watermarks},
 };
 
 const BATCH: i64 = 2000;
@@ -34,14 +30,8 @@ impl ExistingUsers {
         };
         let users = watermarks::next_users(connection, &walk, BATCH).await?;
         let in_scope: Vec<_> = users.iter().filter(|user| endpoint.has_been_for(user)).collect();
-        watermarks::wake(
-            connection,
-            &in_scope,
-            Epoch::First { version }.number(),
-            &walk,
-            users.last(),
-        )
-        .await?;
+        let epoch = Epoch::First { version }.number();
+        watermarks::wake(connection, &in_scope, epoch, &walk, users.last()).await?;
         Ok(true)
     }
 

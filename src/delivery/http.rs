@@ -17,12 +17,8 @@ use tokio::time::timeout;
 use crate::{
     coalesce::Coalescer,
     domain::{
-        Instant,
-        delivery::{
-            attempt::{Answer, retry_after},
-            webhook::Endpoint,
-        },
-        hosts::AllowedHosts,
+        AllowedHosts, Endpoint, Instant,
+        delivery::attempt::{Answer, retry_after},
     },
 };
 
@@ -64,10 +60,8 @@ pub async fn post(endpoint: &Endpoint, hosts: &AllowedHosts, id: &str, body: Str
             .map_err(|error| {
                 // The error itself has the URL, which may hold a secret.
                 let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-                Answer::none(format!(
-                    "the receiver could not be reached: {}",
-                    cause.map(ToString::to_string).unwrap_or_default()
-                ))
+                let cause = cause.map(ToString::to_string).unwrap_or_default();
+                Answer::none(format!("the receiver could not be reached: {cause}"))
             })
     };
     match sent.await {

@@ -22,9 +22,8 @@ use crate::{
     error::Result,
     logging::Outage,
     store::{
-        Endpoints,
+        Endpoints, Postgres,
         delivery::queues::{Backlog, CLAIM_MS, QueueKey, Queues},
-        postgres::Postgres,
     },
     write::{
         Writer,
@@ -197,18 +196,13 @@ impl Sender {
         let (claimed, versions) = self.queues.claim(&room).await?;
         if let Some(versions) = versions.filter(|versions| !self.endpoints.have_versions(versions))
         {
-            self.endpoints = self
-                .writer
-                .store
-                .endpoints
-                .as_of(&mut self.postgres.connection().await?, &versions)
-                .await?;
+            let connection = &mut self.postgres.connection().await?;
+            self.endpoints = self.writer.store.endpoints.as_of(connection, &versions).await?;
         }
         for queue in claimed {
             // A claim that ran out during an outage can bring back a queue that is still in hand.
-            if let Some(attempts) = self
-                .attempts_for(queue.key.webhook_id)
-                .filter(|_| self.in_hand.insert(queue.key.clone()))
+            if let Some(attempts) = self.attempts_for(queue.key.webhook_id)
+                && self.in_hand.insert(queue.key.clone())
             {
                 self.share(queue.key.webhook_id).queues += 1;
                 self.sending.spawn(attempts.send_queue(queue));

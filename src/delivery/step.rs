@@ -10,22 +10,21 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     domain::{
-        Instant, Offset, UserId, UserTime,
+        Instant, Offset, Passing, UserId, UserTime,
         advance::{Advanced, Destination},
-        delivery::passage::Passing,
     },
     error::{Error, Result},
     store::{
-        Document,
+        Document, Postgres,
         delivery::{enqueue, log},
         history,
         idempotency::Kept,
-        postgres::Postgres,
     },
     write::{
-        WriteRequest, Writer,
+        Change, Reply, Target, Transaction, WriteRequest, Writer,
         clock::{check_may_move, move_to, plan_advance},
-        pipeline::{Change, Reply, Target, Transaction, deliveries::check_whole_advance, write},
+        pipeline::deliveries::check_whole_advance,
+        write,
     },
 };
 
@@ -182,11 +181,8 @@ async fn stop(
     let request = WriteRequest { idempotency: None, ..request };
     write(writer, request, Target::Clock, async |tx| {
         let time = held_clock(tx, run).await?;
-        if let Error::DeliveryFailed(detail) = &cause {
-            cause = Error::DeliveryFailed(format!(
-                "{detail}. The clock was left at {}",
-                time.reading()
-            ));
+        if let Error::DeliveryFailed(detail) = &mut cause {
+            *detail = format!("{detail}. The clock was left at {}", time.reading());
         }
         Ok(let_go(tx, run, &time, time.reading()).await?.1)
     })
@@ -203,12 +199,8 @@ async fn let_go(
 ) -> Result<(Offset, Change)> {
     history::delete(&mut tx.connection, &tx.users, run.id).await?;
     let from = run.before.offset.clone().set_to(run.before.reading(), time.real)?;
-    let to = time
-        .offset
-        .clone()
-        .at_own_rate(time.real)
-        .set_to(reading, time.real)?
-        .written(&tx.revision);
+    let running = time.offset.clone().at_own_rate(time.real);
+    let to = running.set_to(reading, time.real)?.written(&tx.revision);
     let change = move_to(tx, time, &to, Some(("advance", &from)), Passing::Advance).await?;
     Ok((to, change))
 }

@@ -1,8 +1,9 @@
 //! Who may do what.
 
-use std::{str::FromStr, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 use wildmatch::WildMatch;
 
 use super::UserId;
@@ -20,26 +21,13 @@ pub enum Permission {
 }
 
 /// An API key's role. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Role {
     Read,
     Write,
     Travel,
     Admin,
-}
-
-impl FromStr for Role {
-    type Err = ();
-
-    fn from_str(name: &str) -> Result<Self, ()> {
-        match name.to_ascii_lowercase().as_str() {
-            "read" => Ok(Self::Read),
-            "write" => Ok(Self::Write),
-            "travel" => Ok(Self::Travel),
-            "admin" => Ok(Self::Admin),
-            _ => Err(()),
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -60,14 +48,14 @@ impl Caller {
     pub fn check(&self, permission: Permission, user: Option<&UserId>) -> Result<(), String> {
         match &self.grant {
             Grant::Key(role) => {
-                let (needed, name) = match permission {
-                    Permission::Read => (Role::Read, "read"),
-                    Permission::WriteContext | Permission::Write => (Role::Write, "write"),
-                    Permission::Travel => (Role::Travel, "travel"),
-                    Permission::Admin => (Role::Admin, "admin"),
+                let needed = match permission {
+                    Permission::Read => Role::Read,
+                    Permission::WriteContext | Permission::Write => Role::Write,
+                    Permission::Travel => Role::Travel,
+                    Permission::Admin => Role::Admin,
                 };
                 if *role < needed {
-                    return Err(format!("this needs an API key with the role `{name}`"));
+                    return Err(format!("this needs an API key with the role `{needed}`"));
                 }
             }
             Grant::Token { subject, scopes } => {
@@ -107,13 +95,8 @@ impl UserPatterns {
 
 impl From<String> for UserPatterns {
     fn from(text: String) -> Self {
-        Self(
-            text.split(',')
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-                .map(WildMatch::new)
-                .collect(),
-        )
+        let patterns = text.split(',').map(str::trim).filter(|it| !it.is_empty());
+        Self(patterns.map(WildMatch::new).collect())
     }
 }
 

@@ -4,12 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Duration, Instant, Invalid, Offset, RefType, TimeOfDay, UserTime, When,
-    timeline::{head::TimelineHead, programme::DayCount},
-    wire::{
-        input::{AnyCase, Text, Whole},
-        invalid::InField,
-    },
+    AnyCase, DayCount, Duration, InField, Instant, Invalid, Offset, RefType, Text, TimeOfDay,
+    TimelineHead, UserTime, When, Whole, refuse_field,
 };
 
 /// One of `{"by"}`, `{"to"}`, `{"timeline", "day"}` with an optional `time`, and
@@ -122,19 +118,13 @@ impl Destination {
             Self::By(duration) => ("by", duration.after(from, time.zone())),
             Self::To(when) => ("to", when.resolve(time.zone())),
             Self::Day { day, time: wall, .. } => {
-                let head = found
-                    .head
-                    .as_ref()
-                    .ok_or_else(|| Invalid::field("timeline", "there is none"))?;
-                let date =
-                    head.programme().in_field("timeline")?.date_of(*day).ok_or_else(|| {
-                        Invalid::field(
-                            "day",
-                            format!(
-                                "day {day} lies beyond an open pause; resume the programme first"
-                            ),
-                        )
-                    })?;
+                let Some(head) = &found.head else { refuse_field!("timeline", "there is none") };
+                let Some(date) = head.programme().in_field("timeline")?.date_of(*day) else {
+                    refuse_field!(
+                        "day",
+                        "day {day} lies beyond an open pause; resume the programme first"
+                    );
+                };
                 let days = &time.days;
                 let reading = days.time_during(date, wall.unwrap_or(days.start));
                 ends_hold = reading.as_ref().is_ok_and(|to| days.containing(*to).date != date);

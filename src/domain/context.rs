@@ -4,13 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Instant, Invalid, JsonObject, Locale, Revision, TimeOfDay, UserId, Zone,
-    time::day::Days,
-    wire::{
-        input::{AnyCase, Patch, ReadOnly},
-        invalid::InField,
-        stored::stored,
-    },
+    AnyCase, InField, Instant, Invalid, JsonObject, Locale, Patch, ReadOnly, Revision, TimeOfDay,
+    UserId, Zone, stored, time::day::Days,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -7,11 +7,7 @@ use serde_json::value::RawValue;
 use strum::EnumString;
 use utoipa::ToSchema;
 
-use super::{
-    Instant, Offset,
-    clock::offset::Rate,
-    wire::{input::Text, stored::stored},
-};
+use super::{Instant, Offset, Text, clock::offset::Rate, stored};
 
 /// One write.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

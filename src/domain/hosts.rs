@@ -3,7 +3,7 @@
 use url::Url;
 use wildmatch::WildMatch;
 
-use crate::domain::{Invalid, wire::invalid::quoted};
+use crate::domain::{Invalid, quoted, refuse};
 
 #[derive(Clone, Debug)]
 pub struct AllowedHosts(Vec<WildMatch>);
@@ -15,10 +15,7 @@ impl AllowedHosts {
             patterns.iter().map(|pattern| pattern.trim()).filter(|pattern| !pattern.is_empty());
         let read = |pattern: &str| {
             if pattern.contains(['/', '@', ' ']) {
-                return Err(Invalid::new(format!(
-                    "{} is not a host or a host:port",
-                    quoted(pattern)
-                )));
+                refuse!("{} is not a host or a host:port", quoted(pattern));
             }
             Ok(WildMatch::new(&with_port(pattern, "*")))
         };

@@ -11,14 +11,7 @@ use sqlx::{
 };
 use utoipa::ToSchema;
 
-use super::{
-    Invalid,
-    wire::{
-        input::deserialize_from_text,
-        invalid::quoted,
-        stored::{Stored, stored_text},
-    },
-};
+use super::{Invalid, Stored, deserialize_from_text, quoted, wire::stored::stored_text};
 
 /// Your own id for a user: 1 to 256 bytes with no control characters, case-sensitive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, Type)]

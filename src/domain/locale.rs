@@ -3,13 +3,10 @@
 use std::str::FromStr;
 
 use icu_locale_core::subtags::script;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{
-    Invalid,
-    wire::{input::deserialize_from_text, invalid::quoted, stored::Stored},
-};
+use super::{Invalid, deserialize_from_text, quoted, stored_as_inner};
 
 /// A BCP 47 language tag. A POSIX or Java spelling such as `ko_KR.UTF-8` is accepted and converted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -55,12 +52,7 @@ fn from_java(name: &str, rest: &str) -> String {
 }
 
 deserialize_from_text!(Locale, EXPECTED);
-
-impl Stored for Locale {
-    fn deserialize_stored<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        String::deserialize(input).map(Self)
-    }
-}
+stored_as_inner!(Locale);
 
 #[cfg(test)]
 mod tests {

@@ -15,9 +15,21 @@ pub mod timeline;
 pub mod user;
 pub mod wire;
 
+// The names that many subjects use.
+pub(crate) use self::wire::{
+    input::{deserialize_from_text, serialize_as_text},
+    invalid::{refuse, refuse_field},
+    stored::stored_as_inner,
+};
 pub use self::{
-    clock::{now::UserTime, offset::Offset},
+    access::{Caller, Grant},
+    clock::{moves::ClockMove, now::UserTime, offset::Offset},
     context::Context,
+    delivery::{
+        passage::{Passage, Passing},
+        webhook::{Endpoint, Webhook},
+    },
+    hosts::AllowedHosts,
     id::{EntryId, Name, RefType, UserId, short_digest},
     locale::Locale,
     revision::Revision,
@@ -26,8 +38,24 @@ pub use self::{
         duration::Duration,
         instant::Instant,
         when::When,
-        zone::{TZDB_VERSION, Zone},
+        zone::{EntryZone, TZDB_VERSION, Zone},
     },
-    timeline::entry::Entry,
-    wire::{invalid::Invalid, json::JsonObject},
+    timeline::{
+        entry::Entry,
+        entry_input::{EntryInput, ValidEntry},
+        head::TimelineHead,
+        programme::DayCount,
+        range::{Order, Position, Range},
+        recurrence::{Budget, rule::Rule},
+        replies::Timeline,
+        size::Size,
+        template::{Template, TemplateVersion},
+    },
+    wire::{
+        input::{AnyCase, Flag, List, Object, Patch, ReadOnly, Text, Whole, convert_each},
+        invalid::{InField, Invalid, quoted, shortened},
+        json::{JsonObject, to_json},
+        page::{Cursor, Item, Limit, Page},
+        stored::{Stored, stored},
+    },
 };

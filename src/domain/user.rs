@@ -6,25 +6,22 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Context, Date, Instant, Invalid, Offset, RefType, Revision, UserId, UserTime, Zone,
+    Context, Date, InField, Instant, Invalid, List, Object, Offset, ReadOnly, RefType, Revision,
+    Timeline, UserId, UserTime, Zone,
     clock::{
         memory::ZoneMemory,
         now::{StoredTime, TimeSettings},
         travel::OffsetInput,
     },
     context::ContextInput,
+    convert_each, refuse_field,
     time::{
         day::HeldDay,
         wall_clock::{EarlierZone, MAX_EARLIER_ZONES},
     },
     timeline::{
         input::TimelineInput,
-        replies::Timeline,
         size::{MAX_BYTES, MAX_TIMELINES},
-    },
-    wire::{
-        input::{List, Object, ReadOnly, convert_each},
-        invalid::InField,
     },
 };
 
@@ -154,13 +151,10 @@ impl UserInput {
             lapses_at: None,
         });
         if !zones.is_sorted_by_key(|zone| zone.until) {
-            return Err(Invalid::field("zoneChanges", "must be in order, oldest first"));
+            refuse_field!("zoneChanges", "must be in order, oldest first");
         }
         if held.is_some_and(|held| held.date.days_since(Zone::UTC.date(held.starts_at)).abs() > 2) {
-            return Err(Invalid::field(
-                "heldDate.startsAt",
-                "must be when `date` began in some zone",
-            ));
+            refuse_field!("heldDate.startsAt", "must be when `date` began in some zone");
         }
         // A copy whose clock is behind the original's changes has moved back, and so forgets them.
         let last_change =
@@ -178,7 +172,7 @@ impl UserInput {
         let timelines = convert_each("timelines", self.timelines.0, |Object(input)| {
             let ref_type = input.ref_type()?;
             if !names.insert(ref_type.clone()) {
-                return Err(Invalid::field("refType", format!("`{ref_type}` is used twice")));
+                refuse_field!("refType", "`{ref_type}` is used twice");
             }
             Ok((ref_type, input))
         })?;

@@ -2,9 +2,10 @@
 
 use std::{
     fmt::Display,
-    sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
+
+use parking_lot::Mutex;
 
 /// An outage that nobody declares over has ended when it has caused no failure for this long.
 const QUIET: Duration = Duration::from_secs(30);
@@ -21,14 +22,14 @@ impl Outage {
     }
 
     pub fn failed(&self, cause: &dyn Display) {
-        let last = self.replace(Some(Instant::now()));
+        let last = self.last_failure.lock().replace(Instant::now());
         if last.is_none_or(|last| last.elapsed() > QUIET) {
             tracing::warn!(cause = format!("{cause:#}"), "{}", self.message);
         }
     }
 
     pub fn ended(&self) {
-        self.replace(None);
+        *self.last_failure.lock() = None;
     }
 
     /// For work that is tried again and again, where one success ends the outage.
@@ -38,10 +39,5 @@ impl Outage {
             Err(cause) => self.failed(cause),
         }
         result.ok()
-    }
-
-    fn replace(&self, failure: Option<Instant>) -> Option<Instant> {
-        let mut last = self.last_failure.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::replace(&mut last, failure)
     }
 }

@@ -7,17 +7,18 @@
 use std::{
     collections::{HashMap, HashSet},
     mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use sqlx::Executor;
 use tokio::{
     sync::{Notify, watch},
     time::{sleep, timeout},
 };
 
-use super::postgres::Postgres;
+use super::Postgres;
 use crate::{domain::UserId, logging::Outage};
 
 const CHANNEL: &str = "timemachine";
@@ -43,28 +44,24 @@ pub struct Watch {
 
 impl Changes {
     pub fn new(postgres: Postgres) -> Self {
-        Self {
-            postgres,
-            watchers: Mutex::default(),
-            unsent: Mutex::default(),
-            added: Notify::new(),
-        }
+        let (watchers, unsent, added) = Default::default();
+        Self { postgres, watchers, unsent, added }
     }
 
     /// Call this before the first read, so that no change falls between the two.
     pub fn watch(self: &Arc<Self>, user: &UserId) -> Watch {
-        let receiver = self.watchers().entry(user.clone()).or_default().subscribe();
+        let receiver = self.watchers.lock().entry(user.clone()).or_default().subscribe();
         Watch { changes: self.clone(), user: user.clone(), receiver: Some(receiver) }
     }
 
     pub fn announce(&self, user: &UserId) {
         self.wake(user);
-        self.unsent.lock().unwrap_or_else(PoisonError::into_inner).insert(user.clone());
+        self.unsent.lock().insert(user.clone());
         self.added.notify_one();
     }
 
     pub async fn send(&self) {
-        let users = mem::take(&mut *self.unsent.lock().unwrap_or_else(PoisonError::into_inner));
+        let users = mem::take(&mut *self.unsent.lock());
         if !users.is_empty() {
             let query =
                 sqlx::query("SELECT pg_notify($1, user_id) FROM unnest($2::text[]) user_id");
@@ -72,12 +69,8 @@ impl Changes {
         }
     }
 
-    fn watchers(&self) -> MutexGuard<'_, HashMap<UserId, watch::Sender<()>>> {
-        self.watchers.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn wake(&self, user: &UserId) {
-        if let Some(watchers) = self.watchers().get(user) {
+        if let Some(watchers) = self.watchers.lock().get(user) {
             watchers.send_replace(());
         }
     }
@@ -123,7 +116,7 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let mut watchers = self.changes.watchers();
+        let mut watchers = self.changes.watchers.lock();
         self.receiver = None;
         if watchers.get(&self.user).is_some_and(watch::Sender::is_closed) {
             watchers.remove(&self.user);

@@ -3,13 +3,11 @@
 use sqlx::FromRow;
 
 use super::{
-    cache::{self, Documents, Freshness, Key, Read, Subject},
-    document::Document,
-    handle::Store,
-    postgres::{Connection, Postgres},
+    Connection, Document, Freshness, Postgres, Read, Store,
+    cache::{self, Documents, Key, Subject},
 };
 use crate::{
-    domain::{Context, UserId, clock::memory::ZoneMemory, wire::json::to_json},
+    domain::{Context, UserId, clock::memory::ZoneMemory, to_json},
     error::Result,
 };
 
@@ -83,14 +81,11 @@ pub async fn save_memory(
     let [held, earlier] = memory_columns(memory);
     let query =
         sqlx::query("UPDATE contexts SET notes = $2, earlier_zones = $3 WHERE user_id = $1");
-    connection.execute(query.bind(user).bind(held).bind(earlier)).await.map(drop)
+    connection.execute(query.bind(user).bind(held).bind(earlier)).await
 }
 
 pub async fn delete(connection: &mut Connection, user: &UserId) -> Result<()> {
-    connection
-        .execute(sqlx::query("DELETE FROM contexts WHERE user_id = $1").bind(user))
-        .await
-        .map(drop)
+    connection.execute(sqlx::query("DELETE FROM contexts WHERE user_id = $1").bind(user)).await
 }
 
 fn memory_columns(ZoneMemory { held, earlier }: &ZoneMemory) -> [Option<String>; 2] {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{
+    Postgres,
     cache::Cache,
     changes::Changes,
     lock::WaitingLines,
     memory::{index_fills::IndexFills, templates::KnownTemplates, webhooks::KnownEndpoints},
-    postgres::Postgres,
 };
 use crate::{
     config::{Database, RedisServers, Settings},

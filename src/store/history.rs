@@ -2,19 +2,9 @@
 
 use sqlx::FromRow;
 
-use super::{
-    cache::Invalidation,
-    postgres::{Connection, Postgres, column},
-};
+use super::{Connection, Postgres, cache::Invalidation, column};
 use crate::{
-    domain::{
-        Revision, UserId,
-        history::HistoryItem,
-        wire::{
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
-    },
+    domain::{Item, Limit, Page, Revision, UserId, history::HistoryItem, to_json},
     error::Result,
 };
 
@@ -55,9 +45,8 @@ pub async fn list_offset_changes(
     let Page { items: writes, next_cursor } = page(postgres, sql, user, before, limit).await?;
     let mut items = Vec::new();
     for json in writes {
-        items.extend(
-            serde_json::from_str::<HistoryItem>(&json)?.offset_change().as_ref().map(to_json),
-        );
+        let write: HistoryItem = serde_json::from_str(&json)?;
+        items.extend(write.offset_change().as_ref().map(to_json));
     }
     Ok(Page { items, next_cursor })
 }
@@ -100,10 +89,10 @@ pub async fn save_with_outbox(
         .bind(column(items, |(user, _)| *user))
         .bind(column(items, |(_, item)| to_json(item)))
         .bind(column(items, |(_, item)| item.offset_change().is_some()));
-    connection.execute(query).await.map(drop)
+    connection.execute(query).await
 }
 
 pub async fn delete(connection: &mut Connection, users: &[UserId], version: i64) -> Result<()> {
     let query = sqlx::query("DELETE FROM history WHERE user_id = ANY($1) AND version = $2");
-    connection.execute(query.bind(users).bind(version)).await.map(drop)
+    connection.execute(query.bind(users).bind(version)).await
 }

@@ -1,6 +1,6 @@
 //! Deleting rows that no reply depends on any more. Any number of instances may do so at once.
 
-use super::{idempotency, postgres::Postgres};
+use super::{Postgres, idempotency};
 use crate::{
     domain::{Instant, delivery::webhook::LOG_SECONDS},
     error::Result,
@@ -39,7 +39,7 @@ pub async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<(
         (QUEUES, 0),
         (WATERMARKS, SKEW_MS),
     ] {
-        while postgres.execute(sqlx::query(sql).bind(now.plus_ms(-age_ms))).await? > 0 {}
+        while postgres.rows_changed(sqlx::query(sql).bind(now.plus_ms(-age_ms))).await? > 0 {}
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use sqlx::FromRow;
 
-use super::{document::Document, postgres::Connection};
+use super::{Connection, Document};
 use crate::{domain::Revision, error::Result};
 
 pub const KEPT_MS: i64 = 24 * 3_600_000;
@@ -66,5 +66,5 @@ pub async fn save(
          SET fingerprint = $3, version = $4, document = $5, created_ms = $6",
     );
     let query = query.bind(&revision.user).bind(&request.key).bind(&request.fingerprint);
-    connection.execute(query.bind(version).bind(document).bind(revision.at)).await.map(drop)
+    connection.execute(query.bind(version).bind(document).bind(revision.at)).await
 }

@@ -1,18 +1,15 @@
 //! The locks that put writes in order. Each lasts until its transaction ends, and comes with a new version.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use aws_lc_rs::digest::{SHA256, digest};
+use parking_lot::Mutex;
 use tokio::{
     sync::OwnedMutexGuard,
     time::{Instant, sleep, timeout_at},
 };
 
-use super::postgres::{Connection, Postgres, column};
+use super::{Connection, Postgres, column};
 use crate::{
     domain::{Name, UserId},
     error::{Error, Overload, Result},
@@ -117,7 +114,7 @@ impl WaitingLines {
 
     async fn reach_front(&self, lock: i64, deadline: Instant) -> Result<PlaceInLine> {
         let front = {
-            let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut lines = self.0.lock();
             let line = lines.entry(lock).or_default();
             line.length += 1;
             line.front.clone()
@@ -151,7 +148,7 @@ impl Locked {
 
 impl Drop for PlaceInLine {
     fn drop(&mut self) {
-        let mut lines = self.lines.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lines = self.lines.0.lock();
         if let Some(line) = lines.get_mut(&self.lock) {
             line.length -= 1;
             if line.length == 0 {

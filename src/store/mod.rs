@@ -25,4 +25,5 @@ pub use self::{
     document::Document,
     handle::Store,
     memory::webhooks::Endpoints,
+    postgres::{Connection, Postgres, column},
 };

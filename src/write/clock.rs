@@ -1,23 +1,17 @@
 //! Moving users' clocks, and putting users on a shared one. Each change says where the clocks are to go,
 //! and the pipeline takes them there.
 
-use super::{
-    pipeline::{Change, Effect, Reply, Target, Transaction, write},
-    request::{SharedWrite, WriteRequest},
-    writer::Writer,
-};
+use super::{Change, Effect, Reply, SharedWrite, Target, Transaction, WriteRequest, Writer, write};
 use crate::{
     domain::{
-        Instant, Name, Offset, Revision, UserId, UserTime,
+        ClockMove, Instant, Name, Offset, Passing, Revision, UserId, UserTime,
         advance::{Advanced, Deliver, Destination, Landmarks},
         clock::{
             memory::ZoneMemory,
-            moves::ClockMove,
             shared::SharedClock,
             travel::{OffsetInput, OffsetPatch},
         },
-        delivery::passage::Passing,
-        wire::{invalid::quoted, json::to_json},
+        quoted, to_json,
     },
     error::{Error, Result},
     store::{
@@ -175,10 +169,8 @@ pub async fn plan_advance(
         }
     }
     let target = destination.target(&time, &found)?;
-    Ok((
-        if target.ends_hold { time.remembering(ZoneMemory::default()) } else { time },
-        target.reading,
-    ))
+    let time = if target.ends_hold { time.remembering(ZoneMemory::default()) } else { time };
+    Ok((time, target.reading))
 }
 
 /// Refuses to move a shared clock for a caller who may move only this user's.

@@ -1,10 +1,6 @@
 //! Writing contexts.
 
-use super::{
-    pipeline::{Change, Effect, Record, Target, write},
-    request::WriteRequest,
-    writer::Writer,
-};
+use super::{Change, Effect, Record, Target, WriteRequest, Writer, write};
 use crate::{
     domain::{Context, context::ContextInput},
     error::Result,
@@ -51,7 +47,7 @@ pub async fn delete(writer: &Writer, request: WriteRequest) -> Result<Document> 
         }
         context::delete(&mut tx.connection, &tx.request.user).await?;
         let record = Record::new("context", "delete", stored.json(), None)?;
-        Ok(Change::new(Effect::Edited, Some(record), Document::default()))
+        Ok(Change::edited(Some(record)))
     })
     .await
 }

@@ -14,6 +14,7 @@ pub mod webhook;
 mod writer;
 
 pub use self::{
+    pipeline::{Change, Effect, Record, Reply, Target, Transaction, write},
     request::{Precondition, SharedWrite, WriteRequest},
     writer::Writer,
 };

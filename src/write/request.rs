@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    domain::{UserId, revision::Versions, wire::input::Text},
+    domain::{Text, UserId, revision::Versions},
     error::{Error, Result},
     store::idempotency::Idempotency,
 };

@@ -3,19 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{
-    clock::check_may_move,
-    pipeline::{Change, Effect, Record, Target, Transaction, write},
-    request::WriteRequest,
-    timeline::whole::add_copy,
-    writer::Writer,
+    Change, Effect, Record, Target, Transaction, WriteRequest, Writer, clock::check_may_move,
+    timeline::whole::add_copy, write,
 };
 use crate::{
     domain::{
-        Offset, RefType, UserTime,
-        clock::moves::ClockMove,
-        timeline::recurrence::Budget,
+        Budget, ClockMove, Offset, RefType, UserTime, to_json,
         user::{CountedUser, NewUser, UserHead, UserInput},
-        wire::json::to_json,
     },
     error::{Error, Result},
     store::{Document, clock::shared, context, timeline::head, user},
@@ -35,10 +29,8 @@ pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -
         let (mut counts, mut budget) = (BTreeMap::new(), Budget::default());
         for (index, (ref_type, input)) in timelines.into_iter().enumerate() {
             let count = add_copy(tx, &ref_type, input, &time, &mut budget).await;
-            counts.insert(
-                ref_type,
-                count.map_err(|error| error.within(&format!("timelines[{index}]")))?,
-            );
+            let count = count.map_err(|error| error.within(&format!("timelines[{index}]")))?;
+            counts.insert(ref_type, count);
         }
         let head = UserHead::new(context, &time);
         let record =
@@ -105,9 +97,6 @@ fn counted(head: &UserHead, entry_counts: &BTreeMap<RefType, i64>) -> Option<Str
 }
 
 fn check_precondition(request: &WriteRequest, exists: bool) -> Result<()> {
-    request.precondition.check_part(0, exists).map_err(|_| {
-        Error::PreconditionFailed(
-            "a user as a whole has no version, and `*` asks whether anything is stored".into(),
-        )
-    })
+    let detail = "a user as a whole has no version, and `*` asks whether anything is stored";
+    request.precondition.check_part(0, exists).map_err(|_| Error::PreconditionFailed(detail.into()))
 }

@@ -2,17 +2,18 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{request::SharedWrite, writer::Writer};
+use super::{SharedWrite, Writer};
 use crate::{
     domain::{
-        Instant, Invalid, Name, UserId,
-        delivery::webhook::{MAX_WEBHOOKS, Webhook, WebhookInput, WebhookWithSecret},
+        Instant, Name, UserId, Webhook,
+        delivery::webhook::{MAX_WEBHOOKS, WebhookInput, WebhookWithSecret},
+        refuse_field,
     },
     error::{Error, Result},
     store::{
+        Postgres,
         delivery::{log, webhooks},
         lock::{Lock, with_lock},
-        postgres::Postgres,
     },
 };
 
@@ -27,8 +28,7 @@ pub async fn put(
         let current = all.named(&name);
         request.precondition.check(current.as_ref().map_or(0, |it| it.webhook.version))?;
         if current.is_none() && all.0.len() >= MAX_WEBHOOKS {
-            let message = format!("the limit is {MAX_WEBHOOKS} webhooks; delete one first");
-            return Err(Invalid::field("name", message).into());
+            refuse_field!("name", "the limit is {MAX_WEBHOOKS} webhooks; delete one first");
         }
         let (before, now) = (current.as_ref().map(|it| &it.private), Instant::now());
         let (webhook, private) = input.apply(name, before, &writer.webhook_hosts, version, now)?;

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
+
 use super::signals::Signals;
 use crate::{
-    domain::{delivery::decide::Decision, hosts::AllowedHosts},
+    domain::{AllowedHosts, delivery::decide::Decision},
+    error::Result,
     metrics::Metrics,
     store::Store,
 };
@@ -17,6 +20,17 @@ pub struct Writer {
 }
 
 impl Writer {
+    /// Runs background `writes` side by side on one in `share` of the pool's connections, which leaves
+    /// the rest to requests.
+    pub async fn write_all(
+        &self,
+        share: usize,
+        writes: Vec<impl Future<Output = Result<()>>>,
+    ) -> Result<()> {
+        let at_once = self.store.postgres.max_connections().div_ceil(share);
+        stream::iter(writes).buffer_unordered(at_once).try_collect().await
+    }
+
     /// Tells this instance's sender and collector of `decisions`, which have been committed.
     pub fn announce(&self, decisions: &[Decision]) {
         self.metrics.count_deliveries("skipped", decisions.iter().map(|it| it.skipped).sum());

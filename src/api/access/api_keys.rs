@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use subtle::ConstantTimeEq;
 
 use super::identity::{Fingerprint, fingerprint};
-use crate::domain::access::{Caller, Grant};
+use crate::domain::{Caller, Grant};
 
 const MIN_BYTES: usize = 16;
 

@@ -4,10 +4,7 @@ use serde_json::Value;
 
 use crate::{
     config::{AccessSettings, given},
-    domain::{
-        UserId,
-        access::{Caller, Grant},
-    },
+    domain::{Caller, Grant, UserId},
 };
 
 pub struct ClaimNames {

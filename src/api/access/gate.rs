@@ -13,15 +13,11 @@ use super::{
 };
 use crate::{
     api::http::{
+        Code, Problem, Result,
         cors::{Origins, is_loopback},
-        problem::{Code, Problem, Result},
     },
     config::{AccessSettings, given},
-    domain::{
-        access::{Caller, Grant, Role},
-        hosts::AllowedHosts,
-        wire::invalid::InField,
-    },
+    domain::{AllowedHosts, Caller, Grant, InField, access::Role},
 };
 
 pub struct Access {
@@ -107,16 +103,11 @@ impl Access {
         }
         let authorization =
             headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let credential = match authorization.and_then(|value| value.split_once(' ')) {
-            Some((scheme, credential)) if scheme.eq_ignore_ascii_case("bearer") => {
-                credential.trim()
-            }
-            _ => {
-                return Err(unauthenticated(
-                    "send `Authorization: Bearer` with an API key or a JWT",
-                ));
-            }
+        let bearer = authorization.and_then(|value| value.split_once(' '));
+        let Some((_, credential)) = bearer.filter(|it| it.0.eq_ignore_ascii_case("bearer")) else {
+            return Err(unauthenticated("send `Authorization: Bearer` with an API key or a JWT"));
         };
+        let credential = credential.trim();
         let fingerprint = fingerprint(credential);
         match (self.keys.find(&fingerprint), &self.tokens) {
             (Some(caller), _) => Ok(Identity { caller, expires_at: None }),

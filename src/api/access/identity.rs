@@ -5,8 +5,8 @@ use std::sync::Arc;
 use aws_lc_rs::digest::{SHA256, digest};
 
 use crate::{
-    api::http::problem::{Code, Problem},
-    domain::{Instant, access::Caller},
+    api::http::{Code, Problem},
+    domain::{Caller, Instant},
 };
 
 /// A credential's SHA-256. Credentials are compared and remembered only in this form.

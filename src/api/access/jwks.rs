@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, PoisonError, RwLock,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
     time::Duration,
@@ -14,6 +14,7 @@ use jsonwebtoken::{
     Algorithm, DecodingKey,
     jwk::{Jwk, PublicKeyUse},
 };
+use parking_lot::RwLock;
 use reqwest::Url;
 use serde::Deserialize;
 use tokio::{
@@ -22,7 +23,7 @@ use tokio::{
 };
 
 use super::identity::unauthenticated;
-use crate::api::http::problem::{Code, Problem, Result};
+use crate::api::http::{Code, Problem, Result};
 
 /// How long a withdrawn key may still be accepted.
 const REFRESH_INTERVAL: Duration = Duration::from_mins(5);
@@ -89,7 +90,7 @@ impl Provider {
 
     /// A token with no `kid` takes the first key of its kind.
     fn find(&self, id: Option<&str>, algorithm: Algorithm) -> Option<DecodingKey> {
-        let keys = self.keys.read().unwrap_or_else(PoisonError::into_inner);
+        let keys = self.keys.read();
         keys.iter()
             .filter(|jwk| id.is_none() || jwk.common.key_id.as_deref() == id)
             .filter(|jwk| {
@@ -102,7 +103,7 @@ impl Provider {
     async fn refresh(&self) {
         match self.fetch().await {
             Ok(fetched) => {
-                let mut keys = self.keys.write().unwrap_or_else(PoisonError::into_inner);
+                let mut keys = self.keys.write();
                 if *keys != fetched {
                     *keys = fetched;
                     self.generation.fetch_add(1, Ordering::Release);
@@ -119,19 +120,12 @@ impl Provider {
         struct KeySet {
             keys: Vec<serde_json::Value>,
         }
-        let reply = self
-            .client
-            .get(self.url.clone())
-            .send()
-            .await
-            .and_then(reqwest::Response::error_for_status);
+        let reply = self.client.get(self.url.clone()).send().await;
+        let reply = reply.and_then(reqwest::Response::error_for_status);
         // The URL may hold a secret.
         let body = reqwest::Body::from(reply.map_err(reqwest::Error::without_url)?);
-        let body = Limited::new(body, MAX_BYTES)
-            .collect()
-            .await
-            .ok()
-            .context("the reply broke off or is too large")?;
+        let body = Limited::new(body, MAX_BYTES).collect().await;
+        let body = body.ok().context("the reply broke off or is too large")?;
         let set: KeySet = serde_json::from_slice(&body.to_bytes())?;
         // RFC 7517: a key that is not understood is ignored.
         let keys: Vec<_> =

@@ -12,7 +12,7 @@ use super::{
     jwks::Provider,
 };
 use crate::{
-    api::http::problem::{Problem, Result},
+    api::http::{Problem, Result},
     config::{AccessSettings, given},
     domain::Instant,
 };

@@ -9,6 +9,9 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::{labels::REQUEST_ID, reply::CACHE_STATUS};
 
+const METHODS: [Method; 5] =
+    [Method::GET, Method::PUT, Method::PATCH, Method::POST, Method::DELETE];
+
 #[derive(Clone)]
 pub struct Origins {
     /// As browsers write them, or `*`.
@@ -36,13 +39,7 @@ impl Origins {
         (self.localhost || !self.listed.is_empty()).then(|| {
             CorsLayer::new()
                 .allow_origin(AllowOrigin::predicate(move |origin, _| origins.allows(origin)))
-                .allow_methods([
-                    Method::GET,
-                    Method::PUT,
-                    Method::PATCH,
-                    Method::POST,
-                    Method::DELETE,
-                ])
+                .allow_methods(METHODS)
                 .allow_headers(AllowHeaders::mirror_request())
                 .expose_headers([header::ETAG, CACHE_STATUS, header::RETRY_AFTER, REQUEST_ID])
                 .max_age(Duration::from_hours(2))

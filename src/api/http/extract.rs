@@ -11,9 +11,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use super::problem::{Code, Problem, Result};
 use crate::{
     domain::{
-        EntryId, Invalid, Name, RefType,
+        EntryId, InField, Invalid, Name, RefType, Text,
         revision::{VersionTag, Versions},
-        wire::{input::Text, invalid::InField},
     },
     store::Freshness,
 };

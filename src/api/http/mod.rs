@@ -4,7 +4,14 @@ pub mod compression;
 pub mod cors;
 pub mod extract;
 pub mod labels;
-pub mod page;
-pub mod problem;
+mod page;
+mod problem;
 pub mod reply;
 pub mod streams;
+
+pub(crate) use self::page::page_of;
+pub use self::{
+    extract::{Path, Query, ReadOptions},
+    page::{PageParameters, PageQuery, UsersQuery},
+    problem::{Cause, Code, Problem, Result},
+};

@@ -3,10 +3,7 @@
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
-use crate::domain::{
-    UserId,
-    wire::page::{Cursor, Limit},
-};
+use crate::domain::{Cursor, Limit, UserId};
 
 /// Defines the reply `$name`, a page of `$item`. Each has a name of its own, for generated clients.
 macro_rules! page_of {
@@ -22,11 +19,12 @@ macro_rules! page_of {
         }
 
         impl $name<'_> {
-            fn json(page: &$crate::domain::wire::page::Page) -> $crate::error::Result<String> {
+            fn reply(page: &$crate::domain::Page) -> $crate::api::http::Result {
                 let items = page.items.iter().map(|json| serde_json::from_str(json));
-                let (items, next_cursor) =
-                    (items.collect::<serde_json::Result<_>>()?, page.next_cursor.as_deref());
-                Ok($crate::domain::wire::json::to_json(&$name { items, next_cursor }))
+                let items = items.collect::<serde_json::Result<_>>();
+                let items = items.map_err($crate::error::Error::from)?;
+                let page = $name { items, next_cursor: page.next_cursor.as_deref() };
+                Ok($crate::api::http::reply::uncached($crate::domain::to_json(&page)))
             }
         }
     };

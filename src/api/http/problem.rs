@@ -10,10 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::{
-        Invalid,
-        wire::{invalid::shortened, json::to_json},
-    },
+    domain::{Invalid, shortened, to_json},
     error::{Error, Overload},
 };
 
@@ -133,11 +130,8 @@ impl Problem {
     }
 
     pub fn internal(cause: &str) -> Self {
-        Self::new(
-            Code::Internal,
-            "the service failed; its log has the cause under this X-Request-Id",
-        )
-        .because(cause)
+        let detail = "the service failed; its log has the cause under this X-Request-Id";
+        Self::new(Code::Internal, detail).because(cause)
     }
 
     pub fn because(self, cause: &str) -> Self {
@@ -174,13 +168,13 @@ impl From<Error> for Problem {
             Error::Forbidden(detail) => Self::new(Code::Forbidden, detail),
             Error::TravelNotAllowed(detail) => Self::new(Code::TravelNotAllowed, detail),
             Error::PreconditionFailed(_) => Self::new(Code::PreconditionFailed, error.to_string()),
-            Error::IdempotencyKeyReused => Self::invalid(
-                Code::IdempotencyKeyReused,
-                &Invalid::field(
-                    "Idempotency-Key",
-                    "was used for another request in the last 24 hours; send a new key",
-                ),
-            ),
+            Error::IdempotencyKeyReused => {
+                let detail = "was used for another request in the last 24 hours; send a new key";
+                Self::invalid(
+                    Code::IdempotencyKeyReused,
+                    &Invalid::field("Idempotency-Key", detail),
+                )
+            }
             Error::Overloaded(overload) => Self::overloaded(overload),
             Error::Unavailable(cause) => {
                 Self::new(Code::Unavailable, "the database cannot be reached; try again shortly")

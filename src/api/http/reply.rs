@@ -14,7 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{extract::ReadOptions, problem::Problem};
 use crate::{
-    domain::{revision::VersionTag, wire::json::to_json},
+    domain::{revision::VersionTag, to_json},
     error::{self, Overload},
     store::{Document, Read, Source},
 };
@@ -87,10 +87,8 @@ pub fn document(read: Read<Document>, options: &ReadOptions) -> Response {
 
 /// The same for what all users share, which is never cached.
 pub fn shared(version: i64, resource: &impl Serialize, options: &ReadOptions) -> Response {
-    document(
-        Read { value: Document::new(version, to_json(resource)), source: Source::Bypass },
-        options,
-    )
+    let value = Document::new(version, to_json(resource));
+    document(Read { value, source: Source::Bypass }, options)
 }
 
 /// The same for a resource that may not exist: a 404 also says where it came from.

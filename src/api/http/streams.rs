@@ -1,19 +1,16 @@
 //! How many event streams are open, in all and for each caller. They stay open for hours, so without
 //! a limit of their own they would take every connection.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::ensure;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::problem::{Code, Problem, Result};
 use crate::{
     config::Settings,
-    domain::access::{Caller, Permission},
+    domain::{Caller, access::Permission},
     error::Overload,
 };
 
@@ -51,14 +48,11 @@ impl StreamLimits {
     }
 
     pub fn admit(&self, caller: &Caller) -> Result<StreamPermit> {
-        let in_all = self
-            .in_all
-            .clone()
-            .try_acquire_owned()
-            .map_err(|_| Problem::overloaded(Overload::Streams))?;
+        let in_all = self.in_all.clone().try_acquire_owned();
+        let in_all = in_all.map_err(|_| Problem::overloaded(Overload::Streams))?;
         let reaches_all_users = caller.check(Permission::Read, None).is_ok();
         let limit = if reaches_all_users { self.for_a_backend } else { self.for_one_user };
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         if open.get(&caller.name).copied().unwrap_or(0) >= limit {
             let detail =
                 format!("the limit is {limit} open event streams for one caller; close one first");
@@ -71,7 +65,7 @@ impl StreamLimits {
 
 impl Drop for StreamPermit {
     fn drop(&mut self) {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         match open.get_mut(&self.caller) {
             Some(count) if *count > 1 => *count -= 1,
             _ => _ = open.remove(&self.caller),

@@ -12,23 +12,16 @@ use crate::{
     api::{
         app::App,
         body::{Body, LARGE},
-        http::{
-            extract::{Path, Query, ReadOptions},
-            problem::{Code, Problem, Result},
-            reply,
-        },
+        http::{Code, Path, Problem, Query, ReadOptions, Result, reply},
         permit::{MayRead, MayWrite},
     },
     domain::{
-        Entry, Instant, RefType, UserTime,
+        Entry, Flag, Instant, Limit, Order, Range, RefType, TimelineHead, UserTime,
         revision::VersionTag,
         timeline::{
             calendar::{File, export::export},
-            head::TimelineHead,
-            range::{Order, Range},
             replies::ImportedTimeline,
         },
-        wire::{input::Flag, page::Limit},
     },
     error,
     logging::spawn_blocking,
@@ -56,7 +49,7 @@ struct CalendarFile(String);
     (status = 422),
 ))]
 pub async fn get_calendar(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Path(ref_type): Path<RefType>,
     options: ReadOptions,
@@ -68,10 +61,8 @@ pub async fn get_calendar(
         let item = catalog.iter().find(|item| item.ref_type == ref_type);
         let tag = item.map_or(tag(0, None), |it| tag(it.version, it.has_schedule.then_some(&time)));
         if known.includes_exactly(tag) {
-            return Ok(reply::with_source(
-                reply::with_tag(StatusCode::NOT_MODIFIED.into_response(), tag),
-                source,
-            ));
+            let unchanged = reply::with_tag(StatusCode::NOT_MODIFIED.into_response(), tag);
+            return Ok(reply::with_source(unchanged, source));
         }
     }
     let permit = app.exports.clone().acquire_owned().await;
@@ -103,10 +94,8 @@ async fn parse(timeline: bytes::Bytes) -> error::Result<(TimelineHead, Vec<Entry
         entries: Vec<Entry>,
     }
     spawn_blocking(move || {
-        Ok((
-            serde_json::from_slice(&timeline)?,
-            serde_json::from_slice::<Entries>(&timeline)?.entries,
-        ))
+        let Entries { entries } = serde_json::from_slice(&timeline)?;
+        Ok((serde_json::from_slice(&timeline)?, entries))
     })
     .await?
 }
@@ -129,7 +118,7 @@ pub struct ImportQuery {
     request_body(content = inline(CalendarFile), content_type = "text/calendar", example = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:diary\nDTSTART:20270301T210000\nRRULE:FREQ=DAILY;COUNT=42\nSUMMARY:Diary\nEND:VEVENT\nEND:VCALENDAR\n"),
     responses((status = 200, description = "The timeline, and what was left out", body = ImportedTimeline)))]
 pub async fn put_calendar(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Query(query): Query<ImportQuery>,
@@ -137,10 +126,8 @@ pub async fn put_calendar(
 ) -> Result {
     let file = body.parse(|bytes| {
         File::read(bytes).map_err(|cause| {
-            Problem::new(
-                Code::UnreadableBody,
-                format!("the body must be an iCalendar file: {cause}"),
-            )
+            let detail = format!("the body must be an iCalendar file: {cause}");
+            Problem::new(Code::UnreadableBody, detail)
         })
     });
     let skips_invalid = query.skip_invalid.unwrap_or_default().0;

@@ -6,12 +6,7 @@ use crate::{
     api::{
         app::App,
         body::Json,
-        http::{
-            extract::{Path, Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_of},
-            problem::Result,
-            reply,
-        },
+        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
         permit::MayTravelAll,
     },
     domain::{
@@ -29,14 +24,12 @@ page_of!(SharedClockPage, SharedClock);
 #[utoipa::path(get, path = "/v1/clocks", tag = "Clocks", params(PageParameters),
     responses((status = 200, description = "A page of clocks, by name", body = SharedClockPage)))]
 pub async fn list_clocks(
-    State(app): State<App>,
+    app: State<App>,
     _: MayTravelAll,
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(SharedClockPage::json(
-        &shared::list(&app.store.postgres, after, limit).await?,
-    )?))
+    SharedClockPage::reply(&shared::list(&app.store.postgres, after, limit).await?)
 }
 
 /// Ask who shares a clock
@@ -46,7 +39,7 @@ pub async fn list_clocks(
     (status = 404, description = "There is no such clock"),
 ))]
 pub async fn get_clock(
-    State(app): State<App>,
+    app: State<App>,
     _: MayTravelAll,
     Path(name): Path<Name>,
     options: ReadOptions,
@@ -66,7 +59,7 @@ pub async fn get_clock(
 #[utoipa::path(put, path = "/v1/clocks/{name}", tag = "Clocks", request_body = SharedClockInput,
     responses((status = 200, description = "The clock", body = SharedClock), (status = 409)))]
 pub async fn put_clock(
-    State(app): State<App>,
+    app: State<App>,
     MayTravelAll(request): MayTravelAll,
     Path(name): Path<Name>,
     Json(input, _body): Json<SharedClockInput>,
@@ -79,7 +72,7 @@ pub async fn put_clock(
 /// Each member keeps their reading.
 #[utoipa::path(delete, path = "/v1/clocks/{name}", tag = "Clocks", responses((status = 204)))]
 pub async fn delete_clock(
-    State(app): State<App>,
+    app: State<App>,
     MayTravelAll(request): MayTravelAll,
     Path(name): Path<Name>,
 ) -> Result {

@@ -10,7 +10,7 @@ use rust_embed::Embed;
 
 use crate::api::{
     app::App,
-    http::problem::{Code, Problem, Result},
+    http::{Code, Problem, Result},
 };
 
 #[derive(Embed)]

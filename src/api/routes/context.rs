@@ -8,14 +8,10 @@ use crate::{
     api::{
         app::App,
         body::Json,
-        http::{
-            extract::{Query, ReadOptions},
-            problem::Result,
-            reply,
-        },
+        http::{Query, ReadOptions, Result, reply},
         permit::{MayRead, MayWriteContext},
     },
-    domain::{Context, context::ContextInput, wire::input::Flag},
+    domain::{Context, Flag, context::ContextInput},
     error::Error,
     store,
     write::context::{self, ContextWrite},
@@ -41,17 +37,11 @@ impl ContextQuery {
     (status = 304),
     (status = 404, description = "The user has no context"),
 ))]
-pub async fn get_context(
-    State(app): State<App>,
-    MayRead(user): MayRead,
-    options: ReadOptions,
-) -> Result {
+pub async fn get_context(app: State<App>, MayRead(user): MayRead, options: ReadOptions) -> Result {
     let none = || Error::NotFound("this user has no context; PUT one with a `timeZone`".into());
     let read = store::context::read(&app.store, &user, options.freshness).await?;
-    Ok(reply::document_if_found(
-        read.map(|it| if it.version > 0 { Ok(it) } else { Err(none()) }),
-        &options,
-    ))
+    let read = read.map(|it| if it.version > 0 { Ok(it) } else { Err(none()) });
+    Ok(reply::document_if_found(read, &options))
 }
 
 /// Set a user's context
@@ -61,7 +51,7 @@ pub async fn get_context(
 #[utoipa::path(put, path = "/v1/users/{userId}/context", tag = "Context", params(ContextQuery), request_body = ContextInput,
     responses((status = 200, description = "The context", body = Context)))]
 pub async fn put_context(
-    State(app): State<App>,
+    app: State<App>,
     MayWriteContext(request): MayWriteContext,
     Query(query): Query<ContextQuery>,
     Json(input, _body): Json<ContextInput>,
@@ -75,7 +65,7 @@ pub async fn put_context(
 #[utoipa::path(patch, path = "/v1/users/{userId}/context", tag = "Context", params(ContextQuery), request_body = ContextInput,
     responses((status = 200, description = "The context", body = Context)))]
 pub async fn patch_context(
-    State(app): State<App>,
+    app: State<App>,
     MayWriteContext(request): MayWriteContext,
     Query(query): Query<ContextQuery>,
     Json(input, _body): Json<ContextInput>,
@@ -87,9 +77,6 @@ pub async fn patch_context(
 ///
 /// The user is then in UTC.
 #[utoipa::path(delete, path = "/v1/users/{userId}/context", tag = "Context", responses((status = 204)))]
-pub async fn delete_context(
-    State(app): State<App>,
-    MayWriteContext(request): MayWriteContext,
-) -> Result {
+pub async fn delete_context(app: State<App>, MayWriteContext(request): MayWriteContext) -> Result {
     Ok(reply::deleted(context::delete(&app.writer, request).await?))
 }

@@ -6,12 +6,7 @@ use super::entry::RangeQuery;
 use crate::{
     api::{
         app::App,
-        http::{
-            extract::{Query, ReadOptions},
-            page::page_of,
-            problem::{Problem, Result},
-            reply,
-        },
+        http::{Problem, Query, ReadOptions, Result, page_of, reply},
         permit::MayRead,
     },
     domain::timeline::{range::Bound, replies::DueEntry},
@@ -26,7 +21,7 @@ page_of!(DuePage, DueEntry);
 #[utoipa::path(get, path = "/v1/users/{userId}/due", tag = "Entries", params(RangeQuery),
     responses((status = 200, description = "A page of entries, by `at`, `refType` and `id`", body = DuePage)))]
 pub async fn list_due(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     options: ReadOptions,
     Query(mut query): Query<RangeQuery>,
@@ -36,5 +31,5 @@ pub async fn list_due(
     }
     let read = due(&app.store, &user, query.into(), options.freshness).await;
     let Read { value, source } = read.map_err(Problem::in_query)?;
-    Ok(reply::computed(Read { value: DuePage::json(&value)?, source }))
+    Ok(reply::with_source(DuePage::reply(&value)?, source))
 }

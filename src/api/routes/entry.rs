@@ -8,24 +8,15 @@ use crate::{
     api::{
         app::App,
         body::{Json, LARGE, PostBody},
-        http::{
-            extract::{Path, Query, ReadOptions},
-            page::page_of,
-            problem::{Problem, Result},
-            reply,
-        },
+        http::{Path, Problem, Query, ReadOptions, Result, page_of, reply},
         permit::{MayRead, MayWrite},
     },
     domain::{
-        Duration, Entry, EntryId, RefType,
+        AnyCase, Cursor, Duration, Entry, EntryId, EntryInput, Flag, Limit, Order, Position,
+        RefType,
         timeline::{
-            entry_input::EntryInput,
-            range::{Bound, Bounds, Order, Position},
+            range::{Bound, Bounds},
             replies::VersionedEntry,
-        },
-        wire::{
-            input::{AnyCase, Flag},
-            page::{Cursor, Limit},
         },
     },
     store::{
@@ -85,7 +76,7 @@ impl From<RangeQuery> for EntryQuery {
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines/{refType}/entries", tag = "Entries", params(RangeQuery),
     responses((status = 200, description = "A page of entries, by `at` and then `id`", body = EntryPage)))]
 pub async fn list_entries(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Path(ref_type): Path<RefType>,
     options: ReadOptions,
@@ -93,7 +84,7 @@ pub async fn list_entries(
 ) -> Result {
     let read = entries(&app.store, &user, &ref_type, query.into(), options.freshness).await;
     let Read { value, source } = read.map_err(Problem::in_query)?;
-    Ok(reply::computed(Read { value: EntryPage::json(&value)?, source }))
+    Ok(reply::with_source(EntryPage::reply(&value)?, source))
 }
 
 /// Read one entry
@@ -103,16 +94,14 @@ pub async fn list_entries(
     (status = 404, description = "There is no such entry"),
 ))]
 pub async fn get_entry(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,
     options: ReadOptions,
 ) -> Result {
-    Ok(reply::document_if_found(
-        entry(&app.store, &user, &ref_type, &id, options.freshness).await?,
-        &options,
-    ))
+    let read = entry(&app.store, &user, &ref_type, &id, options.freshness).await?;
+    Ok(reply::document_if_found(read, &options))
 }
 
 /// Add or replace one entry
@@ -121,7 +110,7 @@ pub async fn get_entry(
 #[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}/entries/{id}", tag = "Entries", request_body = EntryInput,
     responses((status = 200, description = "The entry", body = VersionedEntry)))]
 pub async fn put_entry(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,
@@ -134,7 +123,7 @@ pub async fn put_entry(
 #[utoipa::path(delete, path = "/v1/users/{userId}/timelines/{refType}/entries/{id}", tag = "Entries",
     responses((status = 204)))]
 pub async fn delete_entry(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,
@@ -158,7 +147,7 @@ pub struct ShiftInput {
     (status = 404, description = "There is no such entry"),
 ))]
 pub async fn shift_entry(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,

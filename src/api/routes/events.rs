@@ -17,12 +17,17 @@ use utoipa::ToSchema;
 use crate::{
     api::{
         app::App,
-        http::{problem::Result, streams::StreamPermit},
+        http::{Result, streams::StreamPermit},
         permit::MayListen,
     },
-    domain::{Date, Instant, RefType, UserId, wire::json::to_json},
+    domain::{Date, Instant, RefType, UserId, to_json},
     error,
-    store::{Freshness, changes::Watch, clock::time, timeline::catalog},
+    store::{
+        Freshness,
+        changes::Watch,
+        clock::time,
+        timeline::catalog::{self, CatalogItem},
+    },
 };
 
 /// One event of the stream.
@@ -129,23 +134,13 @@ impl EventStream {
             catalog::read(store, user, Freshness::Cached)
         )?;
         let time = time.value;
+        let placing = |it: &CatalogItem| it.has_schedule.then(|| time.wall_clock().fingerprint());
+        let timelines =
+            timelines.value.iter().map(|it| (it.ref_type.clone(), (it.version, placing(it))));
+        let is_held = time.days.is_held_at(time.reading());
         let current = Snapshot {
-            time: (
-                time.context_version,
-                time.offset.version,
-                time.day().date,
-                time.days.is_held_at(time.reading()),
-            ),
-            timelines: timelines
-                .value
-                .into_iter()
-                .map(|it| {
-                    (
-                        it.ref_type,
-                        (it.version, it.has_schedule.then(|| time.wall_clock().fingerprint())),
-                    )
-                })
-                .collect(),
+            time: (time.context_version, time.offset.version, time.day().date, is_held),
+            timelines: timelines.collect(),
         };
         let mut events = Vec::new();
         if self.sent.as_ref().is_none_or(|sent| sent.time != current.time) {
@@ -153,17 +148,15 @@ impl EventStream {
                 .push(Event::default().event("now").data(to_json(&time.describe(time.reading()))));
         }
         if let Some(Snapshot { timelines: sent, .. }) = &self.sent {
-            let deleted = sent
-                .keys()
-                .filter(|name| !current.timelines.contains_key(name))
-                .map(|name| (name, &(0, None)));
+            let deleted = sent.keys().filter(|name| !current.timelines.contains_key(name));
             let written =
-                current.timelines.iter().filter(|(name, version)| sent.get(name) != Some(version));
-            events.extend(deleted.chain(written).map(|(ref_type, &(version, _))| {
-                Event::default()
-                    .event("timeline")
-                    .data(to_json(&TimelineEvent { ref_type, version }))
-            }));
+                current.timelines.iter().filter(|(name, new)| sent.get(name) != Some(new));
+            for (ref_type, version) in
+                deleted.map(|it| (it, 0)).chain(written.map(|(it, new)| (it, new.0)))
+            {
+                let data = to_json(&TimelineEvent { ref_type, version });
+                events.push(Event::default().event("timeline").data(data));
+            }
         }
         (self.sent, self.wake_at) = (Some(current), time.next_change());
         Ok(events)

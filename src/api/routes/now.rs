@@ -8,18 +8,10 @@ use crate::{
     api::{
         app::App,
         body::Json,
-        http::{
-            extract::{Query, ReadOptions},
-            problem::{Code, Problem, Result},
-            reply,
-        },
+        http::{Code, Problem, Query, ReadOptions, Result, reply},
         permit::{MayRead, MayReadAll},
     },
-    domain::{
-        Instant, UserId, UserTime, When,
-        clock::now::Now,
-        wire::{input::List, json::to_json},
-    },
+    domain::{Instant, List, UserId, UserTime, When, clock::now::Now, to_json},
     store::clock::time,
 };
 
@@ -47,7 +39,7 @@ impl AtQuery {
 #[utoipa::path(get, path = "/v1/users/{userId}/now", tag = "Now", params(AtQuery),
     responses((status = 200, description = "The user's time", body = Now)))]
 pub async fn get_now(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     options: ReadOptions,
     Query(query): Query<AtQuery>,
@@ -74,7 +66,7 @@ struct NowList<'a> {
 #[utoipa::path(post, path = "/v1/now", tag = "Now", request_body = NowRequest,
     responses((status = 200, description = "One item for each id, in the order given", body = NowList)))]
 pub async fn get_now_for_users(
-    State(app): State<App>,
+    app: State<App>,
     _: MayReadAll,
     options: ReadOptions,
     Json(request, _body): Json<NowRequest, USERS_BODY_LIMIT>,

@@ -8,12 +8,7 @@ use crate::{
     api::{
         app::App,
         body::{Json, Nothing, PostBody},
-        http::{
-            extract::{Query, ReadOptions},
-            page::{PageParameters, PageQuery, UsersQuery, page_of},
-            problem::Result,
-            reply,
-        },
+        http::{PageParameters, PageQuery, Query, ReadOptions, Result, UsersQuery, page_of, reply},
         permit::{MayRead, MayReadAll, MayTravel},
     },
     delivery::step,
@@ -32,11 +27,7 @@ use crate::{
 /// With nothing stored, or after the clock has expired, `offsetMs` is 0 and `rate` is 1.
 #[utoipa::path(get, path = "/v1/users/{userId}/offset", tag = "Offset",
     responses((status = 200, description = "The offset", body = Offset), (status = 304)))]
-pub async fn get_offset(
-    State(app): State<App>,
-    MayRead(user): MayRead,
-    options: ReadOptions,
-) -> Result {
+pub async fn get_offset(app: State<App>, MayRead(user): MayRead, options: ReadOptions) -> Result {
     Ok(reply::document(offset::read(&app.store, &user, options.freshness).await?, &options))
 }
 
@@ -44,7 +35,7 @@ pub async fn get_offset(
 #[utoipa::path(put, path = "/v1/users/{userId}/offset", tag = "Offset", request_body = OffsetInput,
     responses((status = 200, description = "The offset", body = Offset)))]
 pub async fn put_offset(
-    State(app): State<App>,
+    app: State<App>,
     MayTravel(request): MayTravel,
     Json(input, _body): Json<OffsetInput>,
 ) -> Result {
@@ -57,7 +48,7 @@ pub async fn put_offset(
 #[utoipa::path(patch, path = "/v1/users/{userId}/offset", tag = "Offset", request_body = OffsetPatch,
     responses((status = 200, description = "The offset", body = Offset)))]
 pub async fn patch_offset(
-    State(app): State<App>,
+    app: State<App>,
     MayTravel(request): MayTravel,
     Json(patch, _body): Json<OffsetPatch>,
 ) -> Result {
@@ -70,7 +61,7 @@ pub async fn patch_offset(
 #[utoipa::path(delete, path = "/v1/users/{userId}/offset", tag = "Offset",
     responses((status = 204)))]
 pub async fn delete_offset(
-    State(app): State<App>,
+    app: State<App>,
     MayTravel(request): MayTravel,
     Query(Nothing {}): Query<Nothing>,
 ) -> Result {
@@ -90,7 +81,7 @@ pub async fn delete_offset(
     (status = 424),
 ))]
 pub async fn advance_offset(
-    State(app): State<App>,
+    app: State<App>,
     MayTravel(request): MayTravel,
     PostBody(input, idempotency): PostBody<AdvanceInput>,
 ) -> Result {
@@ -111,7 +102,7 @@ pub async fn advance_offset(
 #[utoipa::path(post, path = "/v1/users/{userId}/offset/touch", tag = "Offset",
     responses((status = 200, description = "The offset", body = Offset)))]
 pub async fn touch_offset(
-    State(app): State<App>,
+    app: State<App>,
     MayTravel(request): MayTravel,
     PostBody(Nothing {}, idempotency): PostBody<Nothing>,
 ) -> Result {
@@ -126,14 +117,14 @@ page_of!(HistoryPage, OffsetChange);
 #[utoipa::path(get, path = "/v1/users/{userId}/offset/history", tag = "Offset", params(PageParameters),
     responses((status = 200, description = "A page of changes", body = HistoryPage)))]
 pub async fn list_offset_history(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    Ok(reply::uncached(HistoryPage::json(
+    HistoryPage::reply(
         &history::list_offset_changes(&app.store.postgres, &user, before, limit).await?,
-    )?))
+    )
 }
 
 page_of!(OffsetPage, Offset);
@@ -142,12 +133,10 @@ page_of!(OffsetPage, Offset);
 #[utoipa::path(get, path = "/v1/offsets", tag = "Offset", params(UsersQuery),
     responses((status = 200, description = "A page of offsets, by user id", body = OffsetPage)))]
 pub async fn list_offsets(
-    State(app): State<App>,
+    app: State<App>,
     _: MayReadAll,
     Query(query): Query<UsersQuery>,
 ) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(reply::uncached(OffsetPage::json(
-        &offset::list_shifted(&app.store, prefix, after, limit).await?,
-    )?))
+    OffsetPage::reply(&offset::list_shifted(&app.store, prefix, after, limit).await?)
 }

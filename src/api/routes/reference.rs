@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use crate::api::{
     app::App,
-    http::problem::{Code, Problem, Result},
+    http::{Code, Problem, Result},
 };
 
 const FOR_PHONES: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">

@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    api::{app::App, http::problem::Result},
+    api::{app::App, http::Result},
     domain::TZDB_VERSION,
     error::Error,
 };
@@ -51,7 +51,7 @@ pub struct Readiness {
 /// It can while Postgres does, with or without Redis.
 #[utoipa::path(get, path = "/readyz", tag = "Service",
     responses((status = 200, description = "It can", body = Readiness), (status = 503)))]
-pub async fn get_readiness(State(app): State<App>) -> Result<Json<Readiness>> {
+pub async fn get_readiness(app: State<App>) -> Result<Json<Readiness>> {
     let cache = &app.store.cache;
     if !app.store.postgres.monitor.is_reachable() {
         return Err(Error::Unavailable("it is down".into()).into());
@@ -68,7 +68,7 @@ pub async fn get_readiness(State(app): State<App>) -> Result<Json<Readiness>> {
 }
 
 /// For scrapers, and so not in the OpenAPI description.
-pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
+pub async fn metrics(app: State<App>) -> impl IntoResponse {
     app.store.postgres.update_gauges();
     app.store.cache.update_gauges();
     (

@@ -8,18 +8,13 @@ use crate::{
     api::{
         app::App,
         body::{Json, LARGE, Nothing, PostBody},
-        http::{
-            extract::{Path, Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_of},
-            problem::Result,
-            reply,
-        },
+        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
         permit::{MayReadAll, MayWriteAll},
     },
     domain::{
-        Name,
-        timeline::template::{Rollout, Template, TemplateInput, TemplateSummary},
-        wire::json::to_json,
+        Name, Template,
+        timeline::template::{Rollout, TemplateInput, TemplateSummary},
+        to_json,
     },
     error::Error,
     store::template::{rollout, versions},
@@ -32,14 +27,12 @@ page_of!(TemplatePage, TemplateSummary);
 #[utoipa::path(get, path = "/v1/templates", tag = "Templates", params(PageParameters),
     responses((status = 200, description = "A page of current versions without their schedules, by name", body = TemplatePage)))]
 pub async fn list_templates(
-    State(app): State<App>,
+    app: State<App>,
     _: MayReadAll,
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(TemplatePage::json(
-        &versions::list(&app.store.postgres, after, limit).await?,
-    )?))
+    TemplatePage::reply(&versions::list(&app.store.postgres, after, limit).await?)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -57,7 +50,7 @@ pub struct VersionQuery {
     (status = 404, description = "There is no such template or version"),
 ))]
 pub async fn get_template(
-    State(app): State<App>,
+    app: State<App>,
     _: MayReadAll,
     Path(name): Path<Name>,
     options: ReadOptions,
@@ -79,7 +72,7 @@ pub async fn get_template(
 #[utoipa::path(put, path = "/v1/templates/{name}", tag = "Templates", request_body = TemplateInput,
     responses((status = 200, description = "The template", body = Template)))]
 pub async fn put_template(
-    State(app): State<App>,
+    app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
     Json(input, _body): Json<TemplateInput, LARGE>,
@@ -91,7 +84,7 @@ pub async fn put_template(
 /// Delete a template and all its versions
 #[utoipa::path(delete, path = "/v1/templates/{name}", tag = "Templates", responses((status = 204), (status = 409)))]
 pub async fn delete_template(
-    State(app): State<App>,
+    app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
 ) -> Result {
@@ -107,7 +100,7 @@ pub async fn delete_template(
     (status = 404, description = "There is no such template"),
 ))]
 pub async fn start_rollout(
-    State(app): State<App>,
+    app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
     PostBody(Nothing {}, _): PostBody<Nothing>,
@@ -120,6 +113,6 @@ pub async fn start_rollout(
     (status = 200, description = "The rollout", body = Rollout),
     (status = 404, description = "There has been none"),
 ))]
-pub async fn get_rollout(State(app): State<App>, _: MayReadAll, Path(name): Path<Name>) -> Result {
+pub async fn get_rollout(app: State<App>, _: MayReadAll, Path(name): Path<Name>) -> Result {
     Ok(reply::uncached(to_json(&rollout::progress(&app.store.postgres, &name).await?)))
 }

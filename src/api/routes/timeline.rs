@@ -8,25 +8,20 @@ use crate::{
         app::App,
         body::{Json, LARGE, PostBody},
         http::{
-            extract::{Path, Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_of},
-            problem::{Code, Problem, Result},
+            Code, PageParameters, PageQuery, Path, Problem, Query, ReadOptions, Result, page_of,
             reply,
         },
         permit::{MayRead, MayWrite},
     },
     domain::{
-        RefType,
+        Item, Page, RefType, Timeline,
         timeline::{
             input::TimelineInput,
             pause::{PauseInput, ResumeInput},
             programme::ProgrammeDay,
-            replies::{Timeline, TimelineSummary},
+            replies::TimelineSummary,
         },
-        wire::{
-            json::to_json,
-            page::{Item, Page},
-        },
+        to_json,
     },
     store::{
         Read,
@@ -45,7 +40,7 @@ page_of!(TimelinePage, TimelineSummary);
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines", tag = "Timelines", params(PageParameters),
     responses((status = 200, description = "A page of timelines without their entries, by `refType`", body = TimelinePage)))]
 pub async fn list_timelines(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     options: ReadOptions,
     Query(query): Query<PageQuery<RefType>>,
@@ -55,7 +50,7 @@ pub async fn list_timelines(
     let rest = value.into_iter().filter(|it| Some(&it.ref_type) > after.as_ref());
     let page =
         Page::new(rest.map(|it| Item { position: it.ref_type, json: it.json }).collect(), limit);
-    Ok(reply::computed(Read { value: TimelinePage::json(&page)?, source }))
+    Ok(reply::with_source(TimelinePage::reply(&page)?, source))
 }
 
 /// Read a whole timeline
@@ -64,22 +59,20 @@ pub async fn list_timelines(
 #[utoipa::path(get, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines",
     responses((status = 200, description = "The timeline", body = Timeline), (status = 304)))]
 pub async fn get_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Path(ref_type): Path<RefType>,
     options: ReadOptions,
 ) -> Result {
-    Ok(reply::document(
-        whole::read(&app.store, &user, &ref_type, options.freshness).await?,
-        &options,
-    ))
+    let read = whole::read(&app.store, &user, &ref_type, options.freshness).await?;
+    Ok(reply::document(read, &options))
 }
 
 /// Replace a whole timeline
 #[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines", request_body = TimelineInput,
     responses((status = 200, description = "The timeline", body = Timeline)))]
 pub async fn put_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Json(input, _body): Json<TimelineInput, LARGE>,
@@ -93,7 +86,7 @@ pub async fn put_timeline(
 #[utoipa::path(patch, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines", request_body = TimelineInput,
     responses((status = 200, description = "The timeline", body = Timeline)))]
 pub async fn patch_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Json(input, _body): Json<TimelineInput, LARGE>,
@@ -110,7 +103,7 @@ pub async fn patch_timeline(
     (status = 404, description = "There is no such timeline"),
 ))]
 pub async fn pause_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     PostBody(input, idempotency): PostBody<PauseInput>,
@@ -128,7 +121,7 @@ pub async fn pause_timeline(
     (status = 404, description = "There is no such timeline"),
 ))]
 pub async fn resume_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     PostBody(input, idempotency): PostBody<ResumeInput>,
@@ -141,7 +134,7 @@ pub async fn resume_timeline(
 /// Delete a timeline and its entries
 #[utoipa::path(delete, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines", responses((status = 204)))]
 pub async fn delete_timeline(
-    State(app): State<App>,
+    app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
 ) -> Result {
@@ -156,7 +149,7 @@ pub async fn delete_timeline(
     (status = 404, description = "The timeline has no `startDate`"),
 ))]
 pub async fn get_day(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Path(ref_type): Path<RefType>,
     options: ReadOptions,

@@ -6,12 +6,7 @@ use crate::{
     api::{
         app::App,
         body::Json,
-        http::{
-            extract::Query,
-            page::{PageParameters, PageQuery, UsersQuery, page_of},
-            problem::Result,
-            reply,
-        },
+        http::{PageParameters, PageQuery, Query, Result, UsersQuery, page_of, reply},
         permit::{MayRead, MayReadAll, MayReplace, MayWrite},
     },
     domain::{
@@ -30,15 +25,9 @@ page_of!(UserHistoryPage, HistoryItem);
 /// List the users who have anything stored
 #[utoipa::path(get, path = "/v1/users", tag = "Users", params(UsersQuery),
     responses((status = 200, description = "A page of users, by id", body = UserPage)))]
-pub async fn list_users(
-    State(app): State<App>,
-    _: MayReadAll,
-    Query(query): Query<UsersQuery>,
-) -> Result {
+pub async fn list_users(app: State<App>, _: MayReadAll, Query(query): Query<UsersQuery>) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(reply::uncached(UserPage::json(
-        &user::list(&app.store.postgres, prefix, after, limit).await?,
-    )?))
+    UserPage::reply(&user::list(&app.store.postgres, prefix, after, limit).await?)
 }
 
 /// Read all of a user
@@ -49,7 +38,7 @@ pub async fn list_users(
     (status = 404, description = "Nothing is stored"),
     (status = 422),
 ))]
-pub async fn get_user(State(app): State<App>, MayRead(user): MayRead) -> Result {
+pub async fn get_user(app: State<App>, MayRead(user): MayRead) -> Result {
     let (record, timelines) =
         user::select(&app.store, &mut app.store.postgres.connection().await?, &user).await?;
     let head = UserHead::new(record.context.parse()?, &UserTime::new(record.time, Instant::now()));
@@ -65,7 +54,7 @@ pub async fn get_user(State(app): State<App>, MayRead(user): MayRead) -> Result 
 #[utoipa::path(put, path = "/v1/users/{userId}", tag = "Users", request_body = UserInput,
     responses((status = 200, description = "The user", body = User)))]
 pub async fn put_user(
-    State(app): State<App>,
+    app: State<App>,
     MayReplace { request, may_travel }: MayReplace,
     Json(input, _body): Json<UserInput, MAX_USER_BYTES>,
 ) -> Result {
@@ -81,20 +70,18 @@ pub async fn put_user(
 #[utoipa::path(get, path = "/v1/users/{userId}/history", tag = "Users", params(PageParameters),
     responses((status = 200, description = "A page of writes", body = UserHistoryPage)))]
 pub async fn list_history(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    Ok(reply::uncached(UserHistoryPage::json(
-        &history::list(&app.store.postgres, &user, before, limit).await?,
-    )?))
+    UserHistoryPage::reply(&history::list(&app.store.postgres, &user, before, limit).await?)
 }
 
 /// Erase a user
 ///
 /// Removes the context, the offset, the history and every timeline, from Postgres and the cache.
 #[utoipa::path(delete, path = "/v1/users/{userId}", tag = "Users", responses((status = 204)))]
-pub async fn erase_user(State(app): State<App>, MayWrite(request): MayWrite) -> Result {
+pub async fn erase_user(app: State<App>, MayWrite(request): MayWrite) -> Result {
     Ok(reply::deleted(erase(&app.writer, request).await?))
 }

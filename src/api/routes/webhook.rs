@@ -8,26 +8,16 @@ use crate::{
     api::{
         app::App,
         body::{Json, PostBody},
-        http::{
-            extract::{Path, Query, ReadOptions},
-            page::{PageParameters, PageQuery, page_of},
-            problem::Result,
-            reply,
-        },
+        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
         permit::{MayAdminister, MayRead},
     },
     domain::{
-        Name, Zone,
+        AnyCase, Cursor, InField, Limit, Name, Webhook, Zone,
         delivery::{
             log::{Delivery, DeliveryStatus},
-            webhook::{RetryInput, Webhook, WebhookInput, WebhookWithSecret},
+            webhook::{RetryInput, WebhookInput, WebhookWithSecret},
         },
-        wire::{
-            input::AnyCase,
-            invalid::InField,
-            json::to_json,
-            page::{Cursor, Limit},
-        },
+        to_json,
     },
     store::delivery::{
         log::{self, DeliveryQuery},
@@ -43,14 +33,12 @@ page_of!(DeliveryPage, Delivery);
 #[utoipa::path(get, path = "/v1/webhooks", tag = "Webhooks", params(PageParameters),
     responses((status = 200, description = "A page of webhooks, by name", body = WebhookPage)))]
 pub async fn list_webhooks(
-    State(app): State<App>,
+    app: State<App>,
     _: MayAdminister,
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(reply::uncached(WebhookPage::json(
-        &webhooks::list(&app.store.postgres, after, limit).await?,
-    )?))
+    WebhookPage::reply(&webhooks::list(&app.store.postgres, after, limit).await?)
 }
 
 /// Read a webhook
@@ -60,7 +48,7 @@ pub async fn list_webhooks(
     (status = 404, description = "There is no such webhook"),
 ))]
 pub async fn get_webhook(
-    State(app): State<App>,
+    app: State<App>,
     _: MayAdminister,
     Path(name): Path<Name>,
     options: ReadOptions,
@@ -76,7 +64,7 @@ pub async fn get_webhook(
 #[utoipa::path(put, path = "/v1/webhooks/{name}", tag = "Webhooks", request_body = WebhookInput,
     responses((status = 200, description = "The webhook, with its secret", body = WebhookWithSecret)))]
 pub async fn put_webhook(
-    State(app): State<App>,
+    app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
     Json(input, _body): Json<WebhookInput>,
@@ -88,7 +76,7 @@ pub async fn put_webhook(
 /// Delete a webhook, with its log and all that waits to be sent to it
 #[utoipa::path(delete, path = "/v1/webhooks/{name}", tag = "Webhooks", responses((status = 204)))]
 pub async fn delete_webhook(
-    State(app): State<App>,
+    app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
 ) -> Result {
@@ -123,28 +111,24 @@ impl From<LogQuery> for DeliveryQuery {
     (status = 404, description = "There is no such webhook"),
 ))]
 pub async fn list_webhook_deliveries(
-    State(app): State<App>,
+    app: State<App>,
     _: MayAdminister,
     Path(name): Path<Name>,
     Query(query): Query<LogQuery>,
 ) -> Result {
     let id = webhooks::read(&app.store, &name).await?.id;
-    Ok(reply::uncached(DeliveryPage::json(
-        &log::of_webhook(&app.store.postgres, id, query.into()).await?,
-    )?))
+    DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.into()).await?)
 }
 
 /// List a user's deliveries
 #[utoipa::path(get, path = "/v1/users/{userId}/deliveries", tag = "Webhooks", params(LogQuery),
     responses((status = 200, description = "A page of the last 7 days' deliveries, newest first", body = DeliveryPage)))]
 pub async fn list_user_deliveries(
-    State(app): State<App>,
+    app: State<App>,
     MayRead(user): MayRead,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    Ok(reply::uncached(DeliveryPage::json(
-        &log::of_user(&app.store.postgres, &user, query.into()).await?,
-    )?))
+    DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.into()).await?)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -162,7 +146,7 @@ struct Retried {
     (status = 409),
 ))]
 pub async fn retry_deliveries(
-    State(app): State<App>,
+    app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
     PostBody(input, _): PostBody<RetryInput>,

@@ -6,7 +6,7 @@ use utoipa::{
 };
 
 use crate::{
-    api::http::problem::{Code, Problem},
+    api::http::{Code, Problem},
     domain::Invalid,
 };
 

@@ -16,14 +16,10 @@ use utoipa::{
 
 use self::{conventions::apply_conventions, errors::ERRORS};
 use super::{
-    http::problem::{Code, Problem},
+    http::{Code, Problem},
     routes::{events::TimelineEvent, table::all_routes},
 };
-use crate::domain::{
-    Name,
-    delivery::message::WebhookEvent,
-    timeline::range::{Bound, Order},
-};
+use crate::domain::{Name, Order, delivery::message::WebhookEvent, timeline::range::Bound};
 
 #[derive(OpenApi)]
 #[openapi(

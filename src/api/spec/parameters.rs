@@ -10,7 +10,7 @@ use utoipa::{
     },
 };
 
-use crate::domain::{EntryId, Name, RefType, UserId, wire::input::Text};
+use crate::domain::{EntryId, Name, RefType, Text, UserId};
 
 pub fn path_parameters(path: &str) -> impl Iterator<Item = RefOr<Parameter>> {
     let shared_name = match path.split('/').nth(2) {

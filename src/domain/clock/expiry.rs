@@ -3,13 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{
-    Instant,
-    wire::{
-        input::{Patch, Whole},
-        stored::stored,
-    },
-};
+use crate::domain::{Instant, Patch, Whole, stored};
 
 /// Up to 100 years of 365.25 days.
 type Seconds = Whole<1, 3_155_760_000>;

@@ -1,7 +1,7 @@
 //! What a write does to each clock that it moves: the user's own, and those of anyone who shares it.
 
 use super::{now::UserTime, offset::Offset};
-use crate::domain::{Name, Revision, UserId, wire::invalid::quoted};
+use crate::domain::{Name, Revision, UserId, quoted};
 
 /// One user's time before and after a write.
 pub struct ClockMove {

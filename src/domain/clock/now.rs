@@ -10,12 +10,11 @@ use super::{
     offset::Rate,
 };
 use crate::domain::{
-    Context, Date, Instant, Locale, Offset, TimeOfDay, UserId, Zone,
+    Context, Date, Instant, Locale, Offset, TimeOfDay, UserId, Zone, stored,
     time::{
         day::{Day, Days},
         wall_clock::{EarlierZone, MAX_EARLIER_ZONES, WallClock},
     },
-    wire::stored::stored,
 };
 
 /// As much of a stored context as telling the time needs. The rest is skipped, for speed.

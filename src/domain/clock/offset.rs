@@ -4,10 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use utoipa::ToSchema;
 
 use super::expiry::Expiry;
-use crate::domain::{
-    Instant, Invalid, Name, Revision, UserId,
-    wire::stored::{Stored, stored},
-};
+use crate::domain::{Instant, Invalid, Name, Revision, UserId, refuse, stored, stored_as_inner};
 
 /// 100 years of 365.25 days.
 pub const MAX_OFFSET_MS: i64 = 3_155_760_000_000;
@@ -136,11 +133,11 @@ impl Offset {
     pub fn set_to(self, reading: Instant, real: Instant) -> Result<Self, Invalid> {
         let offset_ms = reading.ms() - real.ms();
         if offset_ms.abs() > MAX_OFFSET_MS {
-            return Err(Invalid::new(format!(
+            refuse!(
                 "out of range: a clock stays within 100 years of real time, from {} to {}",
                 real.plus_ms(-MAX_OFFSET_MS),
                 real.plus_ms(MAX_OFFSET_MS)
-            )));
+            );
         }
         Ok(Self { offset_ms, anchored_at: Some(real), ..self })
     }
@@ -208,8 +205,4 @@ impl<'de> Deserialize<'de> for Rate {
     }
 }
 
-impl Stored for Rate {
-    fn deserialize_stored<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        f64::deserialize(input).map(Self)
-    }
-}
+stored_as_inner!(Rate);

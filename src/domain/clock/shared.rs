@@ -6,11 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Instant, Invalid, Name, UserId,
-    wire::{
-        input::{List, ReadOnly, convert_each},
-        invalid::quoted,
-    },
+    Instant, Invalid, List, Name, ReadOnly, UserId, convert_each, quoted, refuse_field,
 };
 
 #[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
@@ -44,7 +40,7 @@ pub struct SharedClockInput {
 impl SharedClockInput {
     pub fn members(self) -> Result<Vec<UserId>, Invalid> {
         if self.user_ids.0.len() < 2 {
-            return Err(Invalid::field("userIds", "name 2 to 100 users; DELETE ends the sharing"));
+            refuse_field!("userIds", "name 2 to 100 users; DELETE ends the sharing");
         }
         let mut seen = HashSet::new();
         convert_each("userIds", self.user_ids.0, |user| {

@@ -8,11 +8,7 @@ use super::{
     offset::{MAX_OFFSET_MS, Rate},
 };
 use crate::domain::{
-    Instant, Invalid, Offset, UserId, When, Zone,
-    wire::{
-        input::{Object, Patch, ReadOnly, Text, Whole},
-        invalid::InField,
-    },
+    InField, Instant, Invalid, Object, Offset, Patch, ReadOnly, Text, UserId, When, Whole, Zone,
 };
 
 /// Takes exactly one of `offsetMs` and `at`.

@@ -1,7 +1,7 @@
 //! What becomes of a delivery after an attempt.
 
 use super::log::DeliveryStatus;
-use crate::domain::Instant;
+use crate::domain::{Instant, Webhook};
 
 const RETRY_SECONDS: [i64; 6] = [5, 30, 120, 600, 1800, 3600];
 
@@ -47,6 +47,20 @@ impl Answer {
             (DeliveryStatus::Pending, Some(retry_at))
         }
     }
+}
+
+/// What becomes of a delivery that is not to be tried, after `attempts` earlier ones. `None` if it is.
+pub fn give_up_untried(
+    webhook: &Webhook,
+    attempts: i32,
+    is_late: bool,
+) -> Option<(DeliveryStatus, Answer)> {
+    if webhook.disabled {
+        let cause = "the webhook is disabled, since its receiver answered 410";
+        return Some((DeliveryStatus::Failed, Answer::none(cause)));
+    }
+    let status = if attempts == 0 { DeliveryStatus::Skipped } else { DeliveryStatus::Failed };
+    is_late.then(|| (status, Answer::none("it is later than the webhook's maxLateSeconds")))
 }
 
 /// Reads a `Retry-After`, which is seconds or an HTTP date.

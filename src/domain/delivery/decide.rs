@@ -7,11 +7,7 @@ use super::{
     passage::{Passage, Passing, Watermark},
     webhook::{Endpoint, Scope},
 };
-use crate::domain::{
-    Instant, Invalid, UserId,
-    timeline::range::Position,
-    wire::{json::to_json, page::Item},
-};
+use crate::domain::{Instant, Invalid, Item, Position, UserId, to_json};
 
 /// How many deliveries a fast clock may have pending.
 const MAX_BACKLOG: usize = 10_000;

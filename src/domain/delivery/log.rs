@@ -4,10 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantNames};
 use utoipa::ToSchema;
 
-use crate::domain::{
-    EntryId, Instant, Name, RefType, UserId,
-    wire::invalid::{quoted, shortened},
-};
+use crate::domain::{EntryId, Instant, Name, RefType, UserId, quoted, shortened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]

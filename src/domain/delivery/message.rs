@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Entry, Instant, RefType, UserId, short_digest,
-    timeline::range::Position,
-    wire::json::{Members, to_json},
+    Entry, Instant, Position, RefType, UserId, short_digest, to_json, wire::json::Members,
 };
 
 /// The body of a delivery.

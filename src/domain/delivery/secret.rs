@@ -11,11 +11,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Instant, Invalid,
-    wire::{
-        input::{deserialize_from_text, serialize_as_text},
-        stored::{Stored, stored, stored_text},
-    },
+    Instant, Invalid, Stored, deserialize_from_text, serialize_as_text, stored,
+    wire::stored::stored_text,
 };
 
 /// How long the secret before a change goes on signing.

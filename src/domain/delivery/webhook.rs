@@ -8,14 +8,8 @@ use utoipa::ToSchema;
 
 use super::secret::{Secret, Secrets};
 use crate::domain::{
-    Instant, Invalid, Name, RefType, UserId, When,
-    access::UserPatterns,
-    hosts::AllowedHosts,
-    wire::{
-        input::{List, ReadOnly, Text, Whole},
-        invalid::InField,
-        stored::stored,
-    },
+    AllowedHosts, InField, Instant, Invalid, List, Name, ReadOnly, RefType, Text, UserId, When,
+    Whole, access::UserPatterns, refuse, refuse_field, stored,
 };
 
 pub const MAX_WEBHOOKS: usize = 32;
@@ -121,15 +115,12 @@ impl WebhookInput {
         let url = read_url(self.url.as_str(), hosts).in_field("url")?;
         let users = UserPatterns::from(self.users.as_ref().map_or("*", Text::as_str).to_owned());
         if users.is_empty() {
-            return Err(Invalid::field(
-                "users",
-                "name at least one pattern, or leave it out for all",
-            ));
+            refuse_field!("users", "name at least one pattern, or leave it out for all");
         }
         let timelines: Option<BTreeSet<_>> =
             self.timelines.map(|names| names.0.iter().map(RefType::to_string).collect());
         if timelines.as_ref().is_some_and(BTreeSet::is_empty) {
-            return Err(Invalid::field("timelines", "name at least one, or leave it out for all"));
+            refuse_field!("timelines", "name at least one, or leave it out for all");
         }
         let webhook = Webhook {
             name,
@@ -161,9 +152,7 @@ fn read_url(text: &str, hosts: &AllowedHosts) -> Result<Url, Invalid> {
     let url =
         url.ok_or_else(|| Invalid::new("expected a URL that starts with https:// or http://"))?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Invalid::new(
-            "must have no user or password, since GET shows it; check the signature instead",
-        ));
+        refuse!("must have no user or password, since GET shows it; check the signature instead");
     }
     hosts.check(&url).map(|()| url)
 }

@@ -8,13 +8,7 @@ use utoipa::{
     openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type},
 };
 
-use crate::domain::{
-    Invalid,
-    wire::{
-        input::{deserialize_from_text, serialize_as_text},
-        invalid::quoted,
-    },
-};
+use crate::domain::{Invalid, deserialize_from_text, quoted, serialize_as_text};
 
 /// A calendar date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ToSchema)]

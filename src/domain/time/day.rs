@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Date, Instant, Invalid, TimeOfDay, Zone};
+use crate::domain::{Date, Instant, Invalid, TimeOfDay, Zone, refuse};
 
 /// How one user's time divides into days.
 #[derive(Clone, Debug)]
@@ -72,7 +72,7 @@ impl Days {
     /// morning. Where a clock change would push it into another day, it stops at this day's edge.
     pub fn time_during(&self, date: Date, time: TimeOfDay) -> Result<Instant, Invalid> {
         if self.start_ms(date) == self.start_ms(date.plus_days(1)) {
-            return Err(Invalid::new(format!("{} skipped the date {date}", self.zone)));
+            refuse!("{} skipped the date {date}", self.zone);
         }
         Instant::from_ms(self.time_during_ms(date, time))
     }

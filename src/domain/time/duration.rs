@@ -5,10 +5,7 @@ use std::str::FromStr;
 use jiff::Span;
 use utoipa::ToSchema;
 
-use crate::domain::{
-    Instant, Invalid, Zone,
-    wire::{input::deserialize_from_text, invalid::quoted},
-};
+use crate::domain::{Instant, Invalid, Zone, deserialize_from_text, quoted};
 
 /// ISO 8601 (`P1D`, `-PT90M`) or words (`3d 4h`). Days, weeks, months and years follow the
 /// calendar in the zone that applies; hours and below are exact.

@@ -11,10 +11,7 @@ use jiff::{
 use serde::{Serialize, Serializer, ser};
 use utoipa::ToSchema;
 
-use crate::domain::{
-    Invalid,
-    wire::{input::deserialize_from_text, invalid::quoted},
-};
+use crate::domain::{Invalid, deserialize_from_text, quoted};
 
 /// RFC 3339 in UTC, with milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema, sqlx::Type)]

@@ -12,10 +12,7 @@ use super::{
     civil::mend_date,
     instant::{FORMAT, unreadable},
 };
-use crate::domain::{
-    Instant, Invalid, Zone,
-    wire::{input::deserialize_from_text, invalid::quoted},
-};
+use crate::domain::{Instant, Invalid, Zone, deserialize_from_text, quoted, refuse};
 
 /// An RFC 3339 instant, or a wall time or date with no offset, which is read in the zone that
 /// applies: the timeline's for its entries, else the user's, else UTC.
@@ -85,9 +82,7 @@ impl FromStr for When {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let text = text.trim();
         if text.parse::<f64>().is_ok_and(f64::is_finite) {
-            return Err(Invalid::new(format!(
-                "a bare number could be seconds or milliseconds; send {FORMAT}"
-            )));
+            refuse!("a bare number could be seconds or milliseconds; send {FORMAT}");
         }
         let spaced = mend_date(&text.split_whitespace().collect::<Vec<_>>().join(" "));
         let padded = pad_hour(&spaced);
@@ -107,10 +102,10 @@ impl FromStr for When {
         if let (Some(PiecesOffset::Numeric(written)), Some(zone)) = (pieces.offset(), &zone)
             && written.offset() != zone.offset_at(instant)
         {
-            return Err(Invalid::new(format!(
+            refuse!(
                 "the offset and the [zone] of {} disagree; send only one of them",
                 quoted(text)
-            )));
+            );
         }
         Ok(instant.into())
     }

@@ -15,9 +15,8 @@ use super::{
     },
 };
 use crate::domain::{
-    Date, Duration, EntryId, Instant, Invalid, JsonObject, TimeOfDay, Zone,
-    time::zone::EntryZone,
-    wire::{input::Text, stored::stored},
+    Date, Duration, EntryId, EntryZone, Instant, Invalid, JsonObject, Text, TimeOfDay, Zone,
+    refuse, stored,
 };
 
 /// An entry as it is stored. In the reply of a range query, each occurrence of a recurring entry
@@ -224,10 +223,10 @@ impl Entry {
     ) -> Result<Self, Invalid> {
         let zone = self.time_zone.as_ref().map_or(timeline_zone, |zone| &zone.0).clone();
         if self.all_day && !by.is_whole_days() {
-            return Err(Invalid::new("an all-day entry moves only by whole days, such as P1D"));
+            refuse!("an all-day entry moves only by whole days, such as P1D");
         }
         if self.recurs() && by.after(self.at, &zone)?.ms() % 1000 != 0 {
-            return Err(Invalid::new("a recurring entry moves only by whole seconds"));
+            refuse!("a recurring entry moves only by whole seconds");
         }
         if self.recurs() || self.all_day {
             return self.shifted_on_the_wall(by, &zone, unmoved);

@@ -10,12 +10,8 @@ use super::{
     recurrence::{Budget, rule::Rule},
 };
 use crate::domain::{
-    Date, Entry, EntryId, Instant, Invalid, JsonObject, TimeOfDay, When, Zone,
-    time::zone::EntryZone,
-    wire::{
-        input::{List, Object, ReadOnly, Text, convert_each},
-        invalid::InField,
-    },
+    Date, Entry, EntryId, EntryZone, InField, Instant, Invalid, JsonObject, List, Object, ReadOnly,
+    Text, TimeOfDay, When, Zone, convert_each, refuse, refuse_field,
 };
 
 /// Of each kind, for one entry.
@@ -120,7 +116,7 @@ impl EntryInput {
     /// For a request whose path names the entry.
     pub fn resolve_as(self, id: EntryId, zone: &Zone) -> Result<ValidEntry, Invalid> {
         if self.id.as_ref().is_some_and(|given| *given != id) {
-            return Err(Invalid::field("id", "must be the id in the path, or be left out"));
+            refuse_field!("id", "must be the id in the path, or be left out");
         }
         Self { id: Some(id), ..self }.resolve(zone, &mut Budget::default())
     }
@@ -130,10 +126,7 @@ impl EntryInput {
         let recurs = self.rrule.is_some() || exdates.len() + rdates.len() + overrides.len() > 0;
         let all_day = self.all_day.unwrap_or(false);
         if all_day && self.rrule.as_ref().is_some_and(Rule::sets_the_time) {
-            return Err(Invalid::field(
-                "rrule",
-                "an all-day entry recurs by days, not by hours or minutes",
-            ));
+            refuse_field!("rrule", "an all-day entry recurs by days, not by hours or minutes");
         }
         let zone = self.time_zone.as_ref().map_or(timeline_zone, |zone| &zone.0).clone();
         let reader = TimeReader { zone: &zone, all_day, recurs };
@@ -160,17 +153,14 @@ impl EntryInput {
         entry.calendar_days =
             self.calendar_days.map(|days| days.0).filter(|_| !all_day && until.is_some());
         if until.is_some_and(|until| until < entry.after_calendar_days(at)) {
-            return Err(Invalid::field("calendarDays", "must not reach past `until`"));
+            refuse_field!("calendarDays", "must not reach past `until`");
         }
         entry.rdates = convert_each("rdates", rdates, |when| reader.occurrence(&entry, when))?;
         let excluded =
             convert_each("exdates", exdates, |when| reader.excluded(&entry, when, budget))?;
         entry.exdates = excluded.into_iter().flatten().take(MAX_EXCEPTIONS + 1).collect();
         if entry.exdates.len() > MAX_EXCEPTIONS {
-            return Err(Invalid::field(
-                "exdates",
-                format!("the limit is {MAX_EXCEPTIONS} occurrences"),
-            ));
+            refuse_field!("exdates", "the limit is {MAX_EXCEPTIONS} occurrences");
         }
         for instants in [&mut entry.rdates, &mut entry.exdates] {
             instants.sort_unstable();
@@ -183,10 +173,7 @@ impl EntryInput {
         if let Some(pair) =
             overrides.windows(2).find(|pair| pair[0].recurrence_id == pair[1].recurrence_id)
         {
-            return Err(Invalid::field(
-                "overrides",
-                format!("two have the `recurrenceId` {}", pair[0].recurrence_id),
-            ));
+            refuse_field!("overrides", "two have the `recurrenceId` {}", pair[0].recurrence_id);
         }
         ValidEntry::new(Entry { overrides, ..entry }, budget)
     }
@@ -204,10 +191,10 @@ impl TimeReader<'_> {
     fn instant(self, when: When) -> Result<Instant, Invalid> {
         let instant = when.resolve(self.zone)?;
         if self.all_day && self.start_of(self.zone.date(instant))? != instant {
-            return Err(Invalid::new(format!(
+            refuse!(
                 "an all-day entry takes a date such as 2027-05-05, and {instant} is not the start of a day in {}",
                 self.zone
-            )));
+            );
         }
         // Rules and calendar files know nothing finer than seconds.
         Ok(if self.recurs { instant.plus_ms(-instant.ms().rem_euclid(1000)) } else { instant })
@@ -227,7 +214,7 @@ impl TimeReader<'_> {
                 Some(start.plus_ms(to.duration_since(from).as_secs() * 1000))
             }
             (Some(end), _) if end < start => {
-                return Err(Invalid::field("until", format!("must not be before `at`, {start}")));
+                refuse_field!("until", "must not be before `at`, {start}");
             }
             _ if self.all_day && end.is_none_or(|end| end == start) => {
                 Some(self.start_of(self.zone.date(start).plus_days(1)).in_field("at")?)

@@ -10,8 +10,7 @@ use super::{
     template::{Template, TemplateVersion},
 };
 use crate::domain::{
-    Date, Instant, Invalid, JsonObject, Name, RefType, Revision, UserId, Zone,
-    wire::{input::Text, stored::stored},
+    Date, Instant, Invalid, JsonObject, Name, RefType, Revision, Text, UserId, Zone, stored,
 };
 
 /// All of a timeline but its entries.

@@ -17,12 +17,8 @@ use super::{
     template::{Template, TemplateVersion},
 };
 use crate::domain::{
-    EntryId, Invalid, JsonObject, Name, RefType, Revision, UserTime, Zone,
-    time::civil::UserDate,
-    wire::{
-        input::{List, Object, Patch, ReadOnly, Text, convert_each},
-        invalid::InField,
-    },
+    EntryId, InField, Invalid, JsonObject, List, Name, Object, Patch, ReadOnly, RefType, Revision,
+    Text, UserTime, Zone, convert_each, refuse_field, time::civil::UserDate,
 };
 
 /// PUT gives what is left out its default. PATCH keeps it, merges `metadata`, returns a `null`
@@ -138,10 +134,7 @@ impl TimelineInput {
         if let Some(index) =
             pauses.iter().position(|it| it.through.is_some_and(|end| end < it.from))
         {
-            return Err(Invalid::field(
-                &format!("pauses[{index}].through"),
-                "must not be before `from`",
-            ));
+            refuse_field!(&format!("pauses[{index}].through"), "must not be before `from`");
         }
         let template = enrolment.as_ref().map(|it| it.latest.clone());
         let head = TimelineHead {
@@ -166,10 +159,7 @@ impl TimelineInput {
             ..base
         };
         if head.has_schedule() && head.start_date.is_none() {
-            return Err(Invalid::field(
-                "startDate",
-                "a schedule needs one to count days from; `today` will do",
-            ));
+            refuse_field!("startDate", "a schedule needs one to count days from; `today` will do");
         }
         Ok(head.written(revision, time.zone()))
     }

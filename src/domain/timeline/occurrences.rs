@@ -4,12 +4,7 @@ use std::ops::Range as Span;
 
 use super::recurrence::Budget;
 use crate::domain::{
-    Entry, Instant, Invalid,
-    timeline::{
-        entry::Override,
-        range::{Order, Position, Range},
-    },
-    wire::{json::to_json, page::Item},
+    Entry, Instant, Invalid, Item, Order, Position, Range, timeline::entry::Override, to_json,
 };
 
 /// Adds to a page of plain entries the occurrences of `recurring` that belong on it.

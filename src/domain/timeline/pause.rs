@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Date, Invalid, time::civil::UserDate};
+use crate::domain::{Date, Invalid, refuse_field, time::civil::UserDate};
 
 pub const MAX_PAUSES: usize = 366;
 
@@ -35,10 +35,7 @@ impl PauseInput {
         } else if pauses.len() < MAX_PAUSES {
             pauses.push(Pause { from, through: None });
         } else {
-            return Err(Invalid::field(
-                "pauses",
-                format!("the limit is {MAX_PAUSES} pauses a timeline"),
-            ));
+            refuse_field!("pauses", "the limit is {MAX_PAUSES} pauses a timeline");
         }
         Ok(pauses)
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::pause::Pause;
-use crate::domain::{Date, Instant, time::day::Day, wire::input::Whole};
+use crate::domain::{Date, Instant, Whole, time::day::Day};
 
 pub const MAX_DAYS: i64 = 36_525;
 

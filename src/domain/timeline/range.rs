@@ -6,12 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Duration, EntryId, Instant, Invalid, RefType, When, Zone,
-    wire::{
-        input::deserialize_from_text,
-        invalid::InField,
-        page::{Item, Limit},
-    },
+    Duration, EntryId, InField, Instant, Invalid, Item, Limit, RefType, When, Zone,
+    deserialize_from_text,
 };
 
 /// An instant, a wall time or a date; or `now`, `now-P7D` or `now+PT1H` on the user's clock.

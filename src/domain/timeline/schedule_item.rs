@@ -6,12 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Date, EntryId, Invalid, JsonObject, TimeOfDay,
-    timeline::programme::DayCount,
-    wire::{
-        input::{AnyCase, List, Object, Text, convert_each},
-        stored::stored,
-    },
+    AnyCase, Date, DayCount, EntryId, Invalid, JsonObject, List, Object, Text, TimeOfDay,
+    convert_each, refuse_field, stored,
 };
 
 /// Something that happens on programme days, at a time on the user's own wall clock.
@@ -115,16 +111,13 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
             return Err(input.id.used_twice());
         }
         if last_day.is_some() && last_day < day {
-            return Err(Invalid::field("lastDay", "must not be before `day`"));
+            refuse_field!("lastDay", "must not be before `day`");
         }
         if weekdays.as_ref().is_some_and(Vec::is_empty) {
-            return Err(Invalid::field("weekdays", "name at least one, or leave it out"));
+            refuse_field!("weekdays", "name at least one, or leave it out");
         }
         if weekdays.is_some() && every_days.is_none() {
-            return Err(Invalid::field(
-                "weekdays",
-                "needs `everyDays`: 1 gives each of these weekdays",
-            ));
+            refuse_field!("weekdays", "needs `everyDays`: 1 gives each of these weekdays");
         }
         let ScheduleItemInput { id, time, title, data, .. } = input;
         Ok(ScheduleItem { id, day, time, every_days, last_day, weekdays, open_days, title, data })

@@ -1,6 +1,6 @@
 //! How much a timeline and a user may hold.
 
-use crate::domain::Invalid;
+use crate::domain::{Invalid, refuse_field};
 
 pub const MAX_ENTRIES: usize = 20_000;
 pub const MAX_TIMELINES: usize = 256;
@@ -31,14 +31,11 @@ impl Size {
         let exceeds =
             |amount: i64, limit: usize| usize::try_from(amount).is_ok_and(|it| it > limit);
         if exceeds(self.entries, MAX_ENTRIES) {
-            return Err(Invalid::field("entries", "the limit is 20,000 entries a timeline"));
+            refuse_field!("entries", "the limit is 20,000 entries a timeline");
         }
         if exceeds(self.bytes, MAX_BYTES.saturating_sub(head_json.len() + r#","entries":[]"#.len()))
         {
-            return Err(Invalid::field(
-                "entries",
-                "the limit is 16 MiB a timeline, as GET returns it",
-            ));
+            refuse_field!("entries", "the limit is 16 MiB a timeline, as GET returns it");
         }
         Ok(())
     }

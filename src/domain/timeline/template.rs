@@ -7,14 +7,7 @@ use super::{
     programme::DayCount,
     schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, resolve_items},
 };
-use crate::domain::{
-    Instant, Invalid, Name,
-    wire::{
-        input::{ReadOnly, Text},
-        json::to_json,
-        stored::stored,
-    },
-};
+use crate::domain::{Instant, Invalid, Name, ReadOnly, Text, stored, to_json};
 
 /// One version of a template.
 #[derive(Clone, Debug, Serialize, ToSchema)]

@@ -5,7 +5,7 @@ use jiff::tz::Offset as UtcOffset;
 use serde::{Deserialize, Serialize};
 
 use super::recurrence::rule::Until;
-use crate::domain::{Entry, Instant, TimeOfDay, Zone, time::zone::EntryZone};
+use crate::domain::{Entry, EntryZone, Instant, TimeOfDay, Zone};
 
 /// Each instant in milliseconds, whether it is in an override's own zone, and the seconds by which the
 /// wall time that it stood for was ahead of UTC. Sorted.

@@ -8,7 +8,7 @@ use serde::{
 };
 use utoipa::ToSchema;
 
-use super::stored::Stored;
+use super::stored::{Stored, stored_as_inner};
 use crate::domain::Invalid;
 
 /// Reads `$type` from a JSON string through its `FromStr`. `$expected` answers any other JSON type.
@@ -115,12 +115,7 @@ impl std::str::FromStr for Text {
 }
 
 deserialize_from_text!(Text, "a string");
-
-impl Stored for Text {
-    fn deserialize_stored<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        String::deserialize(input).map(Self)
-    }
-}
+stored_as_inner!(Text);
 
 /// A struct that must be written as a JSON object; serde alone would also read it from an array.
 #[derive(Clone, Debug)]

@@ -37,6 +37,20 @@ impl fmt::Display for Invalid {
 
 impl std::error::Error for Invalid {}
 
+/// Returns an [`Invalid`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)+) => { $crate::domain::refuse_field!("", $($message)+) };
+}
+
+/// The same for one field.
+macro_rules! refuse_field {
+    ($field:expr, $($message:tt)+) => {
+        return Err($crate::domain::Invalid::field($field, format!($($message)+)).into())
+    };
+}
+
+pub(crate) use {refuse, refuse_field};
+
 /// Names the field that a result is about.
 pub trait InField {
     fn in_field(self, field: &str) -> Self;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
-use super::{input::Patch, stored::Stored};
-use crate::domain::Invalid;
+use super::{input::Patch, stored::stored_as_inner};
+use crate::domain::{Invalid, refuse};
 
 const MAX_BYTES: usize = 8 * 1024;
 const MAX_DEPTH: usize = 32;
@@ -19,7 +19,7 @@ pub struct JsonObject(Box<RawValue>);
 impl JsonObject {
     pub fn new(json: &RawValue) -> Result<Self, Invalid> {
         if !json.get().starts_with('{') {
-            return Err(Invalid::new("expected a JSON object"));
+            refuse!("expected a JSON object");
         }
         let compact = RawValue::from_string(compact(json.get())?);
         compact.map(Self).map_err(|error| Invalid::new(error.to_string()))
@@ -52,11 +52,7 @@ impl<'de> Deserialize<'de> for JsonObject {
     }
 }
 
-impl Stored for JsonObject {
-    fn deserialize_stored<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Box::deserialize(input).map(Self)
-    }
-}
+stored_as_inner!(JsonObject);
 
 /// Drops the white space of valid JSON, so that indentation counts against no limit.
 fn compact(json: &str) -> Result<String, Invalid> {
@@ -75,10 +71,10 @@ fn compact(json: &str) -> Result<String, Invalid> {
         }
         compact.push(character);
         if depth > MAX_DEPTH {
-            return Err(Invalid::new(format!("the limit is nesting {MAX_DEPTH} deep")));
+            refuse!("the limit is nesting {MAX_DEPTH} deep");
         }
         if compact.len() > MAX_BYTES {
-            return Err(Invalid::new("the limit is 8 KiB"));
+            refuse!("the limit is 8 KiB");
         }
     }
     Ok(compact)

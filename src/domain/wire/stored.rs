@@ -17,6 +17,21 @@ pub fn stored<'de, T: Stored, D: Deserializer<'de>>(input: D) -> Result<T, D::Er
     T::deserialize_stored(input)
 }
 
+/// Reads the stored form of a `$type(Inner)` as any `Inner`.
+macro_rules! stored_as_inner {
+    ($type:ty) => {
+        impl $crate::domain::Stored for $type {
+            fn deserialize_stored<'de, D: serde::Deserializer<'de>>(
+                input: D,
+            ) -> Result<Self, D::Error> {
+                serde::Deserialize::deserialize(input).map(Self)
+            }
+        }
+    };
+}
+
+pub(crate) use stored_as_inner;
+
 /// Reads a JSON string with `read`.
 pub fn stored_text<'de, T, D: Deserializer<'de>>(
     input: D,

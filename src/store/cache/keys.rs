@@ -11,7 +11,7 @@ use crate::{
     config::CacheSettings,
     domain::{RefType, UserId},
     error::Result,
-    store::{document::Document, postgres::Postgres},
+    store::{Document, Postgres},
 };
 
 /// A kind of cached document. This is all that a subject tells the protocol.
@@ -19,13 +19,12 @@ pub struct Subject {
     /// In keys and in metrics.
     pub name: &'static str,
     /// Reads the documents of some users, or of one user's timeline. Those with none are left out.
-    pub select: for<'a> fn(
-        &'a Postgres,
-        &'a [UserId],
-        Option<&'a RefType>,
-    ) -> BoxFuture<'a, Result<Documents>>,
+    pub select: Select,
     pub ttl_seconds: fn(&CacheSettings) -> u32,
 }
+
+type Select =
+    for<'a> fn(&'a Postgres, &'a [UserId], Option<&'a RefType>) -> BoxFuture<'a, Result<Documents>>;
 
 pub type Documents = HashMap<UserId, Document>;
 

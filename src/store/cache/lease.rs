@@ -2,9 +2,11 @@
 //! look at the term and the outbox.
 
 use std::{
-    sync::{Arc, PoisonError, RwLock},
+    sync::Arc,
     time::{Duration, Instant},
 };
+
+use parking_lot::RwLock;
 
 use super::stamp::StampedLink;
 
@@ -26,29 +28,20 @@ pub struct Lease(RwLock<Option<(Arc<LinkInTerm>, Instant)>>);
 
 impl Lease {
     pub fn held(&self) -> Option<Arc<LinkInTerm>> {
-        let lease = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        lease
-            .as_ref()
-            .filter(|(_, ends)| Instant::now() < *ends)
-            .map(|(link_in_term, _)| link_in_term.clone())
+        self.0.read().as_ref().filter(|(_, ends)| Instant::now() < *ends).map(|it| it.0.clone())
     }
 
     /// The last one, also if it has run out.
     pub fn last_held(&self) -> Option<Arc<LinkInTerm>> {
-        self.0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_ref()
-            .map(|(link_in_term, _)| link_in_term.clone())
+        self.0.read().as_ref().map(|it| it.0.clone())
     }
 
     /// Every write that committed before `swept` is known to have been invalidated.
     pub fn renew(&self, link_in_term: &Arc<LinkInTerm>, swept: Instant) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) =
-            Some((link_in_term.clone(), swept + LEASE));
+        *self.0.write() = Some((link_in_term.clone(), swept + LEASE));
     }
 
     pub fn give_up(&self) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = None;
+        *self.0.write() = None;
     }
 }

@@ -9,10 +9,7 @@ use super::keys::{Key, Subject};
 use crate::{
     domain::UserId,
     error::{Error, Result},
-    store::{
-        document::Document,
-        postgres::{Postgres, column},
-    },
+    store::{Document, Postgres, column},
 };
 
 /// Few, so that batches form; more than one, so that a slow batch does not hold up the rest.

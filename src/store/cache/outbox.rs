@@ -3,19 +3,16 @@
 //! A row is deleted only by its id, and only after its keys were invalidated: by its writer, or by
 //! the sweep that every instance runs.
 
-use std::{
-    mem,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{mem, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use sqlx::FromRow;
 use tokio::{sync::Notify, time::sleep};
 
 use crate::{
     domain::{Instant, UserId},
     error::Result,
-    store::postgres::{Connection, Postgres},
+    store::{Connection, Postgres},
 };
 
 #[derive(FromRow)]
@@ -58,7 +55,7 @@ impl SettledRows {
     }
 
     pub fn add(&self, id: Option<i64>) {
-        self.ids.lock().unwrap_or_else(PoisonError::into_inner).extend(id);
+        self.ids.lock().extend(id);
         self.added.notify_one();
     }
 
@@ -72,7 +69,7 @@ impl SettledRows {
     }
 
     pub async fn delete(&self) {
-        let ids = mem::take(&mut *self.ids.lock().unwrap_or_else(PoisonError::into_inner));
+        let ids = mem::take(&mut *self.ids.lock());
         // Rows that this fails to delete are left to the sweep.
         let _ = delete(&self.postgres, &ids).await;
     }

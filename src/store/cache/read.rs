@@ -18,7 +18,7 @@ use super::{
 use crate::{
     error::Result,
     logging::spawn_blocking,
-    store::{document::Document, redis::Unanswered},
+    store::{Document, redis::Unanswered},
 };
 
 static RESERVE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("reserve.lua")));

@@ -91,11 +91,8 @@ async fn invalidate<'a>(
         Some(Refresh::InPlace(update)) => {
             let mut script = update.script.key(&update.keys);
             script.key(invalidation.keys_besides(&update.keys));
-            if connection
-                .run::<()>(script.arg(&link.stamp.value).arg(&update.arguments))
-                .await
-                .is_ok()
-            {
+            script.arg(&link.stamp.value).arg(&update.arguments);
+            if connection.run::<()>(&script).await.is_ok() {
                 return Ok(None);
             }
         }

@@ -19,8 +19,7 @@ use crate::{
     error::Result,
     metrics::{Metrics, ReadLabels},
     store::{
-        document::Document,
-        postgres::Postgres,
+        Document, Postgres,
         redis::{Address, Link, Redis},
     },
 };

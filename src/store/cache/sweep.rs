@@ -16,7 +16,7 @@ use crate::{
     domain,
     error::Result,
     logging::Outage,
-    store::postgres::{Postgres, column},
+    store::{Postgres, column},
 };
 
 /// More rows than this are a backlog, to be drained before any lease is earned.
@@ -86,11 +86,8 @@ async fn sweep(
         }
         outbox::delete(postgres, &column(&overdue, |row| row.id)).await?;
         if !is_backlog {
-            return Ok(Some(Pass {
-                link_in_term,
-                began,
-                ids: fresh.iter().map(|row| row.id).collect(),
-            }));
+            let ids = fresh.iter().map(|row| row.id).collect();
+            return Ok(Some(Pass { link_in_term, began, ids }));
         }
         after = rows.get(usize::from(BATCH) - 1).map_or(i64::MIN, |last| last.id);
     }
@@ -132,10 +129,8 @@ async fn report_outbox(
     is_stuck: bool,
 ) -> Result<()> {
     let now = domain::Instant::now();
-    cache
-        .metrics
-        .outbox_age
-        .set(now.seconds_since(rows.iter().map(|row| row.created).fold(now, Ord::min)));
+    let oldest = rows.iter().map(|row| row.created).fold(now, Ord::min);
+    cache.metrics.outbox_age.set(now.seconds_since(oldest));
     if !is_stuck {
         cache.metrics.outbox_depth.set(rows.len().try_into().unwrap_or(i64::MAX));
         return Ok(());

@@ -6,7 +6,7 @@ use std::time::Instant;
 use sqlx::FromRow;
 
 use super::lease::OUTLASTS_A_LEASE;
-use crate::{error::Result, store::postgres::Postgres};
+use crate::{error::Result, store::Postgres};
 
 /// A stamp has room for 15 hex digits.
 const TERMS: std::ops::Range<i64> = 1..1 << 60;
@@ -54,10 +54,8 @@ impl TermWatch {
             "UPDATE cache_term SET term = $3, redis_id = $4, postgres_started = pg_postmaster_start_time()
              WHERE term = $1 AND counter = $2",
         );
-        let has_begun = postgres
-            .execute(query.bind(row.term).bind(row.counter).bind(term).bind(server_id))
-            .await?
-            > 0;
+        let query = query.bind(row.term).bind(row.counter).bind(term).bind(server_id);
+        let has_begun = postgres.rows_changed(query).await? > 0;
         if has_begun && !is_first {
             tracing::info!(
                 "Redis or Postgres is not the one that it was, so the cache starts empty"

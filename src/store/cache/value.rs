@@ -10,7 +10,7 @@
 use bytes::{Buf, BufMut, Bytes};
 
 use super::stamp::Stamp;
-use crate::store::document::Document;
+use crate::store::Document;
 
 const COMPRESS_ABOVE: usize = 1024;
 

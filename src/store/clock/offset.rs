@@ -3,18 +3,13 @@
 use sqlx::FromRow;
 
 use crate::{
-    domain::{
-        Instant, Offset, UserId,
-        wire::{
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
-    },
+    domain::{Instant, Item, Limit, Offset, Page, UserId, to_json},
     error::Result,
     store::{
-        Document, Store,
-        cache::{self, Documents, Freshness, Key, Read, Subject},
-        postgres::{Connection, Postgres, column, past_prefix},
+        Connection, Document, Freshness, Postgres, Read, Store,
+        cache::{self, Documents, Key, Subject},
+        column,
+        postgres::past_prefix,
     },
 };
 
@@ -53,11 +48,8 @@ pub fn parse(store: &Store, user: &UserId, document: &Document) -> Result<Offset
     let Some(offset) = document.parse()?.filter(|_| store.travel_users.includes(user)) else {
         return Ok(Offset::real_time(user.clone()));
     };
-    Ok(Offset {
-        deadline: document.parse_private(0)?,
-        stepping: document.parse_private(1)?,
-        ..offset
-    })
+    let (deadline, stepping) = (document.parse_private(0)?, document.parse_private(1)?);
+    Ok(Offset { deadline, stepping, ..offset })
 }
 
 pub fn key(store: &Store, user: &UserId) -> Key {
@@ -70,10 +62,8 @@ pub fn document(offset: &Offset) -> Document {
 
 pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<Read<Document>> {
     let Read { value, source } = cache::read(&store.cache, &key(store, user), freshness).await?;
-    Ok(Read {
-        value: document(&parse(store, user, &value)?.unless_expired(Instant::now())),
-        source,
-    })
+    let offset = parse(store, user, &value)?.unless_expired(Instant::now());
+    Ok(Read { value: document(&offset), source })
 }
 
 /// The clocks that are off real time, by user id, from after the user `after`.
@@ -114,12 +104,9 @@ pub async fn save(connection: &mut Connection, offsets: &[&Offset]) -> Result<()
         .bind(column(offsets, |it| it.expires_at))
         .bind(column(offsets, |it| it.stepping.as_ref().map(to_json)))
         .bind(column(offsets, |it| it.clock.as_ref()));
-    connection.execute(query).await.map(drop)
+    connection.execute(query).await
 }
 
 pub async fn delete(connection: &mut Connection, user: &UserId) -> Result<()> {
-    connection
-        .execute(sqlx::query("DELETE FROM offsets WHERE user_id = $1").bind(user))
-        .await
-        .map(drop)
+    connection.execute(sqlx::query("DELETE FROM offsets WHERE user_id = $1").bind(user)).await
 }

@@ -1,16 +1,9 @@
 //! The rows of shared clocks, which say who is on each.
 
 use crate::{
-    domain::{
-        Instant, Name, UserId,
-        clock::shared::SharedClock,
-        wire::{
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
-    },
+    domain::{Instant, Item, Limit, Name, Page, UserId, clock::shared::SharedClock, to_json},
     error::Result,
-    store::postgres::{Connection, Postgres},
+    store::{Connection, Postgres},
 };
 
 pub async fn read(connection: &mut Connection, name: &Name) -> Result<Option<SharedClock>> {
@@ -40,11 +33,11 @@ pub async fn save(connection: &mut Connection, clock: &SharedClock) -> Result<()
          ON CONFLICT (name) DO UPDATE SET user_ids = $2, version = $3, updated_ms = $4",
     );
     let query = query.bind(&clock.name).bind(&clock.user_ids).bind(clock.version);
-    connection.execute(query.bind(clock.updated_at)).await.map(drop)
+    connection.execute(query.bind(clock.updated_at)).await
 }
 
 pub async fn delete(connection: &mut Connection, name: &Name) -> Result<()> {
-    connection.execute(sqlx::query("DELETE FROM clocks WHERE name = $1").bind(name)).await.map(drop)
+    connection.execute(sqlx::query("DELETE FROM clocks WHERE name = $1").bind(name)).await
 }
 
 /// Takes the user off any clock that their offset names. A clock goes with its last member.

@@ -9,10 +9,8 @@ use crate::{
     },
     error::Result,
     store::{
-        Document, Store,
-        cache::{self, Freshness, Read},
+        Connection, Document, Freshness, Read, Store, cache,
         context::{self, ContextRow},
-        postgres::Connection,
     },
 };
 
@@ -20,10 +18,8 @@ use crate::{
 pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<Read<UserTime>> {
     let keys = [context::key(store, user), offset::key(store, user)];
     let Read { value, source } = cache::read_many(&store.cache, &keys, freshness).await?;
-    Ok(Read {
-        value: UserTime::new(parse(store, user, &value[0], &value[1])?, Instant::now()),
-        source,
-    })
+    let stored = parse(store, user, &value[0], &value[1])?;
+    Ok(Read { value: UserTime::new(stored, Instant::now()), source })
 }
 
 /// One Redis round trip when all are cached. The answers are in the order of `users`.
@@ -81,17 +77,13 @@ impl TimeRow {
     pub fn parse(self, store: &Store) -> Result<TimeRecord> {
         let ((user, context), (_, offset)) =
             (self.context.into_document(), self.offset.into_document());
-        let watermark = self.collected.zip(self.epoch);
+        let watermark = |(collected, epoch)| Watermark { collected, epoch, wake: None };
         Ok(TimeRecord {
             time: parse(store, &user, &context, &offset)?,
             context,
             has_offset: offset.version > 0,
             shared_clock: self.clock,
-            watermark: watermark.map(|(collected, epoch)| Watermark {
-                collected,
-                epoch,
-                wake: None,
-            }),
+            watermark: self.collected.zip(self.epoch).map(watermark),
         })
     }
 }

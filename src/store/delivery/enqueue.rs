@@ -3,7 +3,7 @@
 use crate::{
     domain::{Instant, UserId, delivery::decide::Decision},
     error::Result,
-    store::postgres::{Connection, Postgres, column},
+    store::{Connection, Postgres, column},
 };
 
 /// Queues are worked on in the order of `ready`, and not before `settled`: the time by which the cache
@@ -45,7 +45,7 @@ pub async fn mark_settled(postgres: &Postgres, users: &[UserId], settled: Instan
          WHERE (user_id, webhook_id) IN (SELECT user_id, webhook_id FROM queues WHERE user_id = ANY($1)
              AND settled_ms = $2 ORDER BY user_id, webhook_id FOR UPDATE)",
     );
-    postgres.execute(query.bind(users).bind(settled)).await.map(drop)
+    postgres.execute(query.bind(users).bind(settled)).await
 }
 
 /// Queues the users' deliveries after `seq` that went wrong once more, ahead of other users'.
@@ -56,5 +56,5 @@ pub async fn again(
     give_up_at: Instant,
 ) -> Result<()> {
     let query = sqlx::query(include_str!("enqueue_again.sql")).bind(users).bind(seq);
-    connection.execute(query.bind(give_up_at)).await.map(drop)
+    connection.execute(query.bind(give_up_at)).await
 }

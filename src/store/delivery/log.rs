@@ -5,19 +5,15 @@ use strum::VariantNames;
 
 use crate::{
     domain::{
-        Instant, UserId,
+        Endpoint, Instant, Item, Limit, Page, UserId,
         delivery::{
             log::{Delivery, DeliveryStatus},
             message::MessageSubject,
-            webhook::Endpoint,
         },
-        wire::{
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
+        to_json,
     },
     error::Result,
-    store::postgres::{Connection, Postgres, Statement},
+    store::{Connection, Postgres, postgres::Statement},
 };
 
 pub struct DeliveryQuery {

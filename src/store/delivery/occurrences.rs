@@ -7,20 +7,13 @@ use sqlx::FromRow;
 
 use crate::{
     domain::{
-        Instant, RefType, UserTime,
-        delivery::{decide::Occurrences, passage::Passage, webhook::Endpoint},
-        timeline::{
-            range::{Order, Position, Range},
-            recurrence::Budget,
-            size::MAX_ENTRIES,
-        },
-        wire::page::{Item, Limit},
+        Budget, Endpoint, Instant, Item, Limit, Order, Passage, Position, Range, RefType, UserTime,
+        delivery::decide::Occurrences, timeline::size::MAX_ENTRIES,
     },
     error::Result,
     logging::{Outage, spawn_blocking},
     store::{
-        Store,
-        postgres::{Connection, column},
+        Connection, Store, column,
         timeline::{
             entry::RECURRING_SCORE,
             query::in_timeline,
@@ -94,13 +87,9 @@ pub async fn list(
     }
     loop {
         for (read, page) in expand(store, connection, slices, wanted).await? {
+            let (list, end) = (&mut lists[read.owner], wanted[read.owner].span.end);
             match page {
-                Ok(page) => unread.extend(add(
-                    &mut lists[read.owner],
-                    wanted[read.owner].span.end,
-                    read,
-                    page,
-                )),
+                Ok(page) => unread.extend(add(list, end, read, page)),
                 // Neither a write nor the other users of a batch may fail for one timeline.
                 Err(error) => UNLISTABLE.failed(&error),
             }
@@ -148,13 +137,13 @@ fn add(
 ) -> Option<TimelineRead> {
     let TimelineRead { ref_type, range, .. } = &read;
     let is_full = page.len() >= range.limit.to_fetch().into();
-    let last = page.last().map(|item| item.position.clone());
+    let resume = page.last().map(|item| item.position.clone());
     let mut next = page.iter().map(|item| item.position.at).find(|at| at.ms() >= end);
     let reached = page.into_iter().take_while(|item| item.position.at.ms() < end);
     list.items.extend(reached.map(|item| in_timeline(item, ref_type)));
     if next.is_none() && is_full {
         if list.items.len() <= MAX_LISTED {
-            let range = Range::new(range.span.clone(), Order::Asc, range.limit.grown(), last);
+            let range = Range::new(range.span.clone(), Order::Asc, range.limit.grown(), resume);
             return Some(TimelineRead { range, ..read });
         }
         (list.is_incomplete, next) = (true, Some(Instant::clamped(end)));

@@ -5,10 +5,7 @@ use sqlx::FromRow;
 use crate::{
     domain::{Instant, UserId},
     error::Result,
-    store::{
-        lock::Lock,
-        postgres::{Connection, Postgres, column},
-    },
+    store::{Connection, Postgres, column, lock::Lock},
 };
 
 #[derive(FromRow)]
@@ -46,7 +43,7 @@ pub async fn lock_due(connection: &mut Connection, most: usize) -> Result<(Vec<U
 
 pub async fn delete(connection: &mut Connection, users: &[&UserId]) -> Result<()> {
     let query = sqlx::query("DELETE FROM watermarks WHERE user_id = ANY($1)");
-    connection.execute(query.bind(users)).await.map(drop)
+    connection.execute(query.bind(users)).await
 }
 
 /// How far the existing users have been looked at for one version of a webhook.
@@ -88,7 +85,7 @@ pub async fn wake(
          ) UPDATE webhooks SET walk_after = $4 WHERE version = $5 AND walk_after = $6",
     );
     let query = query.bind(users).bind(epoch).bind(Instant::now()).bind(last);
-    connection.execute(query.bind(walk.version).bind(&walk.after)).await.map(drop)
+    connection.execute(query.bind(walk.version).bind(&walk.after)).await
 }
 
 /// The transactions that hold a user's lock. A lock that is held between transactions is another program's.

@@ -3,19 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    domain::{
-        Name,
-        delivery::webhook::{Endpoint, Webhook, WebhookPrivate},
-        wire::{
-            json::to_json,
-            page::{Limit, Page},
-        },
-    },
+    domain::{Endpoint, Limit, Name, Page, Webhook, delivery::webhook::WebhookPrivate, to_json},
     error::{Error, Result},
-    store::{
-        Store,
-        postgres::{Connection, Postgres},
-    },
+    store::{Connection, Postgres, Store},
 };
 
 pub async fn read(store: &Store, name: &Name) -> Result<Arc<Endpoint>> {
@@ -43,21 +33,16 @@ pub async fn save(
          SET version = $2, document = $3, notes = $4, walk_after = CASE WHEN $5 THEN '' ELSE webhooks.walk_after END",
     );
     let query = query.bind(&webhook.name).bind(webhook.version).bind(to_json(webhook));
-    connection.execute(query.bind(to_json(private)).bind(has_new_scope)).await.map(drop)
+    connection.execute(query.bind(to_json(private)).bind(has_new_scope)).await
 }
 
 /// Returns whether the webhook still had the version `replaces`.
 pub async fn update(connection: &mut Connection, replaces: i64, webhook: &Webhook) -> Result<bool> {
     let query = sqlx::query("UPDATE webhooks SET version = $2, document = $3 WHERE version = $1");
-    Ok(connection
-        .execute(query.bind(replaces).bind(webhook.version).bind(to_json(webhook)))
-        .await?
-        > 0)
+    let query = query.bind(replaces).bind(webhook.version).bind(to_json(webhook));
+    Ok(connection.rows_changed(query).await? > 0)
 }
 
 pub async fn delete(connection: &mut Connection, name: &Name) -> Result<()> {
-    connection
-        .execute(sqlx::query("DELETE FROM webhooks WHERE name = $1").bind(name))
-        .await
-        .map(drop)
+    connection.execute(sqlx::query("DELETE FROM webhooks WHERE name = $1").bind(name)).await
 }

@@ -1,8 +1,7 @@
 //! The indexes that are being copied to Redis, or are waiting to be.
 
-use std::sync::{Mutex, PoisonError};
-
 use indexmap::IndexSet;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::{
@@ -24,7 +23,7 @@ pub struct IndexFills {
 impl IndexFills {
     /// Leaves an index that is too large for a reader to wait for to the background.
     pub fn add(&self, user: &UserId, ref_type: &RefType) {
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut waiting = self.waiting.lock();
         if waiting.len() < MAX_WAITING {
             waiting.insert((user.clone(), ref_type.clone()));
             self.added.notify_one();
@@ -33,9 +32,7 @@ impl IndexFills {
 
     pub async fn next(&self) -> (UserId, RefType) {
         loop {
-            if let Some(next) =
-                self.waiting.lock().unwrap_or_else(PoisonError::into_inner).shift_remove_index(0)
-            {
+            if let Some(next) = self.waiting.lock().shift_remove_index(0) {
                 return next;
             }
             self.added.notified().await;

@@ -6,9 +6,9 @@ use quick_cache::{Weighter, sync::Cache};
 use sqlx::FromRow;
 
 use crate::{
-    domain::timeline::template::{Template, TemplateVersion},
+    domain::{Template, TemplateVersion},
     error::Result,
-    store::postgres::{Connection, Monitor, column},
+    store::{Connection, column, postgres::Monitor},
 };
 
 /// Counted as JSON.

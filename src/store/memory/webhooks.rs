@@ -1,17 +1,15 @@
 //! This instance's copy of the webhooks. Whoever uses it first checks it against their versions in
 //! Postgres, so it is never stale.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
+use parking_lot::RwLock;
 use sqlx::FromRow;
 
 use crate::{
-    domain::{
-        Name, UserId,
-        delivery::webhook::{Endpoint, Webhook},
-    },
+    domain::{Endpoint, Name, UserId, Webhook},
     error::{Error, Result},
-    store::postgres::Connection,
+    store::Connection,
 };
 
 /// In the order of their versions.
@@ -56,7 +54,7 @@ pub struct KnownEndpoints(RwLock<Arc<Endpoints>>);
 
 impl KnownEndpoints {
     pub fn last_seen(&self) -> Arc<Endpoints> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.read().clone()
     }
 
     pub async fn current(&self, connection: &mut Connection) -> Result<Arc<Endpoints>> {
@@ -79,7 +77,7 @@ impl KnownEndpoints {
             sqlx::query("SELECT id, document, notes AS private FROM webhooks ORDER BY version");
         let all = connection.rows(query).await?.into_iter().map(WebhookRow::parse);
         let loaded = Arc::new(Endpoints(all.collect::<Result<_>>()?));
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = loaded.clone();
+        *self.0.write() = loaded.clone();
         Ok(loaded)
     }
 }

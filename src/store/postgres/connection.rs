@@ -68,8 +68,11 @@ impl Connection {
         self.one_row(statement).await.map(|(value,)| value)
     }
 
-    /// Returns how many rows the statement changed.
-    pub async fn execute(&mut self, statement: Statement<'_>) -> Result<u64> {
+    pub async fn execute(&mut self, statement: Statement<'_>) -> Result<()> {
+        self.rows_changed(statement).await.map(drop)
+    }
+
+    pub async fn rows_changed(&mut self, statement: Statement<'_>) -> Result<u64> {
         let (monitor, is_enclosed) = (self.monitor.clone(), self.enclose().await?);
         let changed = while_reachable(&monitor, self.start().execute(statement)).await?;
         let changed = changed.map_err(|error| failure(&error))?.rows_affected();

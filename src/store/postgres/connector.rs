@@ -66,11 +66,8 @@ impl Connector {
     pub fn direct(database: &Database) -> anyhow::Result<Self> {
         let connector = Self::new(database)?;
         let Some(url) = given(database.database_direct_url.as_ref()) else { return Ok(connector) };
-        Ok(Self {
-            options: options("TIMEMACHINE_DATABASE_DIRECT_URL", url)?,
-            has_session: true,
-            ..connector
-        })
+        let options = options("TIMEMACHINE_DATABASE_DIRECT_URL", url)?;
+        Ok(Self { options, has_session: true, ..connector })
     }
 
     pub fn for_batches(self) -> Self {
@@ -120,10 +117,8 @@ pub async fn check_primary(connection: &mut PgConnection) -> sqlx::Result<()> {
     let (is_standby,) =
         FromRow::from_row(&connection.fetch_one("SELECT pg_is_in_recovery()").await?)?;
     if is_standby {
-        return Err(std::io::Error::other(
-            "the server is a standby, and the service needs the primary",
-        )
-        .into());
+        let cause = "the server is a standby, and the service needs the primary";
+        return Err(std::io::Error::other(cause).into());
     }
     Ok(())
 }

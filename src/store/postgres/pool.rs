@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     config::Database,
-    domain::wire::page::{Item, Limit, Page},
+    domain::{Item, Limit, Page},
     error::{Error, Overload, Result},
     logging::Outage,
     metrics::{Metrics, PoolLabels},
@@ -107,8 +107,12 @@ impl Postgres {
         self.connection().await?.one_row(statement).await
     }
 
-    pub async fn execute(&self, statement: Statement<'_>) -> Result<u64> {
+    pub async fn execute(&self, statement: Statement<'_>) -> Result<()> {
         self.connection().await?.execute(statement).await
+    }
+
+    pub async fn rows_changed(&self, statement: Statement<'_>) -> Result<u64> {
+        self.connection().await?.rows_changed(statement).await
     }
 
     /// For a statement that yields a name as `position` and `json`, in order, and whose last parameter is its LIMIT.

@@ -11,6 +11,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use anyhow::anyhow;
 use deadpool_redis::Connection;
 use redis::{
     Cmd, FromRedisValue, RedisError, RedisResult, ScriptInvocation, aio::MultiplexedConnection,
@@ -89,15 +90,9 @@ impl Link {
     pub async fn check_out(&self) -> Result<CheckedOut<'_>, Unanswered> {
         self.is_usable().then_some(()).ok_or(Unanswered)?;
         let connection = timeout(TIMEOUT, Box::pin(self.pool.connection())).await;
-        match connection
-            .unwrap_or_else(|_| Err(anyhow::anyhow!("no connection was to be had in time")))
-        {
-            Ok(connection) => Ok(CheckedOut { link: self, connection }),
-            Err(cause) => {
-                COMMAND_FAILS.failed(&cause);
-                Err(Unanswered)
-            }
-        }
+        let connection = connection.unwrap_or_else(|_| Err(anyhow!("no connection came in time")));
+        let connection = connection.inspect_err(|cause| COMMAND_FAILS.failed(cause));
+        Ok(CheckedOut { link: self, connection: connection.map_err(|_| Unanswered)? })
     }
 
     /// Reads small values, in one MGET with those that other requests want at the same moment.
@@ -172,11 +167,8 @@ async fn get_in_batches(
             batch.push(lookup);
             next = if keys < BATCH_KEYS { queue.try_recv().ok() } else { None };
         }
-        let Ok(found) =
-            note_failure::<Vec<Found>>(command.query_async(&mut connection).await, &health)
-        else {
-            return;
-        };
+        let found = command.query_async::<Vec<Found>>(&mut connection).await;
+        let Ok(found) = note_failure(found, &health) else { return };
         let mut found = found.into_iter();
         for Lookup { keys, reply } in batch.drain(..) {
             // The request may have gone away.

@@ -1,11 +1,12 @@
 //! Keeps a link to a Redis that can do the job, or knows why there is none.
 
 use std::{
-    sync::{Arc, LazyLock, PoisonError, RwLock},
+    sync::{Arc, LazyLock},
     time::Duration,
 };
 
 use anyhow::{Context, anyhow};
+use parking_lot::RwLock;
 use redis::{ConnectionAddr, Script, aio::MultiplexedConnection};
 use tokio::time::sleep;
 
@@ -38,12 +39,12 @@ impl Redis {
     }
 
     pub fn link(&self) -> Option<Arc<Link>> {
-        let current = self.current.read().unwrap_or_else(PoisonError::into_inner);
+        let current = self.current.read();
         current.as_ref().ok().filter(|link| link.is_usable()).cloned()
     }
 
     pub fn problem(&self) -> Option<String> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).as_ref().err().cloned()
+        self.current.read().as_ref().err().cloned()
     }
 
     /// Connects now, and whenever the link fails.
@@ -51,7 +52,7 @@ impl Redis {
         loop {
             let connected = self.connect().await;
             let current = connected.as_ref().map(|it| it.0.clone()).map_err(ToString::to_string);
-            *self.current.write().unwrap_or_else(PoisonError::into_inner) = current;
+            *self.current.write() = current;
             if let Some((link, address)) = UNUSABLE.watch(connected) {
                 tracing::info!("connected to Redis");
                 tokio::select! {

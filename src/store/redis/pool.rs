@@ -59,10 +59,8 @@ async fn check_server(
     let is_cluster = cluster.context("it does not answer INFO")?.get("cluster_enabled") == Some(1);
     ensure!(!is_cluster, "it runs in cluster mode, which is not supported");
     let id = server_id(connection, probe_key).await?;
-    ensure!(
-        *first_id.get_or_init(|| id.clone()) == id,
-        "two connections reached different servers"
-    );
+    let first_id = first_id.get_or_init(|| id.clone());
+    ensure!(*first_id == id, "two connections reached different servers");
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use sqlx::FromRow;
 use crate::{
     domain::{Instant, Name, RefType, UserId, timeline::template::Rollout},
     error::{Error, Result},
-    store::postgres::{Connection, Postgres},
+    store::{Connection, Postgres},
 };
 
 /// How long after its instance has died a batch is taken up by another.
@@ -50,7 +50,7 @@ pub async fn save(connection: &mut Connection, rollout: &RolloutRow) -> Result<(
     );
     let query =
         query.bind(&rollout.template).bind(rollout.id).bind(rollout.version).bind(&rollout.caller);
-    connection.execute(query.bind(&rollout.reason).bind(rollout.after_timeline)).await.map(drop)
+    connection.execute(query.bind(&rollout.reason).bind(rollout.after_timeline)).await
 }
 
 /// The unfinished rollout that has waited longest, if no instance is working on it.
@@ -81,5 +81,5 @@ pub async fn next_timelines(
 pub async fn give_back(postgres: &Postgres, id: i64, last: Option<i64>) -> Result<()> {
     let query =
         sqlx::query("UPDATE rollouts SET after_timeline = $2, leased_until_ms = $3 WHERE id = $1");
-    postgres.execute(query.bind(id).bind(last).bind(Instant::now())).await.map(drop)
+    postgres.execute(query.bind(id).bind(last).bind(Instant::now())).await
 }

@@ -1,19 +1,9 @@
 //! The rows of templates and of their versions.
 
 use crate::{
-    domain::{
-        Name,
-        timeline::template::Template,
-        wire::{
-            json::to_json,
-            page::{Limit, Page},
-        },
-    },
+    domain::{Limit, Name, Page, Template, to_json},
     error::{Error, Result},
-    store::{
-        memory::templates::TemplateRow,
-        postgres::{Connection, Postgres},
-    },
+    store::{Connection, Postgres, memory::templates::TemplateRow},
 };
 
 pub fn not_found(name: &Name) -> Error {
@@ -30,12 +20,8 @@ pub async fn read(
         "SELECT v.document, v.schedule FROM templates t JOIN template_versions v
          ON v.name = t.name AND v.version = coalesce($2, t.version) WHERE t.name = $1",
     );
-    connection
-        .row(query.bind(name).bind(version))
-        .await?
-        .as_ref()
-        .map(TemplateRow::parse)
-        .transpose()
+    let row = connection.row(query.bind(name).bind(version)).await?;
+    row.as_ref().map(TemplateRow::parse).transpose()
 }
 
 /// The current versions without their schedules, by name.
@@ -74,12 +60,9 @@ pub async fn save(connection: &mut Connection, template: &Template) -> Result<()
     );
     let query =
         query.bind(&template.name).bind(template.version).bind(to_json(&template.summary()));
-    connection.execute(query.bind(to_json(&template.schedule))).await.map(drop)
+    connection.execute(query.bind(to_json(&template.schedule))).await
 }
 
 pub async fn delete(connection: &mut Connection, name: &Name) -> Result<()> {
-    connection
-        .execute(sqlx::query("DELETE FROM templates WHERE name = $1").bind(name))
-        .await
-        .map(drop)
+    connection.execute(sqlx::query("DELETE FROM templates WHERE name = $1").bind(name)).await
 }

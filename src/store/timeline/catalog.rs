@@ -5,16 +5,11 @@ use serde_json::value::RawValue;
 use sqlx::FromRow;
 
 use crate::{
-    domain::{
-        RefType, UserId,
-        timeline::{head::TimelineHead, replies::TimelineSummary},
-        wire::{json::to_json, stored::stored},
-    },
+    domain::{RefType, TimelineHead, UserId, stored, timeline::replies::TimelineSummary, to_json},
     error::Result,
     store::{
-        Document, Store,
-        cache::{self, Documents, Freshness, Key, Read, Subject},
-        postgres::Postgres,
+        Document, Freshness, Postgres, Read, Store,
+        cache::{self, Documents, Key, Subject},
     },
 };
 
@@ -43,11 +38,8 @@ async fn select(postgres: &Postgres, users: &[UserId]) -> Result<Documents> {
     for rows in rows.chunk_by(|a, b| a.user_id == b.user_id) {
         let (mut version, mut items) = (0, Vec::new());
         for &CatalogRow { version: own, ref document, entry_count, has_schedule, .. } in rows {
-            items.push(TimelineSummary {
-                head: serde_json::from_str(document)?,
-                entry_count,
-                has_schedule,
-            });
+            let head = serde_json::from_str(document)?;
+            items.push(TimelineSummary { head, entry_count, has_schedule });
             version = version.max(own);
         }
         catalogs.insert(rows[0].user_id.clone(), Document::new(version, to_json(&items)));

@@ -4,12 +4,10 @@ use sqlx::FromRow;
 
 use crate::{
     domain::{
-        Entry, EntryId, Instant, RefType, UserId,
-        timeline::{entry_input::ValidEntry, walls::Walls},
-        wire::json::to_json,
+        Entry, EntryId, Instant, RefType, UserId, ValidEntry, timeline::walls::Walls, to_json,
     },
     error::Result,
-    store::postgres::{Connection, column},
+    store::{Connection, column},
 };
 
 /// A plain entry's score is its instant. A recurring one's is this plus its last start, which puts
@@ -106,10 +104,10 @@ pub async fn save(
 
 pub async fn delete(connection: &mut Connection, timeline: i64, id: &EntryId) -> Result<()> {
     let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
-    connection.execute(query.bind(timeline).bind(id)).await.map(drop)
+    connection.execute(query.bind(timeline).bind(id)).await
 }
 
 pub async fn delete_all(connection: &mut Connection, timeline: i64) -> Result<()> {
     let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1");
-    connection.execute(query.bind(timeline)).await.map(drop)
+    connection.execute(query.bind(timeline)).await
 }

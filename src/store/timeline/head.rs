@@ -3,13 +3,9 @@
 use sqlx::FromRow;
 
 use crate::{
-    domain::{
-        Instant, RefType, TZDB_VERSION, UserId,
-        timeline::{head::TimelineHead, size::Size},
-        wire::json::to_json,
-    },
+    domain::{Instant, RefType, Size, TZDB_VERSION, TimelineHead, UserId, to_json},
     error::Result,
-    store::postgres::Connection,
+    store::Connection,
 };
 
 /// A head as JSON. Postgres keeps its schedule apart, so that the list of timelines stays small.
@@ -95,5 +91,5 @@ pub async fn save(connection: &mut Connection, head: &TimelineHead, size: Size) 
 /// With its entries.
 pub async fn delete(connection: &mut Connection, user: &UserId, ref_type: &RefType) -> Result<()> {
     let query = sqlx::query("DELETE FROM timelines WHERE user_id = $1 AND ref_type = $2");
-    connection.execute(query.bind(user).bind(ref_type)).await.map(drop)
+    connection.execute(query.bind(user).bind(ref_type)).await
 }

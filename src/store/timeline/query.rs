@@ -8,23 +8,18 @@ use super::{
 };
 use crate::{
     domain::{
-        EntryId, Instant, RefType, UserId, UserTime, Zone,
+        Budget, EntryId, Instant, Item, Limit, Order, Page, Position, Range, RefType, TimelineHead,
+        UserId, UserTime, Zone, quoted,
         timeline::{
-            head::TimelineHead,
-            range::{Bounds, Order, Position, Range},
-            recurrence::Budget,
+            range::Bounds,
             replies::{DueEntry, VersionedEntry},
             schedule::Schedule,
         },
-        wire::{
-            invalid::quoted,
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
+        to_json,
     },
     error::{Error, Result},
     logging::spawn_blocking,
-    store::{Document, Freshness, Read, Source, Store, clock::time, postgres::Connection},
+    store::{Connection, Document, Freshness, Read, Source, Store, clock::time},
 };
 
 /// A range query as the caller gave it.

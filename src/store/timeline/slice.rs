@@ -5,19 +5,13 @@ use sqlx::FromRow;
 use super::{entry::RECURRING_SCORE, head::HeadRow};
 use crate::{
     domain::{
-        Entry, EntryId, Instant, RefType, UserId, UserTime,
-        timeline::{
-            entry::Extent,
-            head::TimelineHead,
-            occurrences::merge_into,
-            range::{Order, Position, Range},
-            recurrence::Budget,
-            schedule::Schedule,
-        },
-        wire::{json::to_json, page::Item},
+        Budget, Entry, EntryId, Instant, Item, Order, Position, Range, RefType, TimelineHead,
+        UserId, UserTime,
+        timeline::{entry::Extent, occurrences::merge_into, schedule::Schedule},
+        to_json,
     },
     error::Result,
-    store::{Store, postgres::Connection},
+    store::{Connection, Store},
 };
 
 #[derive(Clone, Copy)]

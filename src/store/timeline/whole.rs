@@ -4,17 +4,13 @@ use sqlx::FromRow;
 
 use super::head::HeadRow;
 use crate::{
-    domain::{
-        RefType, UserId,
-        timeline::{head::TimelineHead, replies::Timeline},
-        wire::json::to_json,
-    },
+    domain::{RefType, Timeline, TimelineHead, UserId, to_json},
     error::Result,
     logging::spawn_blocking,
     store::{
-        Document, Store,
-        cache::{self, Documents, Freshness, Key, Read, Subject},
-        postgres::{Connection, Postgres, Statement},
+        Connection, Document, Freshness, Postgres, Read, Store,
+        cache::{self, Documents, Key, Subject},
+        postgres::Statement,
     },
 };
 

@@ -6,7 +6,7 @@ use super::entry::{EntryRow, LEAST_RECURRING_SCORE};
 use crate::{
     domain::{RefType, TZDB_VERSION, UserId},
     error::Result,
-    store::postgres::{Connection, Postgres},
+    store::{Connection, Postgres},
 };
 
 #[derive(FromRow)]
@@ -32,9 +32,8 @@ pub async fn outdated_entries(
         "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = t.id
          WHERE t.user_id = $1 AND t.ref_type = $2 AND t.tzdb < $3 AND (score >= $4 OR walls IS NOT NULL OR t.tzdb = '')",
     );
-    connection
-        .rows(query.bind(user).bind(ref_type).bind(TZDB_VERSION).bind(LEAST_RECURRING_SCORE))
-        .await
+    let query = query.bind(user).bind(ref_type).bind(TZDB_VERSION);
+    connection.rows(query.bind(LEAST_RECURRING_SCORE)).await
 }
 
 /// Returns the timeline's id, unless it is gone or was up to date already.

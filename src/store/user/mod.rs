@@ -3,20 +3,15 @@
 use sqlx::FromRow;
 
 use super::{
+    Connection, Postgres, Store,
     clock::time::{TimeRecord, TimeRow},
-    handle::Store,
-    postgres::{Connection, Postgres, past_prefix},
+    postgres::past_prefix,
     timeline::head::HeadRow,
 };
 use crate::{
     domain::{
-        Instant, Invalid, UserId,
-        timeline::replies::Timeline,
+        Instant, Invalid, Item, Limit, Page, Timeline, UserId, to_json,
         user::{MAX_USER_BYTES, User, UserHead, UserSummary},
-        wire::{
-            json::to_json,
-            page::{Item, Limit, Page},
-        },
     },
     error::Result,
     logging::spawn_blocking,
@@ -74,10 +69,8 @@ pub async fn select(
     let (mut time, mut timelines) = (None, Vec::new());
     for row in connection.rows::<WholeUserRow>(query).await? {
         time = row.fits.then_some(row.time);
-        timelines.extend(
-            row.document
-                .map(|document| (HeadRow { document, schedule: row.schedule }, row.entries)),
-        );
+        let head = row.document.map(|document| HeadRow { document, schedule: row.schedule });
+        timelines.extend(head.map(|head| (head, row.entries)));
     }
     let too_large = "the limit is 32 MiB for a user as a whole; take the timelines one at a time";
     let time = time.ok_or_else(|| Invalid::field("timelines", too_large))?;
@@ -97,7 +90,7 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
         "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE user_id = $1 LIMIT $2))",
     ] {
         let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
-        while connection.execute(batch()).await? >= u64::from(BATCH) {}
+        while connection.rows_changed(batch()).await? >= u64::from(BATCH) {}
     }
     Ok(())
 }

@@ -3,10 +3,7 @@
 use serde_json::value::RawValue;
 
 use crate::{
-    domain::{
-        RefType, advance::Advanced, clock::moves::ClockMove, delivery::passage::Passing,
-        wire::json::to_json,
-    },
+    domain::{ClockMove, Passing, RefType, advance::Advanced, to_json},
     error::Result,
     store::{Document, cache::InPlaceUpdate},
 };
@@ -21,6 +18,11 @@ pub struct Change {
 impl Change {
     pub fn new(effect: Effect, record: Option<Record>, reply: Document) -> Self {
         Self { effect, record, reply: Reply::Ready(reply) }
+    }
+
+    /// With no body in its reply.
+    pub fn edited(record: Option<Record>) -> Self {
+        Self::new(Effect::Edited, record, Document::default())
     }
 
     pub fn nothing(reply: Document) -> Self {

@@ -6,7 +6,7 @@ use serde_json::value::to_raw_value;
 
 use super::{change::Record, transaction::Transaction};
 use crate::{
-    domain::{Offset, UserId, clock::moves::ClockMove, history::OffsetWithReading},
+    domain::{ClockMove, Offset, UserId, history::OffsetWithReading},
     error::Result,
     store::{cache::Invalidation, clock::offset, context},
 };

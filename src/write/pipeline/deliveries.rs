@@ -5,22 +5,21 @@ use std::sync::Arc;
 
 use crate::{
     domain::{
-        Instant, Revision, UserTime,
+        Endpoint, Instant, Passage, Passing, Revision, UserTime,
         delivery::{
             decide::{Decision, Earlier, Occurrences, check_advance, decide, has_backlog_limit},
-            passage::{Passage, Passing, just_behind},
-            webhook::Endpoint,
+            passage::just_behind,
         },
     },
     error::Result,
     store::{
-        Endpoints, Store,
+        Connection, Endpoints, Store,
         clock::time::{self, TimeRecord},
+        column,
         delivery::{
             log,
             occurrences::{self, Wanted},
         },
-        postgres::{Connection, column},
     },
 };
 
@@ -54,10 +53,8 @@ pub async fn earlier_for_running(
     if found.items.is_empty() || !has_backlog_limit(running) {
         return Ok(Earlier::default());
     }
-    Ok(Earlier {
-        pending: log::count_pending(connection, running.time.user()).await?,
-        ..Earlier::default()
-    })
+    let pending = log::count_pending(connection, running.time.user()).await?;
+    Ok(Earlier { pending, ..Earlier::default() })
 }
 
 /// Follows those of `records` whom a webhook is for.
@@ -93,16 +90,9 @@ pub async fn collect(
             let positions = found.items.into_iter().map(|item| item.position);
             let just_behind =
                 positions.filter(|it| it.at.ms() >= just_behind(&running.time)).collect();
-            let (earlier, has_watermark) =
-                (Earlier { just_behind, ..earlier }, watermark.is_some());
-            followed.push(Followed {
-                endpoints,
-                running,
-                collected,
-                earlier,
-                has_watermark,
-                next: found.next,
-            });
+            let earlier = Earlier { just_behind, ..earlier };
+            let (has_watermark, next) = (watermark.is_some(), found.next);
+            followed.push(Followed { endpoints, running, collected, earlier, has_watermark, next });
         }
     }
     Ok(followed)

@@ -17,7 +17,7 @@ pub use self::{
     target::Target,
     transaction::Transaction,
 };
-use super::{request::WriteRequest, writer::Writer};
+use super::{WriteRequest, Writer};
 use crate::{
     domain::Instant,
     error::{Error, Result},

@@ -57,7 +57,7 @@ impl Target<'_> {
     ) {
         match (self, effect) {
             (Self::Context, Effect::Stored) => {
-                stale.refresh = Some(Refresh::Overwrite(context::key(store, user)))
+                stale.refresh = Some(Refresh::Overwrite(context::key(store, user)));
             }
             (Self::Timeline(ref_type), Effect::Stored) => {
                 stale.refresh = Some(Refresh::Overwrite(whole::key(store, user, ref_type)));

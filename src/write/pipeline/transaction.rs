@@ -11,18 +11,17 @@ use crate::{
     domain::{Instant, Name, Revision, UserId, UserTime, history::HistoryItem},
     error::{Error, Result},
     store::{
-        Document, Store,
+        Connection, Document, Store,
         cache::{Invalidation, outbox},
         clock::{
             shared,
             time::{self, TimeRecord},
         },
-        history,
+        column, history,
         idempotency::{self, Kept},
         lock::{Lock, Locked, PlaceInLine},
-        postgres::{Connection, column},
     },
-    write::request::WriteRequest,
+    write::WriteRequest,
 };
 
 pub struct Transaction {
@@ -50,38 +49,29 @@ impl Transaction {
     ) -> Result<(Self, PlaceInLine)> {
         let user = &request.user;
         let (locked, users, records) = match target {
-            Target::Context | Target::Timeline(_) | Target::Erasure => (
-                store.waiting_lines.lock(&store.postgres, Lock::User(user)).await?,
-                vec![user.clone()],
-                None,
-            ),
+            Target::Context | Target::Timeline(_) | Target::Erasure => {
+                (lock(store, Lock::User(user)).await?, vec![user.clone()], None)
+            }
             Target::Clock | Target::User => lock_with_sharers(store, user).await?,
             Target::SharedClock { name, wanted } => {
-                let (locked, mut users) = lock_members(store, name, wanted).await?;
-                users.extend(
-                    wanted.iter().filter(|it| !users.contains(it)).cloned().collect::<Vec<_>>(),
-                );
-                (locked, users, None)
+                let (locked, members) = lock_members(store, name, wanted).await?;
+                let joining = wanted.iter().filter(|it| !members.contains(it));
+                (locked, members.iter().chain(joining).cloned().collect(), None)
             }
         };
         let Locked { place, connection, version, webhook_versions } = locked;
-        let (store, revision) =
-            (store.clone(), Revision { user: user.clone(), version, at: Instant::now() });
-        let (followed, plan) = (Vec::new(), None);
-        Ok((
-            Self {
-                store,
-                connection,
-                request,
-                revision,
-                users,
-                followed,
-                plan,
-                webhook_versions,
-                records,
-            },
-            place,
-        ))
+        let transaction = Self {
+            revision: Revision { user: user.clone(), version, at: Instant::now() },
+            store: store.clone(),
+            connection,
+            request,
+            users,
+            followed: Vec::new(),
+            plan: None,
+            webhook_versions,
+            records,
+        };
+        Ok((transaction, place))
     }
 
     /// What was stored of each of `users` before the change. It is read once, if at all.
@@ -157,14 +147,13 @@ impl Transaction {
             let (resource, before, after) = (resource.into(), before.as_deref(), after.as_deref());
             (user, HistoryItem { at, caller, reason, resource, action, before, after, version })
         });
-        history::save_with_outbox(
-            &mut self.connection,
-            &self.revision,
-            &items.collect::<Vec<_>>(),
-            stale,
-        )
-        .await
+        let items: Vec<_> = items.collect();
+        history::save_with_outbox(&mut self.connection, &self.revision, &items, stale).await
     }
+}
+
+async fn lock(store: &Store, lock: Lock<'_>) -> Result<Locked> {
+    store.waiting_lines.lock(&store.postgres, lock).await
 }
 
 /// Locks `user`, and anyone who shares their clock.
@@ -173,7 +162,7 @@ async fn lock_with_sharers(
     user: &UserId,
 ) -> Result<(Locked, Vec<UserId>, Option<Vec<TimeRecord>>)> {
     loop {
-        let mut locked = store.waiting_lines.lock(&store.postgres, Lock::User(user)).await?;
+        let mut locked = lock(store, Lock::User(user)).await?;
         let records = time::select(store, &mut locked.connection, slice::from_ref(user)).await?;
         let Some(name) = records[0].shared_clock.clone() else {
             return Ok((locked, vec![user.clone()], Some(records)));
@@ -197,7 +186,7 @@ async fn lock_members(
     name: &Name,
     others: &[UserId],
 ) -> Result<(Locked, Vec<UserId>)> {
-    let mut locked = store.waiting_lines.lock(&store.postgres, Lock::SharedClock(name)).await?;
+    let mut locked = lock(store, Lock::SharedClock(name)).await?;
     let users = [&shared::members(&mut locked.connection, name).await?, others].concat();
     locked.lock_users(&users).await?;
     // Nobody can have joined meanwhile, but an erase needs only its own user's lock.

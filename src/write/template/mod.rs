@@ -2,12 +2,9 @@
 
 pub mod rollout;
 
-use super::{request::SharedWrite, writer::Writer};
+use super::{SharedWrite, Writer};
 use crate::{
-    domain::{
-        Instant, Name,
-        timeline::template::{Template, TemplateInput},
-    },
+    domain::{Instant, Name, Template, timeline::template::TemplateInput},
     error::{Error, Result},
     store::{
         lock::{Lock, with_lock},

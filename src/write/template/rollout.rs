@@ -3,15 +3,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::timeout;
 
 use crate::{
-    domain::{
-        Name,
-        timeline::template::{Rollout, TemplateVersion},
-        wire::json::to_json,
-    },
+    domain::{Name, TemplateVersion, timeline::template::Rollout, to_json},
     error::{Error, Result},
     logging::Outage,
     store::{
@@ -22,11 +17,7 @@ use crate::{
             versions,
         },
     },
-    write::{
-        SharedWrite, Writer,
-        pipeline::{Change, Effect, Target, write},
-        timeline::head,
-    },
+    write::{Change, SharedWrite, Target, Transaction, Writer, timeline::head, write},
 };
 
 const BATCH: i64 = 200;
@@ -68,13 +59,8 @@ async fn roll_out_batch(writer: &Writer) -> Result<bool> {
     let request =
         SharedWrite { reason, ..SharedWrite::by(serde_json::from_str::<String>(&claimed.caller)?) };
     let batch = rollout::next_timelines(&postgres, &claimed, BATCH).await?;
-    let writes: Vec<_> =
-        batch.iter().map(|it| roll_out(writer, request.clone(), it, claimed.version)).collect();
-    // Half the pool, which leaves the other half to requests.
-    stream::iter(writes)
-        .buffer_unordered(postgres.max_connections().div_ceil(2))
-        .try_collect::<()>()
-        .await?;
+    let moves = batch.iter().map(|it| roll_out(writer, request.clone(), it, claimed.version));
+    writer.write_all(2, moves.collect()).await?;
     rollout::give_back(&postgres, claimed.id, batch.last().map(|last| last.id)).await?;
     Ok(true)
 }
@@ -86,25 +72,21 @@ async fn roll_out(
     version: i64,
 ) -> Result<()> {
     let EnrolledTimeline { user_id, ref_type, .. } = timeline;
-    let written =
-        write(writer, request.to(user_id.clone()), Target::Timeline(ref_type), async |tx| {
-            let (current, time) = (head::stored(tx, ref_type).await?, tx.time().await?);
-            let previous = current.head.template_versions.last().copied();
-            let both: Vec<_> =
-                previous.into_iter().chain([TemplateVersion { from_day: 1, version }]).collect();
-            let templates = tx.store.templates.load(&mut tx.connection, &both).await?;
-            let find = |version| templates.iter().find(|template| template.version == version);
-            let versions = previous.and_then(|it| find(it.version)).zip(find(version));
-            let Some(new) =
-                versions.and_then(|(old, new)| current.head.rolled_out(old, new, time.day().date))
-            else {
-                return Ok(Change::nothing(Document::default()));
-            };
-            let new = new.written(&tx.revision, time.zone());
-            let record = head::change(tx, "rollout", &current, &new).await?;
-            Ok(Change::new(Effect::Edited, Some(record), Document::default()))
-        });
-    match written.await {
+    let change = async |tx: &mut Transaction| {
+        let (current, time) = (head::stored(tx, ref_type).await?, tx.time().await?);
+        let previous = current.head.template_versions.last().copied();
+        let both: Vec<_> =
+            previous.into_iter().chain([TemplateVersion { from_day: 1, version }]).collect();
+        let templates = tx.store.templates.load(&mut tx.connection, &both).await?;
+        let find = |version| templates.iter().find(|template| template.version == version);
+        let versions = previous.and_then(|it| find(it.version)).zip(find(version));
+        let new =
+            versions.and_then(|(old, new)| current.head.rolled_out(old, new, time.day().date));
+        let Some(new) = new else { return Ok(Change::nothing(Document::default())) };
+        let new = new.written(&tx.revision, time.zone());
+        Ok(Change::edited(Some(head::change(tx, "rollout", &current, &new).await?)))
+    };
+    match write(writer, request.to(user_id.clone()), Target::Timeline(ref_type), change).await {
         // Such as a timeline at its size limit. One that can never move must not hold up the rest.
         Err(Error::Invalid(invalid)) => {
             tracing::warn!(%invalid, "a rollout left a timeline on its version");

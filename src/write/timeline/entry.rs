@@ -3,14 +3,8 @@
 use super::{head, schedule};
 use crate::{
     domain::{
-        Duration, EntryId, RefType,
-        timeline::{
-            entry::UnmovedOverrides,
-            entry_input::{EntryInput, ValidEntry},
-            head::TimelineHead,
-            recurrence::Budget,
-        },
-        wire::invalid::InField,
+        Budget, Duration, EntryId, EntryInput, InField, RefType, TimelineHead, ValidEntry,
+        timeline::entry::UnmovedOverrides,
     },
     error::Result,
     logging::spawn_blocking,
@@ -23,10 +17,7 @@ use crate::{
             query::{entry_document, entry_not_found},
         },
     },
-    write::{
-        WriteRequest, Writer,
-        pipeline::{Change, Effect, Record, Target, Transaction, write},
-    },
+    write::{Change, Effect, Record, Target, Transaction, WriteRequest, Writer, write},
 };
 
 /// Creates the timeline if there is none.
@@ -116,7 +107,7 @@ impl Edit {
             head::save(tx, &current, &new_head, after.map_or(size, |json| size.with(json))).await?;
         match &row {
             Some(row) => {
-                entry::save(&mut tx.connection, timeline, std::slice::from_ref(row)).await?
+                entry::save(&mut tx.connection, timeline, std::slice::from_ref(row)).await?;
             }
             None => entry::delete(&mut tx.connection, timeline, &id).await?,
         }

@@ -1,18 +1,16 @@
 //! What every write to a timeline does with its head.
 
+use serde_json::value::to_raw_value;
+
 use crate::{
     domain::{
-        Invalid, RefType,
-        timeline::{
-            head::TimelineHead,
-            replies::TimelineSummary,
-            size::{MAX_TIMELINES, Size},
-        },
-        wire::json::to_json,
+        RefType, Size, TimelineHead, refuse_field,
+        timeline::{replies::TimelineSummary, size::MAX_TIMELINES},
+        to_json,
     },
     error::Result,
     store::timeline::head::{self, StoredTimeline},
-    write::pipeline::{Record, Transaction},
+    write::{Record, Transaction},
 };
 
 pub async fn stored(tx: &mut Transaction, ref_type: &RefType) -> Result<StoredTimeline> {
@@ -49,8 +47,7 @@ pub async fn save(
     if current.head.version == 0
         && head::entry_counts(&mut tx.connection, &new.user_id).await?.len() >= MAX_TIMELINES
     {
-        let message = format!("the limit is {MAX_TIMELINES} timelines a user; delete one first");
-        return Err(Invalid::field("refType", message).into());
+        refuse_field!("refType", "the limit is {MAX_TIMELINES} timelines a user; delete one first");
     }
     head::save(&mut tx.connection, new, size).await
 }
@@ -73,19 +70,11 @@ pub fn record(
 ) -> Result<Record> {
     let shown = |(head, size): (&TimelineHead, Size)| {
         let json = to_json(head);
-        let head = serde_json::from_str(&json)?;
-        serde_json::value::to_raw_value(&TimelineSummary {
-            head,
-            entry_count: size.entries,
-            has_schedule: false,
-        })
+        let (head, entry_count) = (serde_json::from_str(&json)?, size.entries);
+        to_raw_value(&TimelineSummary { head, entry_count, has_schedule: false })
     };
     let resource = format!("timelines/{}", before.head.ref_type);
     let before = (before.head.version > 0).then_some((&before.head, before.size));
-    Ok(Record {
-        resource,
-        action,
-        before: before.map(shown).transpose()?,
-        after: after.map(shown).transpose()?,
-    })
+    let [before, after] = [before, after].map(|it| it.map(shown).transpose());
+    Ok(Record { resource, action, before: before?, after: after? })
 }

@@ -6,15 +6,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::sleep;
 
 use super::head;
 use crate::{
-    domain::{
-        Instant, TZDB_VERSION,
-        timeline::{entry_input::ValidEntry, recurrence::Budget, size::Size},
-    },
+    domain::{Budget, Instant, Size, TZDB_VERSION, ValidEntry},
     error::Result,
     logging::{Outage, spawn_blocking},
     store::{
@@ -24,10 +20,7 @@ use crate::{
             zone_rules::{self, OutdatedTimeline},
         },
     },
-    write::{
-        SharedWrite, Writer,
-        pipeline::{Change, Effect, Target, write},
-    },
+    write::{Change, SharedWrite, Target, Writer, write},
 };
 
 const BATCH: i64 = 500;
@@ -50,12 +43,8 @@ async fn rezone_batch(writer: &Writer) -> Result<bool> {
     let mut batch = zone_rules::next_outdated(&postgres, BATCH).await?;
     // Instances that have the same batch then seldom work on the same timeline.
     fastrand::shuffle(&mut batch);
-    let writes: Vec<_> =
-        batch.iter().filter(|it| it.has_wall_times).map(|it| rezone(writer, it)).collect();
-    stream::iter(writes)
-        .buffer_unordered(postgres.max_connections().div_ceil(4))
-        .try_collect::<()>()
-        .await?;
+    let outdated = batch.iter().filter(|it| it.has_wall_times);
+    writer.write_all(4, outdated.map(|it| rezone(writer, it)).collect()).await?;
     Ok(!batch.is_empty())
 }
 
@@ -80,7 +69,7 @@ async fn rezone(
             let new = head::with_new_version(tx, &current).await?;
             record = Some(head::change(tx, "rezone", &current, &new).await?);
         }
-        Ok(Change::new(Effect::Edited, record, Document::default()))
+        Ok(Change::edited(record))
     });
     written.await.map(drop)
 }

@@ -4,16 +4,12 @@ use std::collections::HashSet;
 
 use crate::{
     domain::{
-        EntryId, Invalid, Name,
-        timeline::{
-            head::TimelineHead,
-            input::{Enrolment, ItemIds},
-            template::TemplateVersion,
-        },
+        EntryId, Invalid, Name, TemplateVersion, TimelineHead,
+        timeline::input::{Enrolment, ItemIds},
     },
     error::Result,
     store::{template::versions, timeline::entry},
-    write::pipeline::Transaction,
+    write::Transaction,
 };
 
 /// A timeline that is on the template already keeps its versions, and any other starts on the current one.

@@ -3,18 +3,15 @@
 use super::{head, schedule};
 use crate::{
     domain::{
-        Date, Invalid, RefType, UserTime,
+        Budget, Date, InField, Invalid, RefType, Size, Timeline, TimelineHead, UserTime,
+        ValidEntry, refuse_field,
         timeline::{
             calendar::{File, import::import},
-            entry_input::ValidEntry,
-            head::TimelineHead,
             input::{Enrolment, TimelineInput, resolve_entries},
             pause::Pause,
-            recurrence::Budget,
-            replies::{ImportedTimeline, Timeline},
-            size::Size,
+            replies::ImportedTimeline,
         },
-        wire::{invalid::InField, json::to_json},
+        to_json,
     },
     error::{Error, Result},
     logging::spawn_blocking,
@@ -26,10 +23,7 @@ use crate::{
             whole,
         },
     },
-    write::{
-        WriteRequest, Writer,
-        pipeline::{Change, Effect, Target, Transaction, write},
-    },
+    write::{Change, Effect, Target, Transaction, WriteRequest, Writer, write},
 };
 
 pub async fn put(
@@ -77,11 +71,8 @@ pub async fn import_calendar(
             Timeline::new(new, &entries)
                 .map(|timeline| to_json(&ImportedTimeline { timeline, left_out }))
         });
-        Ok(Change::new(
-            Effect::Stored,
-            Some(record),
-            Document::new(tx.revision.version, json.await??),
-        ))
+        let reply = Document::new(tx.revision.version, json.await??);
+        Ok(Change::new(Effect::Stored, Some(record), reply))
     })
     .await
 }
@@ -93,11 +84,7 @@ pub async fn patch(
     input: TimelineInput,
 ) -> Result<Document> {
     if input.entries.is_some() {
-        return Err(Invalid::field(
-            "entries",
-            "PATCH leaves them alone; PUT the timeline, or one entry",
-        )
-        .into());
+        refuse_field!("entries", "PATCH leaves them alone; PUT the timeline, or one entry");
     }
     write(writer, request, Target::Timeline(ref_type), async |tx| {
         let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
@@ -134,11 +121,8 @@ pub async fn change_pauses(
                 TimelineHead { pauses, ..current.head.clone() }.written(&tx.revision, time.zone());
             (Effect::Stored, Some(head::change(tx, action, &current, &new).await?))
         };
-        Ok(Change::new(
-            effect,
-            record,
-            whole::select(&mut tx.connection, time.user(), ref_type).await?,
-        ))
+        let reply = whole::select(&mut tx.connection, time.user(), ref_type).await?;
+        Ok(Change::new(effect, record, reply))
     })
     .await
 }
@@ -154,11 +138,7 @@ pub async fn delete(
             return Ok(Change::nothing(Document::default()));
         }
         store::timeline::head::delete(&mut tx.connection, &tx.request.user, ref_type).await?;
-        Ok(Change::new(
-            Effect::Edited,
-            Some(head::record("delete", &current, None)?),
-            Document::default(),
-        ))
+        Ok(Change::edited(Some(head::record("delete", &current, None)?)))
     })
     .await
 }

@@ -14,13 +14,9 @@ use super::{
     zone_export::{Observance, observances},
 };
 use crate::domain::{
-    Entry, Instant, Invalid, Zone,
-    timeline::{
-        head::TimelineHead,
-        occurrences::occurrence,
-        recurrence::{Budget, rule::Until},
-    },
-    wire::json::to_json,
+    Budget, Entry, Instant, Invalid, TimelineHead, Zone, refuse,
+    timeline::{occurrences::occurrence, recurrence::rule::Until},
+    to_json,
 };
 
 /// Each override and each occurrence repeats its `data`, so a file can be far larger than its timeline.
@@ -130,9 +126,9 @@ impl Writer {
     fn end_event(&mut self) -> Result<(), Invalid> {
         self.text("END", "VEVENT");
         if self.text.len() > MAX_FILE_BYTES {
-            return Err(Invalid::new(
-                "the limit is 64 MiB for a calendar file; read this timeline's entries by span",
-            ));
+            refuse!(
+                "the limit is 64 MiB for a calendar file; read this timeline's entries by span"
+            );
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::{
     left_out::LeftOut,
     names::{DATA_PROPERTY, ID_PROPERTY},
 };
-use crate::domain::{Invalid, wire::invalid::quoted};
+use crate::domain::{Invalid, quoted, refuse};
 
 const USED: [&str; 19] = [
     "UID",
@@ -74,9 +74,7 @@ impl File {
             .filter(|line| !line.trim().is_empty())
             .peekable();
         if lines.peek().ok_or_else(|| Invalid::new("it is empty"))?.contains("END:VCALENDAR") {
-            return Err(Invalid::new(
-                "it has no line breaks; with curl, use --data-binary rather than -d",
-            ));
+            refuse!("it has no line breaks; with curl, use --data-binary rather than -d");
         }
         for line in lines {
             let (name, rest) = line.split_at(line.find([':', ';']).unwrap_or(line.len()));
@@ -92,29 +90,19 @@ impl File {
             );
             match (name.as_str(), &path[..]) {
                 (_, path) if path.first() != Some(&"VCALENDAR") => {
-                    return Err(Invalid::new(format!(
-                        "expected BEGIN:VCALENDAR, and found {}",
-                        quoted(line)
-                    )));
+                    refuse!("expected BEGIN:VCALENDAR, and found {}", quoted(line));
                 }
                 (_, path) if path.len() > MAX_DEPTH => {
-                    return Err(Invalid::new("its components nest too deep"));
+                    refuse!("its components nest too deep");
                 }
                 ("END", [.., last]) if !last.eq_ignore_ascii_case(value) => {
-                    return Err(Invalid::new(format!(
-                        "{} is closed by {}",
-                        quoted(last),
-                        quoted(line)
-                    )));
+                    refuse!("{} is closed by {}", quoted(last), quoted(line));
                 }
                 ("BEGIN" | "END", [.., last]) if is_kept => {
                     piece.text.extend([&name, ":", last, "\n"]);
                 }
                 ("BEGIN", [_, .., "VEVENT" | "VCALENDAR"]) => {
-                    return Err(Invalid::new(format!(
-                        "{} lacks its END",
-                        quoted(path[path.len() - 2])
-                    )));
+                    refuse!("{} lacks its END", quoted(path[path.len() - 2]));
                 }
                 ("BEGIN", [.., "VALARM"]) => file.left_out.alarms += 1,
                 ("BEGIN", [_, "VTODO"]) => file.left_out.todos += 1,
@@ -136,9 +124,7 @@ impl File {
                 _ => {}
             }
             if piece.text.len() > MAX_PIECE_BYTES {
-                return Err(Invalid::new(
-                    "the limit is 512 KiB for an event or a zone, without attachments",
-                ));
+                refuse!("the limit is 512 KiB for an event or a zone, without attachments");
             }
             if name == "END" {
                 match path[..] {
@@ -147,9 +133,7 @@ impl File {
                     _ => {}
                 }
                 if file.events.len() + file.zones.len() > MAX_PIECES {
-                    return Err(Invalid::new(
-                        "the limit is 50,000 events and zones, and 20,000 entries",
-                    ));
+                    refuse!("the limit is 50,000 events and zones, and 20,000 entries");
                 }
                 open.pop();
             }

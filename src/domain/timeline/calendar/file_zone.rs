@@ -10,12 +10,7 @@ use jiff::{
 };
 
 use super::event::Component;
-use crate::domain::{
-    Instant, Invalid, Zone,
-    time::zone::EntryZone,
-    timeline::recurrence::{Budget, rule::Rule},
-    wire::invalid::InField,
-};
+use crate::domain::{Budget, EntryZone, InField, Instant, Invalid, Rule, Zone};
 
 /// Clock changes are worked out up to here; after it, the yearly rules go on.
 const HORIZON: DateTime = date(2100, 1, 1).at(0, 0, 0, 0);

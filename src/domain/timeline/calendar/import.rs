@@ -16,16 +16,11 @@ use super::{
     zones::FileZones,
 };
 use crate::domain::{
-    Entry, EntryId, Instant, Invalid, JsonObject, When, Zone, short_digest,
-    time::zone::EntryZone,
+    Budget, Entry, EntryId, EntryInput, EntryZone, Instant, Invalid, JsonObject, Object,
+    ValidEntry, When, Zone, quoted, refuse, refuse_field, short_digest, shortened,
     timeline::{
-        entry_input::{EntryInput, MAX_EXCEPTIONS, OverrideInput, ValidEntry},
-        recurrence::Budget,
+        entry_input::{MAX_EXCEPTIONS, OverrideInput},
         size::MAX_ENTRIES,
-    },
-    wire::{
-        input::Object,
-        invalid::{quoted, shortened},
     },
 };
 
@@ -74,16 +69,13 @@ pub fn import(
                 let reason = in_file_words(&invalid);
                 if !skips_invalid || importer.budget.is_spent() {
                     let title = title.map(|title| format!(" (`{title}`)")).unwrap_or_default();
-                    return Err(Invalid::new(format!(
-                        "the event {}{title}: {reason}",
-                        quoted(uid.as_str())
-                    )));
+                    refuse!("the event {}{title}: {reason}", quoted(uid.as_str()));
                 }
                 importer.reader.left_out.skipped.push(SkippedEvent { uid, title, reason });
             }
         }
         if entries.len() > MAX_ENTRIES {
-            return Err(Invalid::field("entries", "the limit is 20,000 entries a timeline"));
+            refuse_field!("entries", "the limit is 20,000 entries a timeline");
         }
     }
     Ok((entries.into_values().collect(), importer.reader.left_out))
@@ -130,7 +122,7 @@ impl Importer<'_> {
         texts: &[&ComponentText],
     ) -> Result<Vec<ValidEntry>, Invalid> {
         if texts.len() > MAX_EXCEPTIONS + 1 {
-            return Err(Invalid::new(format!("the limit is {MAX_EXCEPTIONS} events with one UID")));
+            refuse!("the limit is {MAX_EXCEPTIONS} events with one UID");
         }
         let parsed: Vec<_> = texts.iter().map(|text| text.parse()).collect();
         let events = parsed
@@ -255,9 +247,7 @@ impl Importer<'_> {
             return Ok(Vec::new());
         }
         if input.rdates.0.len().max(input.overrides.0.len()) > MAX_EXCEPTIONS {
-            return Err(Invalid::new(format!(
-                "the limit is {MAX_EXCEPTIONS} RDATEs and as many overrides"
-            )));
+            refuse!("the limit is {MAX_EXCEPTIONS} RDATEs and as many overrides");
         }
         let mut valid = input.resolve(timeline_zone, &mut self.budget)?;
         // An RDATE that repeats the start adds nothing to a series.
@@ -275,9 +265,7 @@ impl Importer<'_> {
         }
         if !lasting.is_empty() {
             let Ok([series]) = <[Entry; 1]>::try_from(entries) else {
-                return Err(Invalid::new(
-                    "RANGE=THISANDFUTURE on a series with two RRULEs has no one meaning",
-                ));
+                refuse!("RANGE=THISANDFUTURE on a series with two RRULEs has no one meaning");
             };
             entries = self.change_from_there_on(series, &start, &lasting)?;
         }

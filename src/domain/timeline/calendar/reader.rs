@@ -12,15 +12,9 @@ use super::{
     zones::FileZones,
 };
 use crate::domain::{
-    EntryId, Instant, Invalid, JsonObject, TimeOfDay, When,
-    timeline::{
-        entry_input::{EntryInput, OverrideInput},
-        recurrence::rule::{Rule, authors_date},
-    },
-    wire::{
-        input::{Object, Text, Whole},
-        invalid::InField,
-    },
+    EntryId, EntryInput, InField, Instant, Invalid, JsonObject, Object, Rule, Text, TimeOfDay,
+    When, Whole, refuse,
+    timeline::{entry_input::OverrideInput, recurrence::rule::authors_date},
 };
 
 pub struct EventReader<'a> {
@@ -58,9 +52,7 @@ impl EventReader<'_> {
         id: EntryId,
     ) -> Result<(EntryInput, Vec<Rule>), Invalid> {
         if event.has("EXRULE") {
-            return Err(Invalid::new(
-                "EXRULE, which RFC 5545 dropped, is not supported; use EXDATE",
-            ));
+            refuse!("EXRULE, which RFC 5545 dropped, is not supported; use EXDATE");
         }
         let (start, mut input) = (event.start()?, self.single(event, None, id)?);
         let rules =

@@ -4,16 +4,8 @@
 use std::collections::BTreeSet;
 
 use crate::domain::{
-    Duration, Entry, EntryId, Instant, Invalid, TimeOfDay,
-    timeline::{
-        entry::UnmovedOverrides,
-        entry_input::MAX_EXCEPTIONS,
-        range::Order,
-        recurrence::{
-            Budget,
-            rule::{Rule, Until},
-        },
-    },
+    Budget, Duration, Entry, EntryId, Instant, Invalid, Order, Rule, TimeOfDay, refuse,
+    timeline::{entry::UnmovedOverrides, entry_input::MAX_EXCEPTIONS, recurrence::rule::Until},
 };
 
 /// Two endless rules are kept apart for this long: 90 years.
@@ -54,9 +46,7 @@ pub fn with_other_rule(
         return Ok(None);
     }
     if entry.exdates.len() > MAX_EXCEPTIONS {
-        return Err(Invalid::new(format!(
-            "its RRULEs share more than {MAX_EXCEPTIONS} occurrences; join them into one"
-        )));
+        refuse!("its RRULEs share more than {MAX_EXCEPTIONS} occurrences; join them into one");
     }
     Ok(Some(entry))
 }
@@ -95,9 +85,9 @@ pub fn cut(
 /// The series with its first occurrence changed to `first`, and the others moved as far on the wall clock.
 pub fn moved_like(mut series: Entry, first: Entry, budget: &mut Budget) -> Result<Entry, Invalid> {
     if first.all_day != series.all_day {
-        return Err(Invalid::new(
-            "RANGE=THISANDFUTURE cannot change between dates and times; split the series in two",
-        ));
+        refuse!(
+            "RANGE=THISANDFUTURE cannot change between dates and times; split the series in two"
+        );
     }
     let zone = series.zone();
     let by = Duration(

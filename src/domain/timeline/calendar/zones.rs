@@ -13,10 +13,7 @@ use super::{
     file_zone::FileZone,
     names::ZONE_PARAMETER,
 };
-use crate::domain::{
-    Instant, Invalid, When, Zone, time::zone::EntryZone, timeline::recurrence::Budget,
-    wire::invalid::quoted,
-};
+use crate::domain::{Budget, EntryZone, Instant, Invalid, When, Zone, quoted};
 
 enum NamedZone {
     Known(Zone),

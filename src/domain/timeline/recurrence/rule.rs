@@ -15,12 +15,8 @@ use super::{
     pattern::{Frequency, Pattern},
 };
 use crate::domain::{
-    Instant, Invalid, Zone,
-    wire::{
-        input::{deserialize_from_text, serialize_as_text},
-        invalid::quoted,
-        stored::{Stored, stored_text},
-    },
+    Instant, Invalid, Stored, Zone, deserialize_from_text, quoted, refuse, serialize_as_text,
+    wire::stored::stored_text,
 };
 
 const MAX_COUNT: u32 = 100_000;
@@ -170,7 +166,7 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         if text.len() > 1024 {
-            return Err(Invalid::new("the limit is 1,024 characters"));
+            refuse!("the limit is 1,024 characters");
         }
         let rule = Self::read(text)?;
         if rule.count().is_some_and(|count| count > MAX_COUNT) {

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use jiff::civil::DateTime;
 
 use super::{Budget, rule::Rule};
-use crate::domain::{Instant, Invalid, Zone, timeline::range::Order};
+use crate::domain::{Instant, Invalid, Order, Zone, refuse};
 
 const DAY_MS: i64 = 86_400_000;
 
@@ -74,7 +74,7 @@ impl Series<'_> {
     /// The first wall time from the start on that fits the rule. A rule that has none is refused.
     pub fn first_match(&self, budget: &mut Budget) -> Result<DateTime, Invalid> {
         if self.until_ms() < self.first.ms() {
-            return Err(Invalid::new("the rule's UNTIL is before the entry starts"));
+            refuse!("the rule's UNTIL is before the entry starts");
         }
         self.rule
             .first(self.wall, 1, budget)?

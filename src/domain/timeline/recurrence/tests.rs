@@ -7,7 +7,7 @@ use jiff::{
 };
 
 use super::{Budget, rule::Rule, series::Series};
-use crate::domain::{Zone, timeline::range::Order};
+use crate::domain::{Order, Zone};
 
 const NAMES: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 

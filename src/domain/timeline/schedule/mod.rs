@@ -14,14 +14,8 @@ use std::{
 
 use super::schedule_item::ScheduleItem;
 use crate::domain::{
-    Date, Entry, Instant, Zone,
-    time::wall_clock::WallClock,
-    timeline::{
-        head::TimelineHead,
-        programme::Programme,
-        range::{Order, Position, Range},
-        template::Template,
-    },
+    Date, Entry, Instant, Order, Position, Range, Template, TimelineHead, Zone,
+    time::wall_clock::WallClock, timeline::programme::Programme,
 };
 
 /// In any zone and with any day start, a day's times are on UTC dates no further than this from it.

@@ -7,16 +7,15 @@ use serde_json::{Value, json};
 
 use super::Schedule;
 use crate::domain::{
-    Entry, EntryId, Instant, UserTime,
+    Entry, EntryId, Instant, Limit, Order, Range, Template, TemplateVersion, TimelineHead,
+    UserTime,
     clock::now::tests::{changed_to, frozen},
     time::day::Days,
     timeline::{
-        head::TimelineHead,
         pause::{PauseInput, ResumeInput},
-        range::{Order, Range},
-        template::{Template, TemplateInput, TemplateVersion},
+        template::TemplateInput,
     },
-    wire::{json::to_json, page::Limit},
+    to_json,
 };
 
 const ZONES: [&str; 8] = [

@@ -11,7 +11,7 @@ use crate::{
         delivery::{attempt::Answer, log::DeliveryStatus},
     },
     error::Result,
-    store::postgres::{Postgres, column},
+    store::{Postgres, column},
 };
 
 /// How long after its instance has died a queue is taken up by another.
@@ -150,7 +150,7 @@ impl Queues {
         let query =
             query.bind(column(keys, |it| &it.user_id)).bind(column(keys, |it| it.webhook_id));
         let until = Instant::now().plus_ms(CLAIM_MS);
-        self.postgres.execute(query.bind(self.holder).bind(until)).await.map(drop)
+        self.postgres.execute(query.bind(self.holder).bind(until)).await
     }
 
     /// Saves `outcomes`, and gives back the queues `given_back`, each dealt with through a `seq`. Most are
@@ -186,7 +186,7 @@ impl Queues {
                   set_config('synchronous_commit', 'off', true)
              WHERE q.user_id = done.user_id AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
-        self.postgres.execute(query.bind(Instant::now())).await.map(drop)
+        self.postgres.execute(query.bind(Instant::now())).await
     }
 
     pub async fn backlog(&self) -> Result<Backlog> {

@@ -6,7 +6,7 @@ use sqlx::FromRow;
 
 use super::scripts::{FILL, RESERVE, keys};
 use crate::{
-    domain::{Instant, RefType, UserId, wire::json::to_json},
+    domain::{Instant, RefType, UserId, to_json},
     store::{
         Store,
         cache::{StampedLink, TOKEN_TTL_MS},

@@ -12,11 +12,11 @@ pub use self::{
 };
 use super::slice::{self, EntryFilter, Slice, least_recurring_score};
 use crate::{
-    domain::{RefType, UserId, timeline::range::Order},
+    domain::{Order, RefType, UserId},
     error::Result,
     store::{
-        Store,
-        cache::{self, Cacheable, Freshness, Read, Source, StampedLink},
+        Freshness, Read, Source, Store,
+        cache::{self, Cacheable, StampedLink},
     },
 };
 
