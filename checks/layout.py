@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import count
 from pathlib import Path
 
 Module = tuple[str, ...]
@@ -14,10 +14,8 @@ COMMENT_OR_LITERAL = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 USE = re.compile(r"\b(pub(?:\([^)]*\))? )?use ([\w:]+[^;]*);")
-# The type that gets the methods, in `impl<T> Type<T> {` or `impl Trait for Type {`.
-IMPL = re.compile(
-    r"^\s*impl\b(?:<[^{;]*?>(?= ))?\s+(?:([\w:]+)[^{;]*?\sfor\s+)?([\w:]+)", re.MULTILINE
-)
+# What follows `impl` and its own type parameters, up to the body.
+IMPL = re.compile(r"^ *impl\b(?:<(?:[^<>]|<[^<>]*>)*>)?\s([^{;]+)\{", re.MULTILINE)
 DEFINITION = re.compile(r"\b(?:struct|enum|trait) (\w+)")
 
 
@@ -91,7 +89,7 @@ class Crate:
             for other in used:
                 # A folder's own `mod.rs` counts as one of its files.
                 a, b = (*module, "mod"), (*other, "mod")
-                depth = next(index for index, pair in enumerate(zip(a, b)) if pair[0] != pair[1])
+                depth = next(index for index in count() if a[index] != b[index])
                 graphs.setdefault(a[:depth], {}).setdefault(a[depth], set()).add(b[depth])
         found = []
         for folder, graph in sorted(graphs.items()):
@@ -101,4 +99,38 @@ class Crate:
                 found.append(
                     " uses ".join("/".join((*folder, it)) for it in reversed(error.args[1]))
                 )
+        return found
+
+    def upward_uses(self, floors: list[list[str]]) -> list[str]:
+        """`floors` go from the top down, and each lists folders and files such as `store/cache`.
+        A module is on the floor that names it most exactly."""
+        levels = {tuple(name.split("/")): level for level, it in enumerate(floors) for name in it}
+
+        def level(module: Module) -> int:
+            named = [module[:length] for length in range(len(module), 0, -1)]
+            floor = next((levels[it] for it in named if it in levels), None)
+            if floor is None and module:
+                raise LookupError(f"{'/'.join(module)} is on no floor")
+            return floor or 0
+
+        return sorted(
+            f"{'/'.join(module)} uses {'/'.join(other)}"
+            for module, used in self.uses.items()
+            for other in used
+            if level(other) < level(module)
+        )
+
+    def foreign_methods(self) -> list[str]:
+        """A method can be called with no import of its file, which would hide that use. So methods
+        must be in the file of their type, of their trait, or of a type that the trait converts."""
+        found = []
+        for module, code in sorted(self.code.items()):
+            defined = set(DEFINITION.findall(code))
+            for header in IMPL.findall(code):
+                trait, _, target = " ".join(header.split(" where ")[0].split()).rpartition(" for ")
+                target = target.split("<")[0].strip()
+                # A macro's `$type` is a type of the file that calls it.
+                names = {*re.findall(r"\w+", trait), target}
+                if not target.startswith("$") and defined.isdisjoint(names):
+                    found.append(f"{'/'.join(module)} gives methods to {target}")
         return found

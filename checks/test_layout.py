@@ -1,73 +1,141 @@
-"""The layers of src/ hold, and no two of its modules import each other."""
+"""The source has the layout that docs/architecture.md describes."""
 
 import re
 
+import pytest
+
 from conftest import ROOT
+from layout import Crate
+
+CRATE = Crate(ROOT / "src")
+
+# From the top down. Nothing uses a floor above its own.
+FLOORS = [
+    ["main", "commands"],
+    ["serve", "demo", "local"],
+    ["api"],
+    ["delivery"],
+    ["write"],
+    ["store"],
+    # These know no subject.
+    ["store/cache", "store/document"],
+    ["store/postgres", "store/redis"],
+    ["error", "logging", "metrics", "config", "coalesce", "supervisor"],
+    ["domain"],
+]
 
 
-def paths(tree, prefix=()):
-    """The paths in a `use` tree such as `a::{b, c::d}`."""
-    head, brace, rest = tree.partition("{")
-    prefix += tuple(name for name in re.findall(r"\w+", head) if name != "self" or not prefix)
-    if not brace:
-        return [prefix]
-    found, depth, part = [], 0, ""
-    for character in rest[: rest.rindex("}")] + ",":
-        depth += (character == "{") - (character == "}")
-        if character == "," and depth == 0:
-            found += paths(part, prefix) if part.strip() else []
-            part = ""
-        else:
-            part += character
-    return found
-
-
-def read_imports():
-    """For each module, the modules that define what it imports."""
-    used, exported = {}, {}
-    for file in (ROOT / "src").rglob("*.rs"):
-        parts = file.relative_to(ROOT / "src").with_suffix("").parts
-        module = tuple(part for part in parts if part not in ("mod", "lib"))
-        starts = {"crate": (), "self": module, "super": module[:-1]}
-        used[module] = []
-        for public, tree in re.findall(r"^(pub )?use ([^;]+);", file.read_text(), re.MULTILINE):
-            for path in (starts[it[0]] + it[1:] for it in paths(tree) if it[0] in starts):
-                if public:
-                    exported[module + path[-1:]] = path
-                else:
-                    used[module].append(path)
-
-    def home(path):
-        while path in exported:
-            path = exported[path]
-        return path if path in used else home(path[:-1])
-
-    return {module: {home(path) for path in used[module]} - {module} for module in used}
-
-
-IMPORTS = read_imports()
-PAIRS = [("::".join(module), "::".join(other)) for module in IMPORTS for other in IMPORTS[module]]
-
-
-def used_by(folder):
-    inside = [other for module, other in PAIRS if module.startswith(folder)]
+def used_outside(*folder):
+    inside = [module for module in CRATE.uses if module[: len(folder)] == folder]
     assert inside
-    return {other for other in inside if not other.startswith(folder)}
+    return {"/".join(other) for it in inside for other in CRATE.uses[it] if other not in inside}
 
 
-def test_no_two_modules_import_each_other():
-    assert [pair for pair in PAIRS if pair[::-1] in PAIRS] == []
+def folders_with(pattern):
+    return {module[0] for module, code in CRATE.code.items() if re.search(pattern, code)}
 
 
-def test_each_layer_uses_only_those_below_it():
-    assert used_by("domain") == set()
-    assert not any(module.startswith("api") for module in used_by("store"))
-    for file in (ROOT / "src/api").rglob("*.rs"):
-        assert not re.search(r"\b(sqlx|redis)::", file.read_text()), file
+def test_no_files_or_folders_use_each_other_in_a_circle():
+    assert CRATE.circles() == []
 
 
-def test_the_cache_knows_no_subject():
-    allowed = (
-        r"store::(postgres|redis|document|error|workers)|domain(::id|$)|config|metrics|logging"
-    )
-    assert [module for module in used_by("store::cache") if not re.match(allowed, module)] == []
+def test_no_import_points_up():
+    assert CRATE.upward_uses(FLOORS) == []
+
+
+def test_no_file_gives_methods_to_a_type_from_elsewhere():
+    assert CRATE.foreign_methods() == []
+
+
+def test_the_rules_and_the_supervisor_use_nothing_else_of_ours():
+    assert used_outside("domain") == used_outside("supervisor") == set()
+    assert "domain" not in folders_with(r"\b(async|tokio)\b")
+
+
+@pytest.mark.parametrize("folder", ["cache", "postgres", "redis"])
+def test_the_servers_and_the_cache_know_no_subject(folder):
+    rules = {it for it in used_outside("store", folder) if it.startswith("domain")}
+    assert rules <= {"domain", "domain/id", "domain/time/instant", "domain/wire/page"}
+
+
+def test_only_the_store_reaches_postgres_and_redis_and_it_reaches_nothing_else():
+    # `domain` only says how its types are read from a row.
+    assert folders_with(r"\bsqlx::") == {"store", "domain"}
+    assert folders_with(r"\bsqlx::(query|Executor)|\buse (deadpool_)?redis\b") == {"store"}
+    assert "store" not in folders_with(r"\b(reqwest|hyper|axum)\b")
+
+
+@pytest.fixture
+def crate(tmp_path):
+    """Makes a crate from the text of each file, with an empty `mod.rs` wherever none is given."""
+
+    def crate(files):
+        for name, text in {"lib": "", **files}.items():
+            file = tmp_path / f"{name}.rs"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if file.parent != tmp_path:
+                (file.parent / "mod.rs").touch()
+            file.write_text(text)
+        return Crate(tmp_path)
+
+    return crate
+
+
+CIRCLES = {
+    "four siblings": {
+        "x/a": "use super::b::B;",
+        "x/b": "use crate::x::{c::{self, C}};",
+        "x/c": "fn f() { super::d::g() }",
+        "x/d": "use super::a as first;",
+    },
+    "three folders, by different files": {
+        "x/a": "use crate::y::a::A;",
+        "y/a": "",
+        "y/b": "use crate::z::a::A;",
+        "z/a": "",
+        "z/b": "use crate::x::b::B;",
+        "x/b": "",
+    },
+    "through a re-export": {
+        "x/mod": "pub use self::a::A;",
+        "x/a": "use super::b::B;",
+        "x/b": "use crate::x::A;",
+    },
+    "a file and its folder's mod.rs": {"x/mod": "fn f() { a::g() }", "x/a": "use super::f;"},
+    "a use inside a function": {"a": "fn f() { use crate::b::B; }", "b": "use crate::a::*;"},
+}
+
+
+@pytest.mark.parametrize("case", CIRCLES)
+def test_a_circle_is_noticed(crate, case):
+    assert len(crate(CIRCLES[case]).circles()) == 1
+
+
+def test_comments_text_and_unit_tests_make_no_circle(crate):
+    quiet = '// crate::a\nconst A: &str = "crate::a";\n#[cfg(test)]\nmod tests { use crate::a::A; }'
+    assert crate({"a": "use crate::b::B;", "b": quiet}).circles() == []
+
+
+def test_an_upward_import_and_a_file_on_no_floor_are_noticed(crate):
+    found = crate({"x/a": "", "x/b": "use super::a::A;", "y": "use crate::x::b::B;"})
+    assert found.upward_uses([["y"], ["x"], ["x/b"]]) == ["x/b uses x/a"]
+    assert found.upward_uses([["x"], ["y"]]) == ["y uses x/b"]
+    with pytest.raises(LookupError, match="y is on no floor"):
+        found.upward_uses([["x"]])
+
+
+@pytest.mark.parametrize(
+    ("code", "is_foreign"),
+    [
+        ("impl Store {}", True),
+        ("impl<'a, T: Into<Own>> crate::Store<'a, T> {}", True),
+        ("impl Store<Own> {}", True),
+        ("type Alias = Store;\nimpl Alias {}", True),
+        ("impl Default for Store {}", True),
+        ("impl<T> Own<T> where T: Clone {}", False),
+        ("impl From<Own> for Store {}", False),
+        ("trait Extra {}\nimpl Extra for Store {}", False),
+    ],
+)
+def test_methods_on_a_type_from_elsewhere_are_noticed(crate, code, is_foreign):
+    assert bool(crate({"a": f"struct Own;\n{code}"}).foreign_methods()) == is_foreign
