@@ -9,7 +9,7 @@ pub fn freeze(client: &Client, user: &str, at: &str) {
     client.put(&format!("{user}/offset"), json!({"at": at, "rate": 0})).ok();
 }
 
-fn pick<const N: usize>(json: &Value, fields: [&str; N]) -> Value {
+pub fn pick<const N: usize>(json: &Value, fields: [&str; N]) -> Value {
     fields.iter().map(|field| json[field].clone()).collect()
 }
 
@@ -122,6 +122,33 @@ fn advances_follow_the_users_calendar_and_enter_the_history() {
             advanced["from"],
             advanced["to"]
         ])
+    );
+}
+
+#[test]
+fn the_clocks_history_has_only_the_writes_that_changed_it() {
+    let app = App::start();
+    let ahead = json!({"offsetMs": 5000, "expiry": {"idleSeconds": 600}});
+    app.put("u", json!({"offset": ahead})).ok();
+    app.post("u/offset/touch", "").ok();
+    app.put("u/context", json!({"timeZone": "UTC"})).ok();
+    app.put("u", json!({"context": {"timeZone": "UTC"}})).ok();
+    app.put("u", json!({"context": {"timeZone": "Asia/Seoul"}})).ok();
+    app.put("/v1/clocks/c", json!({"userIds": ["u", "v"]})).ok();
+    app.delete("/v1/clocks/c").no_content();
+
+    let writes = ["leave", "join", "set", "set", "set", "touch", "set"];
+    assert_eq!(app.get("u/history").each("action"), writes);
+    let changes = app.all("u/offset/history?limit=1");
+    let offset_ms = |change: &serde_json::Value, end: &str| {
+        let ms = |field: &str| change[field].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+        ms(end).as_millisecond() - ms("at").as_millisecond()
+    };
+    let shown =
+        changes.iter().map(|it| json!([it["action"], offset_ms(it, "from"), offset_ms(it, "to")]));
+    assert_eq!(
+        shown.collect::<Vec<_>>(),
+        [json!(["set", 0, 0]), json!(["reset", 5000, 0]), json!(["set", 0, 5000])]
     );
 }
 

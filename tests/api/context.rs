@@ -106,7 +106,8 @@ fn erasing_leaves_nothing_of_that_user_and_all_of_the_others() {
 
     app.delete("gone").no_content();
     assert_eq!(app.servers.keys("*gone*"), [""; 0]);
-    for table in ["contexts", "offsets", "history", "timelines", "entries", "idempotency"] {
+    let moves = "history WHERE changes_clock";
+    for table in ["contexts", "offsets", moves, "timelines", "entries", "idempotency"] {
         assert_eq!(app.servers.count(table), 1, "{table}");
     }
     assert_eq!(read_all("gone"), read_all("never-seen"));

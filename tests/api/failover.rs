@@ -95,6 +95,22 @@ fn instances_follow_a_sentinel_failover() {
 }
 
 #[test]
+fn a_pooled_connection_that_lands_on_another_redis_is_refused() {
+    let servers = Servers::start();
+    let (other, spare) = (servers.instance(&[]), SpareRedis::beside(&servers));
+    write(&other, 1);
+    settles_on(&other, 1);
+    eventually("the outbox is empty", || servers.count("outbox") == 0);
+    let strayed = servers.node(&[]);
+    settles_on(&strayed, 1);
+    assert_eq!(strayed.metric("redis_connections"), 2, "a write must open another");
+    strayed.redis.lead_to(spare.redis.port);
+    write(&strayed, 2);
+    settles_on(&other, 2);
+    assert!(strayed.log().contains("different servers"));
+}
+
+#[test]
 fn a_connection_that_lands_on_a_standby_is_refused() {
     let servers = Servers::start();
     let (strayed, other) = (servers.node(&[]), servers.instance(&[]));
@@ -180,4 +196,27 @@ fn a_redis_that_cannot_do_the_job_says_what_is_missing() {
         servers.redis::<()>(&["ACL", "SETUSER", "default", "+@all"]);
         eventually("it is back", || instance.get("/readyz").ok()["redisProblem"].is_null());
     }
+}
+
+#[test]
+fn a_redis_that_refuses_what_the_pool_sends_is_not_used() {
+    let servers = Servers::start();
+    let node = servers.node(&[]);
+    for command in ["UNWATCH", "PING"] {
+        servers.redis::<()>(&["ACL", "SETUSER", "default", "+@all", &format!("-{command}")]);
+        node.redis.switch_to(servers.redis.port);
+        let problem = format!("it refuses the command {command}");
+        eventually("it is named", || node.get("/readyz").ok()["redisProblem"] == *problem);
+    }
+}
+
+#[test]
+fn writes_give_their_connections_back_to_the_pool() {
+    let servers = Servers::start();
+    let instance = servers.instance(&[]);
+    for marker in 1..=20 {
+        write(&instance, marker);
+    }
+    // Two for reads, one for the writes, and perhaps one for a sweep that met a write.
+    assert!((3..=4).contains(&instance.metric("redis_connections")));
 }

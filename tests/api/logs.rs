@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{App, Instance, Link, Servers, Towards, eventually};
+use crate::{
+    clock::{freeze, pick},
+    deliveries::put_entry,
+    harness::{App, Instance, Link, Receiver, Servers, Towards, eventually},
+};
 
 const JSON: (&str, &str) = ("TIMEMACHINE_LOG_FORMAT", "json");
 const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
@@ -37,6 +41,28 @@ fn requests_are_logged_under_their_id_and_without_their_user() {
     let series =
         r#"http_requests_total{method="PUT",route="/v1/users/{userId}/context",status="200"}"#;
     assert_eq!(app.metric(series), 1);
+}
+
+#[test]
+fn a_line_has_the_fields_of_its_request_its_write_and_its_attempt() {
+    let app = App::with(&[JSON, ("RUST_LOG", "timemachine=debug")]);
+    let receiver = Receiver::accepting().subscribe(&app, "app", json!({}));
+    freeze(&app, "secret-user", "2027-03-01");
+    put_entry(&app, "secret-user", "e", "2027-03-02");
+    let client = app.header("x-request-id", "r1");
+    client.post("secret-user/offset/advance", json!({"by": "P2D", "deliver": "step"})).ok();
+    app.header("x-request-id", "r2").get("secret-user/now").ok();
+
+    let committed = lines(&app, "committed").pop().unwrap();
+    assert_eq!(pick(&committed, ["id", "write"]), json!(["r1", "clock"]));
+    let [attempted] = &lines(&app, "attempted")[..] else { panic!("{}", app.log()) };
+    assert_eq!(
+        pick(attempted, ["webhook", "delivery", "attempt", "id"]),
+        json!(["app", receiver.calls()[0].id(), 1, null])
+    );
+    let read = lines(&app, "request").pop().unwrap();
+    assert_eq!(pick(&read, ["id", "route"]), json!(["r2", "/v1/users/{userId}/now"]));
+    assert!(!app.log().contains("secret-user"));
 }
 
 #[test]

@@ -86,9 +86,14 @@ impl Proxy {
         )
     }
 
-    /// Cuts the connections, and leads new ones to another server.
-    pub fn switch_to(&self, upstream: u16) {
+    /// Leads new connections to another server.
+    pub fn lead_to(&self, upstream: u16) {
         self.shared.state().upstream = upstream;
+    }
+
+    /// The same, and cuts those that are open.
+    pub fn switch_to(&self, upstream: u16) {
+        self.lead_to(upstream);
         self.set(Link::Cut);
         self.set(Link::Open);
     }
