@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from against import against
 from bounds import bounds
 from clocks import clocks
 from deliveries import burst, idle, large_burst, steady, stepping
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=2, help="of each run")
     parser.add_argument("--scale", type=float, default=1, help="a fraction of the user counts")
     parser.add_argument("--chart", type=Path, help="write the chart of `reads` to this SVG file")
+    parser.add_argument("--against", type=Path, help="only compare with this other release build")
     arguments = parser.parse_args()
     parts: dict[str, Callable[[Bench, Rig], None]] = {
         "reads": partial(reads, chart=arguments.chart),
@@ -48,9 +50,12 @@ def main() -> None:
         parser.error(f"the parts are {', '.join(parts)}")
     if not 0 < arguments.scale <= 1:
         parser.error("--scale is above 0 and at most 1")
+    bench = Bench(arguments.rounds, arguments.seconds, arguments.scale)
+    if arguments.against:
+        against(bench, arguments.against)
+        return
     for name in arguments.parts or parts:
         print(f"\n{name}", flush=True)
-        bench = Bench(arguments.rounds, arguments.seconds, arguments.scale)
         with Rig() as rig:
             if name not in self_seeding:
                 rig.store_users(bench.scaled(USERS), ["context", "offset"])

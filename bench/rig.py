@@ -142,8 +142,9 @@ class Server:
 class Rig(ExitStack):
     """A private Postgres and Redis. Leaving the `with` block stops all that was started."""
 
-    def __init__(self) -> None:
+    def __init__(self, binary: Path = BINARY) -> None:
         super().__init__()
+        self.binary = binary
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.setup = self._timemachine("local", {"TIMEMACHINE_DATA_DIR": str(self.folder)})
         pid_file = (self.folder / "postgres/data/postmaster.pid").read_text().splitlines()
@@ -173,7 +174,7 @@ class Rig(ExitStack):
     def _timemachine(self, command: str, settings: dict[str, str]) -> Server:
         port = free_port()
         listen = {"TIMEMACHINE_LISTEN": f"127.0.0.1:{port}"}
-        server = self._start([BINARY, command], port, listen | settings)
+        server = self._start([self.binary, command], port, listen | settings)
         server.send("GET", "/readyz")
         return server
 
