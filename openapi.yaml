@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: TimeMachine
   description: 'Gives each user of an app their own time: a context (zone, locale, day start), an offset (a virtual clock) and timelines (programmes, reminders, calendars). Once a write is acknowledged, no later read on any instance returns anything older.'
-  version: 0.1.0
+  version: 0.3.0
 paths:
   /v1/users/{userId}/now:
     get:
@@ -4895,7 +4895,7 @@ components:
         version:
           type: string
           examples:
-          - 0.1.0
+          - 0.3.0
     RecurrenceRule:
       type: string
       description: An RFC 5545 recurrence rule, which repeats at most once a minute.

@@ -3,11 +3,13 @@
 import copy
 import json
 import subprocess
+from urllib.parse import quote
 
 import pytest
 import yaml
 
 from conftest import BINARY, ROOT
+from releases.promises import Fact, documented, unlisted
 from releases.record import make_dump
 from releases.replies import is_hit, lasting_part, send
 from releases.seed import TRIAL
@@ -76,6 +78,15 @@ def test_its_data_can_be_written_to(servers, database):
             assert int(response.headers["ETag"].strip('"')) > int(last_version)
 
 
+def test_each_change_of_a_clock_is_in_the_one_history(servers, database):
+    moves = [row.split("|") for row in database.run("SELECT user_id, version FROM offset_history")]
+    assert moves
+    with servers.serve(database) as client:
+        for user, version in moves:
+            history = client.get(f"/v1/users/{quote(user, safe='')}/history?limit=1000").json()
+            assert int(version) in [item["version"] for item in history["items"]]
+
+
 def test_its_migrations_are_unchanged(database):
     def migrate():
         env = environment(DATABASE_URL=database.url)
@@ -88,17 +99,47 @@ def test_its_migrations_are_unchanged(database):
     assert migrate().returncode != 0
 
 
-def test_nothing_in_its_api_has_gone(release):
+@pytest.fixture
+def not_in_changelog(release):
+    version = yaml.safe_load(release("openapi.yaml"))["info"]["version"]
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    return lambda breaks: unlisted(breaks, changelog, since=version)
+
+
+def test_nothing_in_its_api_has_gone(release, not_in_changelog):
     today = yaml.safe_load(subprocess.check_output([BINARY, "openapi"]))
-    assert breaks(yaml.safe_load(release("openapi.yaml")), today) == []
+    assert not_in_changelog(breaks(yaml.safe_load(release("openapi.yaml")), today)) == []
 
 
-def test_no_setting_has_gone_or_changed_its_default(release):
-    assert set(release("settings.txt").splitlines()) - set(settings(BINARY)) == set()
+def test_no_documented_setting_has_gone_or_changed_its_default(release, not_in_changelog):
+    today = {fact.text for fact in settings(BINARY)}
+    assert not_in_changelog(set(release("settings.txt").splitlines()) - today) == []
 
 
-def test_no_typescript_name_has_gone(release):
-    assert set(release("typescript.txt").splitlines()) - set(exported_names(ROOT)) == set()
+def test_no_documented_typescript_name_has_gone(release, not_in_changelog):
+    today = {fact.text for fact in exported_names(ROOT)}
+    assert not_in_changelog(set(release("typescript.txt").splitlines()) - today) == []
+
+
+def test_only_what_the_user_docs_show_is_a_promise(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/settings.md").write_text("| `SIZE` | 16 |\n| `SPEED_LIMIT` | 160 |\n")
+    (tmp_path / "docs/architecture.md").write_text("`SPEED` is 16.\n")
+    shown_by = [["SIZE"], ["SIZE", "16"], ["SIZE", "160"], ["SPEED"], ["SPEED_LIMIT", "16"]]
+    facts = [Fact(" ".join(words), words) for words in shown_by]
+    assert documented(facts, tmp_path) == ["SIZE", "SIZE 16"]
+
+
+def test_a_break_is_accepted_only_if_a_later_version_lists_it():
+    changelog = """
+## 0.10.0
+- **`expiry` and `SIZE` are gone.** Use `rate`.
+## 0.9.0
+- **`SPEED` is gone.**
+"""
+    listed = ["gone: PUT /offset body .expiry .idleSeconds", "SIZE defaults to 16"]
+    others = ["SPEED defaults to 1", "gone: PUT /offset body .rate"]
+    assert unlisted(listed + others, changelog, since="0.9.0") == others
 
 
 def test_the_seed_fills_every_table_for_the_next_release(servers):

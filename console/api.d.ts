@@ -52,13 +52,6 @@ declare namespace Api {
     Offset & Context & Timeline & Omit<Entry, "timeZone"> & { reading: string; entryCount: number }
   >;
 
-  interface ClockChange extends Pick<Write, "at" | "caller" | "reason" | "action" | "version"> {
-    from: string;
-    to: string;
-    rate: number;
-    expiresAt: string | null;
-  }
-
   interface Context {
     timeZone: string;
     locale: string | null;

@@ -41,7 +41,7 @@ packages_of() {
     firefox) echo firefox-esr firefox ;;
     javac) echo default-jdk-headless openjdk ;;
     luacheck) echo lua-check luacheck ;;
-    buildah | chromium | curl | docker-compose | git | jq | nginx | openssl | pgbouncer | shellcheck | webdis | wrk)
+    buildah | chromium | curl | git | jq | nginx | openssl | pgbouncer | shellcheck | webdis | wrk)
       echo "$1" "$1"
       ;;
     *) echo "Add $1 to packages_of in scripts/install.sh." >&2 && return 1 ;;

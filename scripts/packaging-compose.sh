@@ -4,18 +4,10 @@
 
 # Sets `compose` to the command, under a project name that leaves your own containers alone.
 find_compose() {
-  if docker compose version >/dev/null 2>&1; then
-    compose=(docker compose)
-  else
-    need docker-compose
-    compose=(docker-compose)
-  fi
+  compose=(docker compose)
+  "${compose[@]}" version >/dev/null 2>&1 || compose=(docker-compose)
+  "${compose[@]}" version >/dev/null 2>&1 || fail "install Docker Compose 2 or later"
   compose+=(--project-name "timemachine-check-$$")
-  if [[ $("${compose[@]}" version --short) == 1.* ]]; then
-    say "compose: this is Compose 1, which does not know the file's 'name' line; leaving it out"
-    grep -v '^name:' docker-compose.yml >"$work/compose-1.yml"
-    compose+=(--project-directory . --file "$work/compose-1.yml")
-  fi
 }
 
 # Prints NAME=value for each variable that the service would get. Arguments join the environment.

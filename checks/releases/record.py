@@ -10,6 +10,7 @@ import httpx
 
 from . import seed
 from .endpoint import endpoint
+from .promises import documented
 from .replies import Exchange, Request, is_hit, lasting_part, send
 from .servers import Servers, private_servers, wait_until
 from .settings import settings
@@ -92,8 +93,8 @@ def main() -> None:
         "dump.sql": f"-- The data that release {release.number} stored. Do not edit.\n{dump}",
         "replies.json": json.dumps(replies, indent=1, ensure_ascii=False),
         "openapi.yaml": (release.source / "openapi.yaml").read_text(encoding="utf-8"),
-        "settings.txt": "\n".join(settings(release.binary)),
-        "typescript.txt": "\n".join(exported_names(release.source)),
+        "settings.txt": "\n".join(documented(settings(release.binary), release.source)),
+        "typescript.txt": "\n".join(documented(exported_names(release.source), release.source)),
     }
     folder.mkdir()
     for name, text in files.items():

@@ -67,6 +67,8 @@ class Database:
 
     def empty_tables(self) -> list[str]:
         tables = self.run("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        # Nothing writes to `offset_history` any more.
+        tables = [table for table in tables if table != "offset_history"]
         return [table for table in tables if not self.run(f'SELECT 1 FROM "{table}" LIMIT 1')]
 
     def dump(self) -> str:

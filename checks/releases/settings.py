@@ -2,32 +2,29 @@
 
 import re
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
+from .promises import Fact
 from .servers import environment
 
 
-def settings(binary: Path) -> list[str]:
-    """A line for each fact, such as `timemachine serve --listen defaults to 127.0.0.1:8080`."""
-    return sorted(facts(binary, []))
-
-
-def facts(binary: Path, words: list[str]) -> set[str]:
+def settings(binary: Path, command: str = "") -> Iterator[Fact]:
     # A wide terminal, so that no default is broken over lines.
     env = environment(COLUMNS="1000")
-    text = subprocess.check_output([binary, *words, "--help"], env=env, text=True)
-    command = " ".join(["timemachine", *words])
-    found = {command}
-    parts = re.split(r"^ {2,6}(?:(-\w), )?(--[\w-]+)", text, flags=re.MULTILINE)
-    for short, flag, about in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        about, name = " ".join(about.split()), f"{command} {flag}"
-        default = re.search(r"\[default: (.*?)\]", about)
-        found.add(f"{name} defaults to {default[1]}" if default else f"{name} has no default")
-        found.update(f"{name} is also {it}" for it in re.findall(r"\[env: (\w+)", about))
-        found.update([f"{name} is also {short}"] if short else [])
-        for choices in re.findall(r"\[possible values: (.*?)\]", about):
-            found.update(f"{name} accepts {choice}" for choice in choices.split(", "))
+    text = subprocess.check_output([binary, *command.split(), "--help"], env=env, text=True)
+    parts = re.split(r"^ {2,6}(?:-\w, )?(--[\w-]+)", text, flags=re.MULTILINE)
+    for flag, about in zip(parts[1::2], parts[2::2], strict=True):
+        about = " ".join(about.split())
+        # The docs name a setting by its variable, and say how its flag follows from that.
+        for name in re.findall(r"\[env: (\w+)", about) if command else []:
+            yield Fact(f"{name} is {command} {flag}", [name])
+            # One in words, such as "none", is no value.
+            for default in re.findall(r"\[default: (\S+)\]", about):
+                yield Fact(f"{name} defaults to {default}", [name, default])
+            for choices in re.findall(r"\[possible values: (.*?)\]", about):
+                yield from (Fact(f"{name} accepts {it}", [name, it]) for it in choices.split(", "))
     for listing in re.findall(r"^Commands:\n(.*?)\n\n", text, re.MULTILINE | re.DOTALL):
-        for subcommand in set(re.findall(r"^  (\S+)", listing, re.MULTILINE)) - {"help"}:
-            found |= facts(binary, [*words, subcommand])
-    return found
+        for name in set(re.findall(r"^  (\S+)", listing, re.MULTILINE)) - {"help"}:
+            yield Fact(f"{name} is a command", [f"timemachine {name}"])
+            yield from settings(binary, name)

@@ -2,33 +2,25 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from .promises import Fact
 
-def exported_names(project: Path) -> list[str]:
-    """A line for each name, such as `./playwright exports the value test`."""
+
+def exported_names(project: Path) -> Iterator[Fact]:
     package = project / "clients/typescript"
-    found = set()
     for entry, files in json.loads((package / "package.json").read_text())["exports"].items():
-        module = package / files["default"].replace("dist/", "src/")
-        found |= {f"{entry} exports the {name}" for name in exports(module)}
-    schemas = re.findall(
+        for export in exports(package / files["default"].replace("dist/", "src/")):
+            kind, name = export.split()
+            yield Fact(f"{name} is a {kind} of {entry}", [name])
+    [schemas] = re.findall(
         r"^    schemas: \{\n(.*?)^    \};",
         (package / "src/schema.ts").read_text(),
         re.MULTILINE | re.DOTALL,
     )
-    found |= {f'Schemas["{name}"]' for name in re.findall(r"^ {8}(\w+):", schemas[0], re.MULTILINE)}
-    return sorted(found | schema_aliases(package / "src/bodies.ts"))
-
-
-def schema_aliases(module: Path) -> set[str]:
-    """The names that the package adds to the generated ones. Release 1 added none."""
-    if not module.exists():
-        return set()
-    [body] = re.findall(
-        r"^interface Released \{\n(.*?)^\}", module.read_text(), re.MULTILINE | re.DOTALL
-    )
-    return {f'Schemas["{name}"]' for name in re.findall(r"^  (\w+):", body, re.MULTILINE)}
+    for name in re.findall(r"^ {8}(\w+):", schemas, re.MULTILINE):
+        yield Fact(f'Schemas["{name}"] is a type', [f'Schemas["{name}"]'])
 
 
 def exports(module: Path) -> set[str]:

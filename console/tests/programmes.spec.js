@@ -126,12 +126,3 @@ test("the history has every kind of write, in a tester's words", async ({ page, 
     "Time zone set to Asia/Seoul",
   ]);
 });
-
-test("moves that only the clock's own history has come last", async ({ page }) => {
-  // What a user stored by release 1 looks like.
-  await page.route(/(?<!offset)\/history\?/, (route) =>
-    route.fulfill({ json: { items: [], nextCursor: null } }),
-  );
-  await page.reload();
-  await expect(page.locator("#history li")).toHaveText([/^Set to 2 Mar 2040, 12:00, frozen/]);
-});

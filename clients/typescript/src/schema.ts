@@ -1376,7 +1376,7 @@ export interface components {
              * @example 2026f
              */
             tzdb: string;
-            /** @example 0.1.0 */
+            /** @example 0.3.0 */
             version: string;
         };
         /**

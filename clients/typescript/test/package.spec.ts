@@ -41,7 +41,7 @@ test("the packed package runs and type-checks in another project", async () => {
     await install(`./${tarball}`);
     expect(existsSync(join(folder, "node_modules/@playwright"))).toBe(false);
 
-    await run(folder, "node", tsc, ...strict, "app.ts", "released.ts", "backend.ts");
+    await run(folder, "node", tsc, ...strict, "app.ts", "types.ts", "backend.ts");
     const printed = await run(folder, "node", "app.js", baseUrl, KEY, newUser().userId);
     expect(printed).toBe("0 2031-01-01T00:00:00.000Z TimeMachineError");
     expect(await run(folder, "node", "backend.js")).toBe("true");
