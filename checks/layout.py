@@ -15,13 +15,18 @@ COMMENT_OR_LITERAL = re.compile(
 )
 USE = re.compile(r"\b(pub(?:\([^)]*\))? )?use ([\w:]+[^;]*);")
 # What follows `impl` and its own type parameters, up to the body.
-IMPL = re.compile(r"^ *impl\b(?:<(?:[^<>]|<[^<>]*>)*>)?\s([^{;]+)\{", re.MULTILINE)
+IMPL = re.compile(r"(?:^|[]{};])\s*impl\b(?:<(?:[^<>]|<[^<>]*>)*>)?\s([^{;]+)(?=\{)")
+MACRO = re.compile(r"^macro_rules! (\w+) \{(.*?)^\}", re.DOTALL | re.MULTILINE)
+# A path that an attribute gives as text, such as `#[serde(with = "crate::a")]`.
+PATH_AS_TEXT = re.compile(r'\b(\w*with|default|from|into) = "([\w:]+)"')
 DEFINITION = re.compile(r"\b(?:struct|enum|trait) (\w+)")
 
 
 def code_of(file: Path) -> str:
     """Without comments and literals, and without the tests at its end."""
-    code = COMMENT_OR_LITERAL.sub("", file.read_text(encoding="utf-8"))
+    code = COMMENT_OR_LITERAL.sub(
+        "", PATH_AS_TEXT.sub(r"\1 = \2", file.read_text(encoding="utf-8"))
+    )
     return re.split(r"^#\[cfg\(test\)\]\n(?:pub )?mod tests \{", code, flags=re.MULTILINE)[0]
 
 
@@ -73,14 +78,28 @@ class Crate:
         return module
 
     def used_by(self, module: Module) -> set[Module]:
-        """By `use`, or by a path in the code. To re-export a name is not to use it."""
-        code = self.code[module]
+        """By `use`, or by a path in the code. To only re-export a name is not to use it."""
+        imports, code = USE.findall(self.code[module]), USE.sub("", self.code[module])
+        words = set(re.findall(r"\w+", code))
         paths = [
-            path for public, tree in USE.findall(code) if not public for _, path in paths_in(tree)
+            path
+            for public, tree in imports
+            for name, path in paths_in(tree)
+            if not public or name in words
         ]
-        paths += [tuple(it.split("::")) for it in re.findall(r"\w+(?:::\w+)+", USE.sub("", code))]
+        paths += [tuple(it.split("::")) for it in re.findall(r"\w+(?:::\w+)+", code)]
         homes = {self.home(path, module) for path in paths}
         return {home for home in homes if home is not None and home != module}
+
+    def globs(self) -> list[str]:
+        """The modules that import with a `*`, which hides where a name comes from."""
+        return sorted(
+            "/".join(module)
+            for module, code in self.code.items()
+            for _, tree in USE.findall(code)
+            if "*" in tree
+            and any(self.home(path, module) is not None for _, path in paths_in(tree))
+        )
 
     def circles(self) -> list[str]:
         """Among the files and folders of each folder, where a folder stands for all that is in it."""
@@ -123,13 +142,18 @@ class Crate:
     def foreign_methods(self) -> list[str]:
         """A method can be called with no import of its file, which would hide that use. So methods
         must be in the file of their type, of their trait, or of a type that the trait converts."""
+        macros = MACRO.findall("\n".join(self.code.values()))
+        # Those that give methods to the type that they are called with.
+        givers = [name for name, body in macros if IMPL.search(body) and "struct $" not in body]
         found = []
         for module, code in sorted(self.code.items()):
             defined = set(DEFINITION.findall(code))
+            for name, target in re.findall(r"(\w+)!\s*[({[]\s*([\w:]+)", code):
+                if name in givers and target not in defined:
+                    found.append(f"{'/'.join(module)} gives methods to {target}")
             for header in IMPL.findall(code):
                 trait, _, target = " ".join(header.split(" where ")[0].split()).rpartition(" for ")
                 target = target.split("<")[0].strip()
-                # A macro's `$type` is a type of the file that calls it.
                 names = {*re.findall(r"\w+", trait), target}
                 if not target.startswith("$") and defined.isdisjoint(names):
                     found.append(f"{'/'.join(module)} gives methods to {target}")

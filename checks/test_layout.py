@@ -39,6 +39,11 @@ def test_no_files_or_folders_use_each_other_in_a_circle():
     assert CRATE.circles() == []
 
 
+def test_no_import_hides_behind_a_glob(crate):
+    assert CRATE.globs() == []
+    assert crate({"a": "use super::*;", "b": "use std::io::*;"}).globs() == ["a"]
+
+
 def test_no_import_points_up():
     assert CRATE.upward_uses(FLOORS) == []
 
@@ -102,6 +107,8 @@ CIRCLES = {
         "x/b": "use crate::x::A;",
     },
     "a file and its folder's mod.rs": {"x/mod": "fn f() { a::g() }", "x/a": "use super::f;"},
+    "a public use": {"a": "pub(crate) use crate::b::f;\nfn g() { f() }", "b": "use crate::a::g;"},
+    "an attribute": {"a": '#[serde(with = "crate::b")]', "b": "use crate::a::A;"},
     "a use inside a function": {"a": "fn f() { use crate::b::B; }", "b": "use crate::a::*;"},
 }
 
@@ -131,6 +138,9 @@ def test_an_upward_import_and_a_file_on_no_floor_are_noticed(crate):
         ("impl<'a, T: Into<Own>> crate::Store<'a, T> {}", True),
         ("impl Store<Own> {}", True),
         ("type Alias = Store;\nimpl Alias {}", True),
+        ("#[allow(unused)] impl Store {}", True),
+        ("macro_rules! give {\n    ($t:ty) => { impl $t {} };\n}\ngive!(Store);", True),
+        ("macro_rules! give {\n    ($t:ty) => { impl $t {} };\n}\ngive!(Own);", False),
         ("impl Default for Store {}", True),
         ("impl<T> Own<T> where T: Clone {}", False),
         ("impl From<Own> for Store {}", False),

@@ -133,12 +133,12 @@ def test_only_what_the_user_docs_show_is_a_promise(tmp_path):
 def test_a_break_is_accepted_only_if_a_later_version_lists_it():
     changelog = """
 ## 0.10.0
-- **`expiry` and `SIZE` are gone.** Use `rate`.
+- **`PUT /offset expiry` and `SIZE` are gone.** Use `rate`.
 ## 0.9.0
 - **`SPEED` is gone.**
 """
     listed = ["gone: PUT /offset body .expiry .idleSeconds", "SIZE defaults to 16"]
-    others = ["SPEED defaults to 1", "gone: PUT /offset body .rate"]
+    others = ["SPEED defaults to 1", "gone: GET /offset .expiry", "gone: PUT /offset body .rate"]
     assert unlisted(listed + others, changelog, since="0.9.0") == others
 
 

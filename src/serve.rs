@@ -20,13 +20,14 @@ use crate::{
         Store,
         cache::{Loader, outbox::SettledRows, sweep_forever},
         changes::Changes,
+        housekeeping::clear_forever,
         postgres::{Monitor, migrate},
         redis::Redis,
         timeline::index::copy_large_forever,
     },
     supervisor::Supervisor,
     write::{
-        Writer, housekeeping::clear_forever, signals::Signals, template::rollout::roll_out_forever,
+        Writer, signals::Signals, template::rollout::roll_out_forever,
         timeline::rezone::rezone_forever,
     },
 };

@@ -27,7 +27,8 @@ def documented(facts: Iterable[Fact], project: Path) -> list[str]:
 
 
 def unlisted(breaks: Iterable[str], changelog: str, since: str) -> list[str]:
-    """Those that no version after `since` lists. An item lists the names in its bold opening."""
+    """Those that no version after `since` lists. An item lists the names in its bold opening, and
+    one such as `PUT /v1/now userIds` covers only the breaks that have all of its words."""
 
     def numbers(version: str) -> list[int]:
         return [int(part) for part in version.split(".")]
@@ -36,5 +37,10 @@ def unlisted(breaks: Iterable[str], changelog: str, since: str) -> list[str]:
     sections = zip(parts[1::2], parts[2::2], strict=True)
     later = "".join(text for version, text in sections if numbers(version) > numbers(since))
     openings = re.findall(r"^- \*\*(.*?)\*\*", later, re.MULTILINE | re.DOTALL)
-    names = {name for opening in openings for name in re.findall(r"`(.*?)`", opening)}
-    return sorted(it for it in breaks if names.isdisjoint(word.lstrip(".") for word in it.split()))
+    listed = [set(it.split()) for opening in openings for it in re.findall(r"`(.+?)`", opening)]
+
+    def is_listed(complaint: str) -> bool:
+        words = {word.lstrip(".") for word in complaint.split()}
+        return any(name <= words for name in listed)
+
+    return sorted(it for it in breaks if not is_listed(it))

@@ -49,6 +49,10 @@ READS: dict[str, list[str | int]] = {
 }
 
 
+def changes(client: httpx.Client, clock: str, limit: int = 1000) -> list[Any]:
+    return list(client.get(f"{clock}/history?limit={limit}").json()["items"])
+
+
 class Load:
     def __init__(self) -> None:
         self.acknowledged: dict[str, int] = {}
@@ -99,6 +103,10 @@ class Load:
         for name, client in instances.items():
             if client.get(SHARED_CLOCK).json()["offsetMs"] != 1000 * self.advances:
                 raise SystemExit(f"On {name}, an advance was lost or applied twice.")
+            if name == "new" and len(changes(client, SHARED_CLOCK)) != self.advances:
+                raise SystemExit("An advance is missing from the clock's history.")
+            if name == "new" and len(changes(client, f"{USERS[0]}/offset", limit=2)) != 2:
+                raise SystemExit("Other writes took up a page of the clock's history.")
             if not counts[f"{name} hits"]:
                 raise SystemExit(f"{name} served no hits, so its cache was not checked.")
         print(f"{stage}: {', '.join(f'{n} {what}' for what, n in sorted(counts.items()))}")

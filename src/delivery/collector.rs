@@ -94,8 +94,7 @@ async fn collect_batch(writer: &Writer, postgres: &Postgres) -> Result<usize> {
     if !erased.is_empty() {
         watermarks::delete(&mut connection, &erased).await?;
     }
-    // Nothing that is cached has changed, so there is nothing to wait for.
-    enqueue::save(&mut connection, &decisions, now, Instant::ZERO).await?;
+    enqueue::save(&mut connection, &decisions, Some(now), None).await?;
     connection.end(true).await?;
     writer.announce(&decisions);
     Ok(users.len())

@@ -10,7 +10,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     domain::{
-        Instant, Offset, Passing, UserId, UserTime,
+        Instant,
+        MoveKind::Advance,
+        Offset, Passing, UserId, UserTime,
         advance::{Advanced, Destination},
     },
     error::{Error, Result},
@@ -136,7 +138,7 @@ async fn first_step(
     let Some(stop) = stop else { return arrive(tx, &run, time).await };
     let to = time.offset.clone().held_for(id).set_to(stop, time.real)?.written(&tx.revision);
     // Leaves a row in the history in case this instance dies. The last write replaces it.
-    let change = move_to(tx, time, &to, Some(("advance", &time.offset)), Passing::Advance).await?;
+    let change = move_to(tx, time, &to, Some((Advance, &time.offset)), Passing::Advance).await?;
     *held = Some(run);
     Ok(Change { reply: Reply::NotYet, ..change })
 }
@@ -201,7 +203,7 @@ async fn let_go(
     let from = run.before.offset.clone().set_to(run.before.reading(), time.real)?;
     let running = time.offset.clone().at_own_rate(time.real);
     let to = running.set_to(reading, time.real)?.written(&tx.revision);
-    let change = move_to(tx, time, &to, Some(("advance", &from)), Passing::Advance).await?;
+    let change = move_to(tx, time, &to, Some((Advance, &from)), Passing::Advance).await?;
     Ok((to, change))
 }
 

@@ -57,6 +57,7 @@ pub enum HourCycle {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"timeZone": "Asia/Seoul", "locale": "ko-KR", "dayStart": "04:00"})))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct ContextInput {
     #[schema(value_type = Zone)]
     #[serde(default)]
@@ -78,15 +79,12 @@ pub struct ContextInput {
     #[schema(value_type = Option<JsonObject>)]
     #[serde(default)]
     metadata: Patch<JsonObject>,
-    #[serde(default, rename = "userId")]
     #[schema(read_only, value_type = Option<String>)]
-    _user_id: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    user_id: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 impl ContextInput {

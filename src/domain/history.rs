@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use strum::EnumString;
 use utoipa::ToSchema;
 
-use super::{Instant, Offset, Text, clock::offset::Rate, stored};
+use super::{Instant, MoveKind, Offset, Text, clock::offset::Rate, stored};
 
 /// One write.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -80,11 +79,9 @@ pub struct OffsetChange {
 }
 
 /// PUT is `set`, PATCH is `adjust` and DELETE is `reset`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 enum Action {
-    #[strum(serialize = "set", serialize = "join")]
     Set,
     Adjust,
     Advance,
@@ -92,12 +89,19 @@ enum Action {
 }
 
 impl HistoryItem<'_> {
-    /// `None` unless this write changed the user's clock. A touch does not, nor does leaving a shared one.
+    /// `None` unless this write changed the user's clock.
     pub fn offset_change(&self) -> Option<OffsetChange> {
         let (action, before, after) = match &*self.resource {
             "offset" => {
                 let state = |json: Option<&RawValue>| serde_json::from_str(json?.get()).ok();
-                (self.action.parse().ok()?, state(self.before)?, state(self.after)?)
+                let action = match self.action.parse().ok()? {
+                    MoveKind::Set | MoveKind::Join => Action::Set,
+                    MoveKind::Adjust => Action::Adjust,
+                    MoveKind::Advance => Action::Advance,
+                    MoveKind::Reset => Action::Reset,
+                    MoveKind::Touch | MoveKind::Leave => return None,
+                };
+                (action, state(self.before)?, state(self.after)?)
             }
             "user" => self.change_within_user()?,
             _ => return None,

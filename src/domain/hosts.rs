@@ -34,11 +34,8 @@ impl AllowedHosts {
 
     /// For a webhook's URL.
     pub fn check(&self, url: &Url) -> Result<(), Invalid> {
-        let host = format!(
-            "{}:{}",
-            url.host_str().unwrap_or_default(),
-            url.port_or_known_default().unwrap_or(0)
-        );
+        let port = url.port_or_known_default().unwrap_or(0);
+        let host = format!("{}:{port}", url.host_str().unwrap_or_default());
         if self.includes(&host) {
             return Ok(());
         }

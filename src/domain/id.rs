@@ -40,10 +40,8 @@ pub struct Name(Arc<str>);
 impl EntryId {
     pub fn used_twice(&self) -> Invalid {
         let id = quoted(self.as_str());
-        Invalid::field(
-            "id",
-            format!("{id} is used twice; ids must be unique among entries and schedule items"),
-        )
+        let rule = "ids must be unique among entries and schedule items";
+        Invalid::field("id", format!("{id} is used twice; {rule}"))
     }
 
     /// What a calendar file calls one day's occurrence of the schedule item with this id.

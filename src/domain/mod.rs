@@ -23,7 +23,11 @@ pub(crate) use self::wire::{
 };
 pub use self::{
     access::{Caller, Grant},
-    clock::{moves::ClockMove, now::UserTime, offset::Offset},
+    clock::{
+        moves::{ClockMove, MoveKind},
+        now::UserTime,
+        offset::Offset,
+    },
     context::Context,
     delivery::{
         passage::{Passage, Passing},

@@ -97,6 +97,7 @@ pub struct CountedUser<'a> {
 #[schema(examples(json!({
     "context": {"timeZone": "Asia/Seoul"}, "timelines": [{"refType": "trial", "startDate": "today", "days": 30}]
 })))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct UserInput {
     #[schema(value_type = Option<ContextInput>)]
     context: Option<Object<ContextInput>>,
@@ -111,9 +112,8 @@ pub struct UserInput {
     #[schema(value_type = Option<Vec<TimelineInput>>, max_items = 256)]
     #[serde(default)]
     timelines: List<Object<TimelineInput>, MAX_TIMELINES>,
-    #[serde(default, rename = "userId")]
     #[schema(read_only, value_type = Option<String>)]
-    _user_id: ReadOnly,
+    user_id: ReadOnly,
 }
 
 /// A user whose context and clock have passed every check.
@@ -130,11 +130,8 @@ impl UserInput {
     }
 
     pub fn resolve(self, revision: &Revision) -> Result<NewUser, Invalid> {
-        let context = self
-            .context
-            .map(|input| input.0.apply(None, revision))
-            .transpose()
-            .in_field("context")?;
+        let context = self.context.map(|input| input.0.apply(None, revision));
+        let context = context.transpose().in_field("context")?;
         let days = context.as_ref().map(Context::days).unwrap_or_default();
         let copy = |input: Object<OffsetInput>| {
             input.0.apply_as_copy(revision.user.clone(), &days.zone, revision.at)

@@ -44,7 +44,7 @@ async fn select(postgres: &Postgres, users: &[UserId]) -> Result<Documents> {
 
 /// What a context's document remembers of the user's earlier zones.
 pub fn memory_of(context: &Document) -> Result<ZoneMemory> {
-    let (held, earlier) = (context.parse_private(0)?, context.parse_private(1)?);
+    let (held, earlier) = context.parse_private()?;
     Ok(ZoneMemory { held, earlier: earlier.unwrap_or_default() })
 }
 

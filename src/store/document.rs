@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
+use serde_json::from_slice;
 
 use crate::error::{Error, Result};
 
@@ -39,11 +40,13 @@ impl Document {
         Ok((self.version > 0).then(|| serde_json::from_str(json)).transpose()?)
     }
 
-    /// The private part is lines of JSON, any of which may be empty.
-    pub(super) fn parse_private<T: DeserializeOwned>(&self, line: usize) -> Result<Option<T>> {
-        let json =
-            self.private.split(|byte| *byte == b'\n').nth(line).filter(|json| !json.is_empty());
-        Ok(json.map(serde_json::from_slice).transpose()?)
+    /// The two columns that [`Self::with_private`] was given.
+    pub(super) fn parse_private<A: DeserializeOwned, B: DeserializeOwned>(
+        &self,
+    ) -> Result<(Option<A>, Option<B>)> {
+        let mut lines = self.private.split(|byte| *byte == b'\n');
+        let mut next = || lines.next().filter(|json| !json.is_empty());
+        Ok((next().map(from_slice).transpose()?, next().map(from_slice).transpose()?))
     }
 
     /// The body, if anything is stored.

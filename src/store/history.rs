@@ -25,10 +25,18 @@ pub async fn list(
     before: Option<i64>,
     limit: Limit,
 ) -> Result<Page> {
-    let sql = "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
-                                         - octet_length(document) < $4 THEN document END AS document
-               FROM history WHERE user_id = $1 AND version < $2 ORDER BY version DESC LIMIT $3";
-    page(postgres, sql, user, before, limit).await
+    let query = sqlx::query(
+        "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
+                                   - octet_length(document) < $4 THEN document END AS document
+         FROM history WHERE user_id = $1 AND version < $2 ORDER BY version DESC LIMIT $3",
+    );
+    let query = query.bind(user).bind(before.unwrap_or(i64::MAX)).bind(i64::from(limit.to_fetch()));
+    let mut items = Vec::new();
+    for HistoryRow { version, document } in postgres.rows(query.bind(PAGE_BYTES)).await? {
+        let Some(json) = document else { return Ok(Page::cut_short(items)) };
+        items.push(Item { position: version, json });
+    }
+    Ok(Page::new(items, limit))
 }
 
 /// The same for the changes of the user's clock.
@@ -38,34 +46,17 @@ pub async fn list_offset_changes(
     before: Option<i64>,
     limit: Limit,
 ) -> Result<Page> {
-    let sql = "SELECT version, CASE WHEN sum(octet_length(document)) OVER (ORDER BY version DESC)
-                                         - octet_length(document) < $4 THEN document END AS document
-               FROM history WHERE user_id = $1 AND version < $2 AND changes_clock IS NOT FALSE
-               ORDER BY version DESC LIMIT $3";
-    let Page { items: writes, next_cursor } = page(postgres, sql, user, before, limit).await?;
-    let mut items = Vec::new();
-    for json in writes {
+    let query = sqlx::query(
+        "SELECT version AS position, document AS json FROM history
+         WHERE user_id = $1 AND version < $2 AND changes_clock ORDER BY version DESC LIMIT $3",
+    );
+    let query = query.bind(user).bind(before.unwrap_or(i64::MAX));
+    let mut page = postgres.page::<i64>(query, limit).await?;
+    for json in std::mem::take(&mut page.items) {
         let write: HistoryItem = serde_json::from_str(&json)?;
-        items.extend(write.offset_change().as_ref().map(to_json));
+        page.items.extend(write.offset_change().as_ref().map(to_json));
     }
-    Ok(Page { items, next_cursor })
-}
-
-async fn page(
-    postgres: &Postgres,
-    sql: &'static str,
-    user: &UserId,
-    before: Option<i64>,
-    limit: Limit,
-) -> Result<Page> {
-    let query = sqlx::query(sql).bind(user).bind(before.unwrap_or(i64::MAX));
-    let query = query.bind(i64::from(limit.to_fetch())).bind(PAGE_BYTES);
-    let mut items = Vec::new();
-    for HistoryRow { version, document } in postgres.rows(query).await? {
-        let Some(json) = document else { return Ok(Page::cut_short(items)) };
-        items.push(Item { position: version, json });
-    }
-    Ok(Page::new(items, limit))
+    Ok(page)
 }
 
 /// Every write adds its row of the outbox, and nearly every one to the history, so they share a statement.

@@ -1,6 +1,8 @@
 //! Deleting rows that no reply depends on any more. Any number of instances may do so at once.
 
-use super::{Postgres, idempotency};
+use std::{sync::Arc, time::Duration};
+
+use super::{Postgres, Store, idempotency};
 use crate::{
     domain::{Instant, delivery::webhook::LOG_SECONDS},
     error::Result,
@@ -29,7 +31,17 @@ const WATERMARKS: &str = "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM watermarks WHERE collected_ms < $1 AND NOT EXISTS (SELECT FROM webhooks)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 
-pub async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<()> {
+pub async fn clear_forever(store: Arc<Store>, history_days: u16) {
+    let postgres = store.postgres.background_pool();
+    loop {
+        if let Err(error) = delete_old_rows(&postgres, history_days).await {
+            tracing::warn!(%error, "could not clear old rows; trying again in a minute");
+        }
+        tokio::time::sleep(Duration::from_mins(1)).await;
+    }
+}
+
+async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<()> {
     let now = Instant::now();
     for (sql, age_ms) in [
         (HISTORY, i64::from(history_days) * 86_400_000),

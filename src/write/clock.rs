@@ -4,7 +4,9 @@
 use super::{Change, Effect, Reply, SharedWrite, Target, Transaction, WriteRequest, Writer, write};
 use crate::{
     domain::{
-        ClockMove, Instant, Name, Offset, Passing, Revision, UserId, UserTime,
+        ClockMove, Instant,
+        MoveKind::{self, Adjust, Advance, Reset, Set, Touch},
+        Name, Offset, Passing, Revision, UserId, UserTime,
         advance::{Advanced, Deliver, Destination, Landmarks},
         clock::{
             memory::ZoneMemory,
@@ -25,7 +27,7 @@ pub async fn put(writer: &Writer, request: WriteRequest, input: OffsetInput) -> 
     write(writer, request, Target::Clock, async |tx| {
         let time = clock_to_move(tx).await?;
         let to = input.apply(&time.offset, time.zone(), time.real)?.written(&tx.revision);
-        move_to(tx, &time, &to, Some(("set", &time.offset)), Passing::Jump).await
+        move_to(tx, &time, &to, Some((Set, &time.offset)), Passing::Jump).await
     })
     .await
 }
@@ -34,7 +36,7 @@ pub async fn patch(writer: &Writer, request: WriteRequest, patch: OffsetPatch) -
     write(writer, request, Target::Clock, async |tx| {
         let time = clock_to_move(tx).await?;
         let to = patch.apply(&time.offset, time.real)?.written(&tx.revision);
-        move_to(tx, &time, &to, Some(("adjust", &time.offset)), Passing::Edit).await
+        move_to(tx, &time, &to, Some((Adjust, &time.offset)), Passing::Edit).await
     })
     .await
 }
@@ -49,7 +51,7 @@ pub async fn advance(
         let (time, to) = plan_advance(tx, &destination).await?;
         let offset = time.offset.clone().set_to(to, time.real)?.written(&tx.revision);
         let passing = if deliver == Deliver::None { Passing::Jump } else { Passing::Advance };
-        let change = move_to(tx, &time, &offset, Some(("advance", &time.offset)), passing).await?;
+        let change = move_to(tx, &time, &offset, Some((Advance, &time.offset)), passing).await?;
         let advanced = Box::new(Advanced { offset, from: time.reading(), to, deliveries: None });
         Ok(Change { reply: Reply::Advanced { advanced, earlier: 0 }, ..change })
     })
@@ -65,7 +67,7 @@ pub async fn touch(writer: &Writer, request: WriteRequest) -> Result<Document> {
             return Ok(Change::nothing(offset::document(&time.offset)));
         }
         let to = time.offset.clone().written(&tx.revision);
-        move_to(tx, &time, &to, Some(("touch", &time.offset)), Passing::Edit).await
+        move_to(tx, &time, &to, Some((Touch, &time.offset)), Passing::Edit).await
     })
     .await
 }
@@ -73,7 +75,7 @@ pub async fn touch(writer: &Writer, request: WriteRequest) -> Result<Document> {
 pub async fn reset(writer: &Writer, request: WriteRequest) -> Result<Document> {
     write(writer, request, Target::Clock, async |tx| {
         let (time, has_row) = (clock_to_move(tx).await?, tx.records().await?[0].has_offset);
-        let (to, shown) = (time.offset.clone().reset(), Some(("reset", &time.offset)));
+        let (to, shown) = (time.offset.clone().reset(), Some((Reset, &time.offset)));
         match (time.offset.version > 0, to.clock.is_some()) {
             // A member's row says which clock they are on, so it stays.
             (true, true) => {
@@ -134,7 +136,7 @@ pub async fn move_to(
     tx: &mut Transaction,
     time: &UserTime,
     to: &Offset,
-    shown: Option<(&'static str, &Offset)>,
+    shown: Option<(MoveKind, &Offset)>,
     passing: Passing,
 ) -> Result<Change> {
     let mut moves = ClockMove::of_all(&tx.times().await?, to, shown);

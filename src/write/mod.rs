@@ -3,7 +3,6 @@
 
 pub mod clock;
 pub mod context;
-pub mod housekeeping;
 pub mod pipeline;
 mod request;
 pub mod signals;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Budget, ClockMove, Offset, RefType, UserTime, to_json,
+        Budget, ClockMove, MoveKind, Offset, RefType, UserTime, to_json,
         user::{CountedUser, NewUser, UserHead, UserInput},
     },
     error::{Error, Result},
@@ -70,7 +70,7 @@ async fn replace_clock(tx: &mut Transaction, time: &mut UserTime) -> Result<Vec<
         return Ok(Vec::new());
     }
     check_may_move(&tx.request, &before.offset)?;
-    let action = if time.offset.version > 0 { "set" } else { "reset" };
+    let action = if time.offset.version > 0 { MoveKind::Set } else { MoveKind::Reset };
     let shared = Offset { clock: before.offset.clock.clone(), ..time.offset.clone() };
     time.offset = shared.anchored(before.real).written(&tx.revision);
     let mut moves = ClockMove::of_all(&members, &time.offset, Some((action, &before.offset)));
@@ -83,11 +83,11 @@ async fn delete_context_and_timelines(tx: &mut Transaction) -> Result<BTreeMap<R
     let (connection, user) = (&mut tx.connection, &tx.request.user);
     let counts = head::entry_counts(connection, user).await?;
     // One at a time, so that no statement has more than one timeline's entries to delete.
-    for timeline in &counts {
-        head::delete(connection, user, &timeline.ref_type).await?;
+    for ref_type in counts.keys() {
+        head::delete(connection, user, ref_type).await?;
     }
     context::delete(connection, user).await?;
-    Ok(counts.into_iter().map(|it| (it.ref_type, it.entry_count)).collect())
+    Ok(counts)
 }
 
 /// What the history shows of a user, if anything is stored.

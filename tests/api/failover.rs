@@ -108,6 +108,12 @@ fn a_pooled_connection_that_lands_on_another_redis_is_refused() {
     write(&strayed, 2);
     settles_on(&other, 2);
     assert!(strayed.log().contains("different servers"));
+
+    // Alone, it goes on with the connections that it has.
+    drop(other);
+    write(&strayed, 3);
+    settles_on(&strayed, 3);
+    eventually("the outbox is empty", || servers.count("outbox") == 0);
 }
 
 #[test]

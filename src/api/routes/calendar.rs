@@ -8,13 +8,10 @@ use axum::{
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::{
+    App, Body, Code, LARGE, MayRead, MayWrite, Path, Problem, Query, ReadOptions, Result, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Body, LARGE},
-        http::{Code, Path, Problem, Query, ReadOptions, Result, reply},
-        permit::{MayRead, MayWrite},
-    },
     domain::{
         Entry, Flag, Instant, Limit, Order, Range, RefType, TimelineHead, UserTime,
         revision::VersionTag,

@@ -2,13 +2,11 @@
 
 use axum::extract::State;
 
+use super::{
+    App, Json, MayTravelAll, PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of,
+    reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::Json,
-        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
-        permit::MayTravelAll,
-    },
     domain::{
         Name,
         clock::shared::{SharedClock, SharedClockInput},

@@ -8,10 +8,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
-use crate::api::{
-    app::App,
-    http::{Code, Problem, Result},
-};
+use super::{App, Code, Problem, Result};
 
 #[derive(Embed)]
 #[folder = "console/public"]

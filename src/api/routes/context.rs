@@ -4,13 +4,8 @@ use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::{App, Json, MayRead, MayWriteContext, Query, ReadOptions, Result, reply};
 use crate::{
-    api::{
-        app::App,
-        body::Json,
-        http::{Query, ReadOptions, Result, reply},
-        permit::{MayRead, MayWriteContext},
-    },
     domain::{Context, Flag, context::ContextInput},
     error::Error,
     store,

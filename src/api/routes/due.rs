@@ -2,13 +2,8 @@
 
 use axum::extract::State;
 
-use super::entry::RangeQuery;
+use super::{App, MayRead, Problem, Query, ReadOptions, Result, entry::RangeQuery, page_of, reply};
 use crate::{
-    api::{
-        app::App,
-        http::{Problem, Query, ReadOptions, Result, page_of, reply},
-        permit::MayRead,
-    },
     domain::timeline::{range::Bound, replies::DueEntry},
     store::{Read, timeline::query::due},
 };

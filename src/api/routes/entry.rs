@@ -4,13 +4,11 @@ use axum::extract::State;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::{
+    App, Json, LARGE, MayRead, MayWrite, Path, PostBody, Problem, Query, ReadOptions, Result,
+    page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Json, LARGE, PostBody},
-        http::{Path, Problem, Query, ReadOptions, Result, page_of, reply},
-        permit::{MayRead, MayWrite},
-    },
     domain::{
         AnyCase, Cursor, Duration, Entry, EntryId, EntryInput, Flag, Limit, Order, Position,
         RefType,

@@ -14,12 +14,9 @@ use serde::Serialize;
 use tokio::time::sleep;
 use utoipa::ToSchema;
 
+use super::{App, MayListen, Result};
 use crate::{
-    api::{
-        app::App,
-        http::{Result, streams::StreamPermit},
-        permit::MayListen,
-    },
+    api::http::streams::StreamPermit,
     domain::{Date, Instant, RefType, UserId, to_json},
     error,
     store::{

@@ -16,3 +16,17 @@ pub mod template;
 pub mod timeline;
 pub mod user;
 pub mod webhook;
+
+// What the handlers have in common.
+use super::{
+    app::App,
+    body::{Body, Json, LARGE, Nothing, PostBody},
+    http::{
+        Code, PageParameters, PageQuery, Path, Problem, Query, ReadOptions, Result, UsersQuery,
+        page_of, reply,
+    },
+    permit::{
+        MayAdminister, MayListen, MayRead, MayReadAll, MayReplace, MayTravel, MayTravelAll,
+        MayWrite, MayWriteAll, MayWriteContext,
+    },
+};

@@ -4,13 +4,8 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::{App, Code, Json, MayRead, MayReadAll, Problem, Query, ReadOptions, Result, reply};
 use crate::{
-    api::{
-        app::App,
-        body::Json,
-        http::{Code, Problem, Query, ReadOptions, Result, reply},
-        permit::{MayRead, MayReadAll},
-    },
     domain::{Instant, List, UserId, UserTime, When, clock::now::Now, to_json},
     store::clock::time,
 };

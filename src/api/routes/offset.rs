@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use axum::extract::State;
 
+use super::{
+    App, Json, MayRead, MayReadAll, MayTravel, Nothing, PageParameters, PageQuery, PostBody, Query,
+    ReadOptions, Result, UsersQuery, page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Json, Nothing, PostBody},
-        http::{PageParameters, PageQuery, Query, ReadOptions, Result, UsersQuery, page_of, reply},
-        permit::{MayRead, MayReadAll, MayTravel},
-    },
     delivery::step,
     domain::{
         Offset,

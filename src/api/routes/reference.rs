@@ -8,10 +8,7 @@ use axum::{
 };
 use bytes::Bytes;
 
-use crate::api::{
-    app::App,
-    http::{Code, Problem, Result},
-};
+use super::{App, Code, Problem, Result};
 
 const FOR_PHONES: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="stylesheet" href="../console/styles/reference.css"></head>"#;

@@ -4,11 +4,8 @@ use axum::{Json, extract::State, http::header::CONTENT_TYPE, response::IntoRespo
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{
-    api::{app::App, http::Result},
-    domain::TZDB_VERSION,
-    error::Error,
-};
+use super::{App, Result};
+use crate::{domain::TZDB_VERSION, error::Error};
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {

@@ -3,10 +3,9 @@
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    calendar, clock, context, due, entry, events, now, offset, service, template, timeline, user,
-    webhook,
+    App, calendar, clock, context, due, entry, events, now, offset, service, template, timeline,
+    user, webhook,
 };
-use crate::api::app::App;
 
 pub fn all_routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()

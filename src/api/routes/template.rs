@@ -4,13 +4,11 @@ use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::{
+    App, Json, LARGE, MayReadAll, MayWriteAll, Nothing, PageParameters, PageQuery, Path, PostBody,
+    Query, ReadOptions, Result, page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Json, LARGE, Nothing, PostBody},
-        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
-        permit::{MayReadAll, MayWriteAll},
-    },
     domain::{
         Name, Template,
         timeline::template::{Rollout, TemplateInput, TemplateSummary},

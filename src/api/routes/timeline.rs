@@ -2,17 +2,11 @@
 
 use axum::extract::State;
 
-use super::now::AtQuery;
+use super::{
+    App, Code, Json, LARGE, MayRead, MayWrite, PageParameters, PageQuery, Path, PostBody, Problem,
+    Query, ReadOptions, Result, now::AtQuery, page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Json, LARGE, PostBody},
-        http::{
-            Code, PageParameters, PageQuery, Path, Problem, Query, ReadOptions, Result, page_of,
-            reply,
-        },
-        permit::{MayRead, MayWrite},
-    },
     domain::{
         Item, Page, RefType, Timeline,
         timeline::{

@@ -2,13 +2,11 @@
 
 use axum::extract::State;
 
+use super::{
+    App, Json, MayRead, MayReadAll, MayReplace, MayWrite, PageParameters, PageQuery, Query, Result,
+    UsersQuery, page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::Json,
-        http::{PageParameters, PageQuery, Query, Result, UsersQuery, page_of, reply},
-        permit::{MayRead, MayReadAll, MayReplace, MayWrite},
-    },
     domain::{
         Instant, UserTime,
         history::HistoryItem,

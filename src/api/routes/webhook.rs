@@ -4,13 +4,11 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::{
+    App, Json, MayAdminister, MayRead, PageParameters, PageQuery, Path, PostBody, Query,
+    ReadOptions, Result, page_of, reply,
+};
 use crate::{
-    api::{
-        app::App,
-        body::{Json, PostBody},
-        http::{PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of, reply},
-        permit::{MayAdminister, MayRead},
-    },
     domain::{
         AnyCase, Cursor, InField, Limit, Name, Webhook, Zone,
         delivery::{

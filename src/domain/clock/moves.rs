@@ -3,13 +3,26 @@
 use super::{now::UserTime, offset::Offset};
 use crate::domain::{Name, Revision, UserId, quoted};
 
+/// What the history calls a move.
+#[derive(Clone, Copy, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum MoveKind {
+    Set,
+    Adjust,
+    Advance,
+    Touch,
+    Reset,
+    Join,
+    Leave,
+}
+
 /// One user's time before and after a write.
 pub struct ClockMove {
     pub before: UserTime,
     /// Its offset has version 0 if none is to be stored.
     pub after: UserTime,
-    /// What the history calls it, and the clock that it shows the move starting from.
-    pub shown: Option<(&'static str, Offset)>,
+    /// What the history shows: its kind, and the clock that it starts from.
+    pub shown: Option<(MoveKind, Offset)>,
 }
 
 impl ClockMove {
@@ -17,7 +30,7 @@ impl ClockMove {
     pub fn of_all(
         members: &[UserTime],
         to: &Offset,
-        shown: Option<(&'static str, &Offset)>,
+        shown: Option<(MoveKind, &Offset)>,
     ) -> Vec<Self> {
         let of_member = |before: &UserTime| Self {
             after: before.with_clock(to.for_user(before.user())),
@@ -41,7 +54,9 @@ impl ClockMove {
             let (user, first) = (before.user(), everyone[0].offset.for_user(before.user()));
             let (action, offset, clock) = match (members.contains(user), &before.offset.clock) {
                 (true, _) if wanted.contains(user) => continue,
-                (true, _) => ("leave", before.offset.clone().at_own_rate(revision.at), None),
+                (true, _) => {
+                    (MoveKind::Leave, before.offset.clone().at_own_rate(revision.at), None)
+                }
                 (false, Some(other)) => {
                     let user = quoted(user.as_str());
                     return Err(format!(
@@ -50,9 +65,9 @@ impl ClockMove {
                 }
                 // A stepping advance of one user's own clock does not carry over to a shared one.
                 (false, None) if members.is_empty() => {
-                    ("join", first.at_own_rate(revision.at), Some(name.clone()))
+                    (MoveKind::Join, first.at_own_rate(revision.at), Some(name.clone()))
                 }
-                (false, None) => ("join", first, Some(name.clone())),
+                (false, None) => (MoveKind::Join, first, Some(name.clone())),
             };
             let offset = Offset { clock, ..offset.anchored(revision.at) }.copied(revision);
             let (after, shown) = (before.with_clock(offset), Some((action, before.offset.clone())));

@@ -22,19 +22,17 @@ pub struct SharedClock {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"userIds": ["qa-patient", "qa-carer"]})))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct SharedClockInput {
     /// A new clock takes the first one's offset.
     #[schema(value_type = Vec<UserId>, min_items = 2, max_items = 100)]
     user_ids: List<UserId, 100>,
-    #[serde(default, rename = "name")]
     #[schema(read_only, value_type = Option<String>)]
-    _name: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    name: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 impl SharedClockInput {

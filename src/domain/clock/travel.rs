@@ -15,6 +15,7 @@ use crate::domain::{
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"at": "2027-03-29T09:00", "rate": 0, "expiry": {"idleSeconds": 86400}})))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct OffsetInput {
     /// How far from real time the clock should be, at most 100 years.
     #[schema(value_type = Option<i64>, minimum = -3_155_760_000_000_i64, maximum = 3_155_760_000_000_i64)]
@@ -32,21 +33,16 @@ pub struct OffsetInput {
     #[serde(default)]
     #[schema(value_type = Option<Instant>)]
     anchored_at: Option<serde_json::Value>,
-    #[serde(default, rename = "userId")]
     #[schema(read_only, value_type = Option<String>)]
-    _user_id: ReadOnly,
-    #[serde(default, rename = "clock")]
+    user_id: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _clock: ReadOnly,
-    #[serde(default, rename = "expiresAt")]
+    clock: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _expires_at: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    expires_at: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 impl OffsetInput {

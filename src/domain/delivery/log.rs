@@ -65,11 +65,8 @@ impl Delivery {
     pub fn explain(&self) -> String {
         let Self { ref_type, at, webhook, .. } = self;
         let outcome = self.last_error.as_deref().unwrap_or("it has not been answered in time");
-        let reply = self
-            .last_reply
-            .as_ref()
-            .map(|text| format!(": {}", shortened(text, 300)))
-            .unwrap_or_default();
+        let reply = self.last_reply.as_ref().map(|text| format!(": {}", shortened(text, 300)));
+        let reply = reply.unwrap_or_default();
         format!(
             "{} of `{ref_type}` at {at} was not delivered to `{webhook}` for {}: {outcome}{reply}",
             quoted(&self.entry_id),

@@ -99,7 +99,7 @@ impl Passage {
         let first = match passing {
             Passing::Edit => just_behind(&after),
             Passing::Jump => to.ms() + 1,
-            Passing::Running | Passing::Advance => from.min(to).ms() + 1,
+            Passing::Advance | Passing::Running => from.min(to).ms() + 1,
         };
         let epoch = if passing != Passing::Edit && to < from {
             Epoch::AfterMoveBack { version }.number()

@@ -76,6 +76,7 @@ impl Scope {
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"url": "http://localhost:3000/hooks/time", "timelines": ["trial"]})))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct WebhookInput {
     /// Its host must be in `TIMEMACHINE_WEBHOOK_HOSTS`. Redirects are not followed.
     url: Text,
@@ -89,18 +90,14 @@ pub struct WebhookInput {
     max_late_seconds: Option<Whole<1, LOG_SECONDS>>,
     /// Kept, or made, when left out. After a change the old one signs too for a day.
     secret: Option<Secret>,
-    #[serde(default, rename = "name")]
     #[schema(read_only, value_type = Option<String>)]
-    _name: ReadOnly,
-    #[serde(default, rename = "disabled")]
-    #[schema(read_only, value_type = bool)]
-    _disabled: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    name: ReadOnly,
+    #[schema(read_only, required = false, value_type = bool)]
+    disabled: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 impl WebhookInput {

@@ -23,6 +23,7 @@ pub const MAX_EXCEPTIONS: usize = 5000;
     json!({"id": "call", "at": "2027-03-23 09:00", "title": "Call with support"}),
     json!({"id": "diary", "at": "2027-03-01 21:00", "rrule": "FREQ=DAILY;COUNT=42", "exdates": ["2027-03-10"]})
 ))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct EntryInput {
     /// Made for you when left out.
     pub id: Option<EntryId>,
@@ -52,15 +53,12 @@ pub struct EntryInput {
     #[serde(default)]
     #[schema(value_type = Option<Vec<OverrideInput>>, max_items = 5000)]
     pub overrides: List<Object<OverrideInput>, MAX_EXCEPTIONS>,
-    #[serde(default, rename = "refType")]
     #[schema(read_only, value_type = Option<String>)]
-    _ref_type: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    ref_type: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 /// Moves or changes one occurrence. What is left out stays as the series has it.
@@ -107,9 +105,9 @@ impl EntryInput {
             exdates: List::default(),
             rdates: List::default(),
             overrides: List::default(),
-            _ref_type: ReadOnly::default(),
-            _version: ReadOnly::default(),
-            _updated_at: ReadOnly::default(),
+            ref_type: None,
+            version: None,
+            updated_at: None,
         }
     }
 

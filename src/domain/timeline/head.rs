@@ -10,7 +10,7 @@ use super::{
     template::{Template, TemplateVersion},
 };
 use crate::domain::{
-    Date, Instant, Invalid, JsonObject, Name, RefType, Revision, Text, UserId, Zone, stored,
+    Date, Instant, Invalid, JsonObject, Name, RefType, Revision, Text, UserId, Zone, refuse, stored,
 };
 
 /// All of a timeline but its entries.
@@ -115,12 +115,9 @@ impl TimelineHead {
     }
 
     pub fn programme(&self) -> Result<Programme, Invalid> {
-        let start = self.start_date.ok_or_else(|| {
-            Invalid::new(format!(
-                "the timeline `{}` has no `startDate` to count days from",
-                self.ref_type
-            ))
-        })?;
+        let Some(start) = self.start_date else {
+            refuse!("the timeline `{}` has no `startDate` to count days from", self.ref_type);
+        };
         Ok(Programme::new(start, self.days, &self.pauses))
     }
 }

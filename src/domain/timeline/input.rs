@@ -29,6 +29,7 @@ use crate::domain::{
     "title": "Trial", "timeZone": "America/New_York", "startDate": "2027-03-01", "days": 30,
     "schedule": [{"id": "diary", "time": "07:30", "everyDays": 1}]
 })))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct TimelineInput {
     /// The template's by default.
     #[schema(value_type = Option<Text>)]
@@ -68,24 +69,18 @@ pub struct TimelineInput {
     #[serde(default)]
     #[schema(value_type = Option<Vec<TemplateVersion>>)]
     template_versions: Option<Box<RawValue>>,
-    #[serde(default, rename = "userId")]
     #[schema(read_only, value_type = Option<String>)]
-    _user_id: ReadOnly,
-    #[serde(default, rename = "entryCount")]
-    #[schema(read_only, value_type = i64)]
-    _entry_count: ReadOnly,
-    #[serde(default, rename = "hasSchedule")]
-    #[schema(read_only, value_type = bool)]
-    _has_schedule: ReadOnly,
-    #[serde(default, rename = "leftOut")]
-    #[schema(read_only, value_type = Object)]
-    _left_out: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    user_id: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    entry_count: ReadOnly,
+    #[schema(read_only, required = false, value_type = bool)]
+    has_schedule: ReadOnly,
+    #[schema(read_only, required = false, value_type = Object)]
+    left_out: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 pub type EntriesInput = List<Object<EntryInput>, MAX_ENTRIES>;

@@ -48,14 +48,8 @@ impl Template {
     }
 
     pub fn summary(&self) -> TemplateSummary {
-        let &Self { days, version, updated_at, .. } = self;
-        TemplateSummary {
-            name: self.name.clone(),
-            title: self.title.clone(),
-            days,
-            version,
-            updated_at,
-        }
+        let &Self { ref name, ref title, days, version, updated_at, .. } = self;
+        TemplateSummary { name: name.clone(), title: title.clone(), days, version, updated_at }
     }
 
     pub fn has_same_content(&self, other: &Self) -> bool {
@@ -77,6 +71,7 @@ pub struct TemplateVersion {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"title": "Sleep", "days": 42, "schedule": [{"id": "diary", "time": "07:30", "everyDays": 1}]})))]
+#[expect(dead_code, reason = "read-only fields are ignored")]
 pub struct TemplateInput {
     title: Option<Text>,
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
@@ -84,15 +79,12 @@ pub struct TemplateInput {
     #[schema(value_type = Option<Vec<ScheduleItemInput>>, max_items = 500)]
     #[serde(default)]
     schedule: ScheduleInput,
-    #[serde(default, rename = "name")]
     #[schema(read_only, value_type = Option<String>)]
-    _name: ReadOnly,
-    #[serde(default, rename = "version")]
-    #[schema(read_only, value_type = i64)]
-    _version: ReadOnly,
-    #[serde(default, rename = "updatedAt")]
+    name: ReadOnly,
+    #[schema(read_only, required = false, value_type = i64)]
+    version: ReadOnly,
     #[schema(read_only, value_type = Option<String>)]
-    _updated_at: ReadOnly,
+    updated_at: ReadOnly,
 }
 
 impl TemplateInput {

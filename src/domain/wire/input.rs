@@ -45,9 +45,8 @@ macro_rules! serialize_as_text {
 
 pub(crate) use {deserialize_from_text, serialize_as_text};
 
-/// Read-only: accepted so that a reply can be sent back as it is, and ignored.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-pub struct ReadOnly(IgnoredAny);
+/// Accepted so that a reply can be sent back as it is, and ignored.
+pub type ReadOnly = Option<IgnoredAny>;
 
 /// A whole number in a range. `7.0` counts, since many languages write whole numbers that way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

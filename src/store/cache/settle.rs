@@ -78,13 +78,13 @@ async fn invalidate<'a>(
     invalidation: &'a Invalidation,
     has_changed: bool,
 ) -> Result<Option<(&'a Key, String)>, Unanswered> {
-    let mut connection = link.check_out().await?;
+    let connection = link.check_out().await;
     match invalidation.refresh.as_ref().filter(|_| has_changed) {
         Some(Refresh::Overwrite(key)) => {
             let token = link.stamp.new_token();
             let mut script = OVERWRITE.key(&key.name);
             script.key(invalidation.keys_besides(std::slice::from_ref(&key.name)));
-            if connection.run::<()>(script.arg(&token).arg(TOKEN_TTL_MS)).await.is_ok() {
+            if connection.run(script.arg(&token).arg(TOKEN_TTL_MS)).await.is_ok() {
                 return Ok(Some((key, token)));
             }
         }
@@ -92,7 +92,7 @@ async fn invalidate<'a>(
             let mut script = update.script.key(&update.keys);
             script.key(invalidation.keys_besides(&update.keys));
             script.arg(&link.stamp.value).arg(&update.arguments);
-            if connection.run::<()>(&script).await.is_ok() {
+            if connection.run(&script).await.is_ok() {
                 return Ok(None);
             }
         }

@@ -76,7 +76,7 @@ async fn sweep(
             rows.iter().partition(|row| is_backlog || seen_before(row.id));
         let keys: Vec<_> = overdue.iter().flat_map(|row| &row.keys).collect();
         if let Some(link) = link_in_term.link.as_ref().filter(|_| !keys.is_empty())
-            && async { link.check_out().await?.delete(&keys).await }.await.is_err()
+            && link.check_out().await.delete(&keys).await.is_err()
         {
             return Ok(None);
         }

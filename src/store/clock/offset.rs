@@ -48,7 +48,7 @@ pub fn parse(store: &Store, user: &UserId, document: &Document) -> Result<Offset
     let Some(offset) = document.parse()?.filter(|_| store.travel_users.includes(user)) else {
         return Ok(Offset::real_time(user.clone()));
     };
-    let (deadline, stepping) = (document.parse_private(0)?, document.parse_private(1)?);
+    let (deadline, stepping) = document.parse_private()?;
     Ok(Offset { deadline, stepping, ..offset })
 }
 

@@ -6,13 +6,13 @@ use crate::{
     store::{Connection, Postgres, column},
 };
 
-/// Queues are worked on in the order of `ready`, and not before `settled`: the time by which the cache
-/// shows the write that added to them. There must be at most one decision for each user.
+/// Queues are worked on in the order of `ready`, where `None` goes first. If a write added to them, they
+/// wait until `settled`, when the cache shows it. There must be at most one decision for each user.
 pub async fn save(
     connection: &mut Connection,
     decisions: &[Decision],
-    ready: Instant,
-    settled: Instant,
+    ready: Option<Instant>,
+    settled: Option<Instant>,
 ) -> Result<()> {
     let all =
         decisions.iter().flat_map(|it| it.deliveries.iter().map(|delivery| (&it.user, delivery)));

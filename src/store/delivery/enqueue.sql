@@ -13,7 +13,7 @@ WITH marked AS (
     ON CONFLICT (id) DO NOTHING RETURNING user_id, webhook_id, seq, status
 )
 INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)
-SELECT user_id, webhook_id, min(seq) - 1, max(seq), $12, $13 FROM added
+SELECT user_id, webhook_id, min(seq) - 1, max(seq), coalesce($12, 0::bigint), coalesce($13, 0::bigint) FROM added
 WHERE status = 'pending' GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
 ON CONFLICT (user_id, webhook_id) DO UPDATE
 SET last_seq = excluded.last_seq, settled_ms = greatest(queues.settled_ms, excluded.settled_ms)

@@ -68,7 +68,8 @@ impl LogRow {
 /// Newest first, without the receivers' replies, which are not for a user's own eyes.
 pub async fn of_user(postgres: &Postgres, user: &UserId, query: DeliveryQuery) -> Result<Page> {
     let statement = sqlx::query(
-        "SELECT d.*, w.name FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
+        "SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
+                d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
          WHERE d.user_id = $1 AND d.status = ANY($2) AND d.seq < $3 ORDER BY d.seq DESC LIMIT $4",
     );
     page(postgres, statement.bind(user), query, false).await
@@ -82,7 +83,8 @@ pub async fn of_webhook(
 ) -> Result<Page> {
     let statement = sqlx::query(
         "SELECT page.* FROM unnest($2::text[]) AS wanted (status), LATERAL (
-             SELECT d.*, w.name FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
+             SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
+                    d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
              WHERE d.webhook_id = $1 AND d.status = wanted.status AND d.seq < $3 ORDER BY d.seq DESC LIMIT $4
          ) AS page ORDER BY seq DESC LIMIT $4",
     );
@@ -112,7 +114,8 @@ pub async fn first_undelivered(
     seq: i64,
 ) -> Result<Option<Delivery>> {
     let query = sqlx::query(
-        "SELECT d.*, w.name FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
+        "SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
+                d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
          WHERE d.user_id = ANY($1) AND d.seq > $2 AND d.status <> 'delivered'
          ORDER BY d.last_error IS NULL, d.seq LIMIT 1",
     );
@@ -125,9 +128,8 @@ pub async fn count_after(connection: &mut Connection, users: &[UserId], seq: i64
 }
 
 pub async fn count_pending(connection: &mut Connection, user: &UserId) -> Result<usize> {
-    let query =
-        sqlx::query("SELECT count(*) FROM deliveries WHERE user_id = $1 AND status = 'pending'");
-    Ok(connection.value::<i64>(query.bind(user)).await?.try_into().unwrap_or(0))
+    let sql = "SELECT count(*) FROM deliveries WHERE user_id = $1 AND status = 'pending'";
+    Ok(connection.value::<i64>(sqlx::query(sql).bind(user)).await?.try_into().unwrap_or(0))
 }
 
 /// Makes the failed deliveries, and those that wait for a retry, due now. Returns how many there were.

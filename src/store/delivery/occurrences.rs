@@ -24,6 +24,8 @@ use crate::{
 
 /// The most occurrences that are listed for one user at a time: all that a timeline can hold.
 const MAX_LISTED: usize = MAX_ENTRIES;
+/// Keeps the reply for a whole batch of users small.
+const LARGE_BYTES: i64 = 32 * 1024;
 
 static UNLISTABLE: Outage =
     Outage::new("a timeline's occurrences cannot be worked out, and are not delivered");
@@ -69,7 +71,8 @@ pub async fn list(
     let query =
         sqlx::query(include_str!("first_slices.sql")).bind(column(wanted, |it| it.time.user()));
     let query = query.bind(column(wanted, |it| it.span.start)).bind(Instant::ALL.end);
-    let query = query.bind(i64::from(Limit::FEW.to_fetch())).bind(RECURRING_SCORE);
+    let query =
+        query.bind(i64::from(Limit::FEW.to_fetch())).bind(RECURRING_SCORE).bind(LARGE_BYTES);
 
     let mut lists = column(wanted, |_| Occurrences::default());
     let (mut slices, mut unread) = (Vec::new(), Vec::new());

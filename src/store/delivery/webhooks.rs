@@ -17,7 +17,9 @@ pub async fn read(store: &Store, name: &Name) -> Result<Arc<Endpoint>> {
 
 pub async fn list(postgres: &Postgres, after: Option<Name>, limit: Limit) -> Result<Page> {
     let sql = "SELECT name AS position, document AS json FROM webhooks WHERE name > $1 ORDER BY name LIMIT $2";
-    postgres.page(sqlx::query(sql).bind(after.as_ref().map_or("", Name::as_str)), limit).await
+    postgres
+        .page::<Name>(sqlx::query(sql).bind(after.as_ref().map_or("", Name::as_str)), limit)
+        .await
 }
 
 /// A new one starts a walk through the existing users, as one does that `has_new_scope`.

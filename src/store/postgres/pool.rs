@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use deadpool::managed::{Pool, PoolError, TimeoutType};
+use serde::Serialize;
 use sqlx::postgres::{PgListener, PgPoolOptions};
 
 use super::{
@@ -115,10 +116,12 @@ impl Postgres {
         self.connection().await?.rows_changed(statement).await
     }
 
-    /// For a statement that yields a name as `position` and `json`, in order, and whose last parameter is its LIMIT.
-    pub async fn page(&self, statement: Statement<'_>, limit: Limit) -> Result<Page> {
-        let items = self.rows::<Item<String>>(statement.bind(i64::from(limit.to_fetch()))).await?;
-        Ok(Page::new(items, limit))
+    /// For a statement that yields `position` and `json`, in order, and whose last parameter is its LIMIT.
+    pub async fn page<P: Serialize>(&self, statement: Statement<'_>, limit: Limit) -> Result<Page>
+    where
+        Item<P>: Row,
+    {
+        Ok(Page::new::<P>(self.rows(statement.bind(i64::from(limit.to_fetch()))).await?, limit))
     }
 
     pub fn update_gauges(&self) {

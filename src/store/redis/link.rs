@@ -11,7 +11,6 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use anyhow::anyhow;
 use deadpool_redis::Connection;
 use redis::{
     Cmd, FromRedisValue, RedisError, RedisResult, ScriptInvocation, aio::MultiplexedConnection,
@@ -28,6 +27,8 @@ use crate::logging::Outage;
 const BATCH_KEYS: usize = 1024;
 
 static COMMAND_FAILS: Outage = Outage::new("a Redis command failed");
+static POOL_FAILS: Outage =
+    Outage::new("cannot take a connection from the Redis pool; sharing one");
 
 pub struct Link {
     /// The server's `master_replid`, which changes when it restarts or fails over.
@@ -86,13 +87,15 @@ impl Link {
         self.reads.clone()
     }
 
-    /// With one time-out round it, since the pool would try each idle connection of a silent Redis in turn.
-    pub async fn check_out(&self) -> Result<CheckedOut<'_>, Unanswered> {
-        self.is_usable().then_some(()).ok_or(Unanswered)?;
-        let connection = timeout(TIMEOUT, Box::pin(self.pool.connection())).await;
-        let connection = connection.unwrap_or_else(|_| Err(anyhow!("no connection came in time")));
-        let connection = connection.inspect_err(|cause| COMMAND_FAILS.failed(cause));
-        Ok(CheckedOut { link: self, connection: connection.map_err(|_| Unanswered)? })
+    /// If the pool has none to give, as when Redis takes no new logins, this is the one that reads share.
+    pub async fn check_out(&self) -> CheckedOut<'_> {
+        let mut own = None;
+        if self.is_usable() {
+            // One time-out round it all, since the pool tries each idle connection of a silent Redis in turn.
+            let taken = timeout(TIMEOUT, Box::pin(self.pool.connection())).await;
+            own = POOL_FAILS.watch(taken.unwrap_or_else(|late| Err(late.into())));
+        }
+        CheckedOut { link: self, own }
     }
 
     /// Reads small values, in one MGET with those that other requests want at the same moment.
@@ -114,25 +117,26 @@ impl Link {
     }
 }
 
-/// A connection that goes back to the pool when it is dropped.
 pub struct CheckedOut<'a> {
     link: &'a Link,
-    connection: Connection,
+    /// It goes back to the pool when this is dropped.
+    own: Option<Connection>,
 }
 
 impl CheckedOut<'_> {
-    pub async fn run<T: FromRedisValue>(
-        &mut self,
-        script: &ScriptInvocation<'_>,
-    ) -> Result<T, Unanswered> {
-        note_failure(script.invoke_async(&mut self.connection).await, &self.link.health)
+    fn connection(&self) -> Result<MultiplexedConnection, Unanswered> {
+        let connection = self.own.as_deref().unwrap_or(&self.link.reads);
+        self.link.is_usable().then(|| connection.clone()).ok_or(Unanswered)
     }
 
-    pub async fn delete(&mut self, keys: &[&String]) -> Result<(), Unanswered> {
+    pub async fn run(&self, script: &ScriptInvocation<'_>) -> Result<(), Unanswered> {
+        note_failure(script.invoke_async(&mut self.connection()?).await, &self.link.health)
+    }
+
+    pub async fn delete(&self, keys: &[&String]) -> Result<(), Unanswered> {
         for keys in keys.chunks(1000) {
-            self.link.is_usable().then_some(()).ok_or(Unanswered)?;
             // UNLINK is DEL that frees a large index off Redis's main thread.
-            let deleted = redis::cmd("UNLINK").arg(keys).exec_async(&mut self.connection).await;
+            let deleted = redis::cmd("UNLINK").arg(keys).exec_async(&mut self.connection()?).await;
             note_failure(deleted, &self.link.health)?;
         }
         Ok(())

@@ -30,7 +30,7 @@ pub async fn list(postgres: &Postgres, after: Option<Name>, limit: Limit) -> Res
         "SELECT t.name AS position, v.document AS json FROM templates t JOIN template_versions v USING (version)
          WHERE t.name > $1 ORDER BY t.name LIMIT $2",
     );
-    postgres.page(query.bind(after.as_ref().map_or("", Name::as_str)), limit).await
+    postgres.page::<Name>(query.bind(after.as_ref().map_or("", Name::as_str)), limit).await
 }
 
 /// The current version. Enrolments in progress finish first, and new ones wait for this transaction.

@@ -1,5 +1,7 @@
 //! A timeline's own row.
 
+use std::collections::BTreeMap;
+
 use sqlx::FromRow;
 
 use crate::{
@@ -59,16 +61,13 @@ pub async fn select(
     }
 }
 
-#[derive(FromRow)]
-pub struct EntryCount {
-    pub ref_type: RefType,
-    pub entry_count: i64,
-}
-
-/// One for each of the user's timelines.
-pub async fn entry_counts(connection: &mut Connection, user: &UserId) -> Result<Vec<EntryCount>> {
+/// How many entries each of the user's timelines has.
+pub async fn entry_counts(
+    connection: &mut Connection,
+    user: &UserId,
+) -> Result<BTreeMap<RefType, i64>> {
     let query = sqlx::query("SELECT ref_type, entry_count FROM timelines WHERE user_id = $1");
-    connection.rows(query.bind(user)).await
+    Ok(connection.rows::<(_, _)>(query.bind(user)).await?.into_iter().collect())
 }
 
 /// Returns the id that its entries refer to.

@@ -87,10 +87,8 @@ pub async fn entries(
     let (range, open) = if query.bounds.are_exact() {
         query.ranges(&Zone::UTC, Instant::MIN)?
     } else {
-        let (time, head) = tokio::try_join!(
-            progress.time(),
-            catalog::read_head(store, user, ref_type, freshness)
-        )?;
+        let head = catalog::read_head(store, user, ref_type, freshness);
+        let (time, head) = tokio::try_join!(progress.time(), head)?;
         query.ranges(&progress.source.add(head).zone(), time.reading())?
     };
     let mut found = Vec::new();

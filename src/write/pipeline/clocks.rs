@@ -31,13 +31,13 @@ pub async fn save(
             stale.keys.insert(context::key(&tx.store, user).name);
             context::save_memory(&mut tx.connection, user, &after.memory()).await?;
         }
-        if let Some((action, from)) = shown {
+        if let Some((kind, from)) = shown {
             let json = |offset: &Offset| {
                 to_raw_value(&OffsetWithReading { offset, reading: offset.reading(before.real) })
             };
             let (before, after) = (Some(json(from)?), Some(json(&after.offset)?));
-            records
-                .insert(user.clone(), Record { resource: "offset".into(), action, before, after });
+            let record = Record { resource: "offset".into(), action: kind.into(), before, after };
+            records.insert(user.clone(), record);
         }
     }
     if !offsets.is_empty() {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use crate::{
     domain::{
         Endpoint, Instant, Passage, Passing, Revision, UserTime,
+        clock::now::StoredTime,
         delivery::{
             decide::{Decision, Earlier, Occurrences, check_advance, decide, has_backlog_limit},
-            passage::just_behind,
+            passage::{Watermark, just_behind},
         },
     },
     error::Result,
@@ -65,26 +66,36 @@ pub async fn collect(
     records: &[TimeRecord],
     endpoints: &Endpoints,
 ) -> Result<Vec<Followed>> {
-    let mut followed = Vec::new();
-    let mut behind =
-        column(records, |it| (&it.time, endpoints.of(&it.time.offset.user_id), it.watermark, None));
-    behind.retain(|(_, endpoints, ..)| !endpoints.is_empty());
+    struct Behind<'a> {
+        time: &'a StoredTime,
+        endpoints: Vec<Arc<Endpoint>>,
+        watermark: Option<Watermark>,
+        before_expiry: Option<Decision>,
+    }
+    let (mut followed, mut behind) = (Vec::new(), Vec::new());
+    for &TimeRecord { ref time, watermark, .. } in records {
+        let endpoints = endpoints.of(&time.offset.user_id);
+        if !endpoints.is_empty() {
+            behind.push(Behind { time, endpoints, watermark, before_expiry: None });
+        }
+    }
     // A clock that has expired takes a second round, on real time.
     while !behind.is_empty() {
-        let passages = column(&behind, |(time, endpoints, watermark, _)| {
-            Passage::of_running(time, *watermark, endpoints, now, version)
+        let running =
+            |it: &Behind| Passage::of_running(it.time, it.watermark, &it.endpoints, now, version);
+        let passages = column(&behind, running);
+        let wanted = passages.iter().zip(&behind).map(|(Passage { time, span, .. }, user)| {
+            let span = span.start.min(just_behind(time))..span.end;
+            Wanted { time, span, endpoints: &user.endpoints }
         });
-        let wanted =
-            passages.iter().zip(&behind).map(|(Passage { time, span, .. }, (_, endpoints, ..))| {
-                Wanted { time, span: span.start.min(just_behind(time))..span.end, endpoints }
-            });
         let lists = occurrences::list(store, connection, &wanted.collect::<Vec<_>>()).await?;
         let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
-        for (((time, endpoints, watermark, before), running), found) in round {
+        for ((Behind { time, endpoints, watermark, before_expiry }, running), found) in round {
             let earlier = earlier_for_running(connection, &running, &found).await?;
-            let collected = decide(&running, &found, &endpoints, &earlier).after(before);
+            let collected = decide(&running, &found, &endpoints, &earlier).after(before_expiry);
             if running.epoch_after_expiry.is_some() {
-                behind.push((time, endpoints, Some(collected.watermark), Some(collected)));
+                let watermark = Some(collected.watermark);
+                behind.push(Behind { time, endpoints, watermark, before_expiry: Some(collected) });
                 continue;
             }
             let positions = found.items.into_iter().map(|item| item.position);

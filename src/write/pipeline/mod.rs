@@ -72,9 +72,9 @@ pub async fn write(
                     .await?;
 
             // Save them, with the reply, the history and the outbox.
-            let ready = if effect.is_awaited() { Instant::ZERO } else { revision.at };
+            let ready = (!effect.is_awaited()).then_some(revision.at);
             let settled = Instant::now().plus_ms(SETTLED_WITHIN_MS);
-            enqueue::save(connection, &decisions, ready, settled).await?;
+            enqueue::save(connection, &decisions, ready, Some(settled)).await?;
             if matches!(effect, Effect::ErasedUser { .. }) {
                 // The reply vouches for earlier writes too, whose instance may have died.
                 stale.keys.extend(outbox::pending_keys(connection, &revision.user).await?);
