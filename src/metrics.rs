@@ -81,7 +81,7 @@ impl Metrics {
             postgres_up: metric!("postgres_up", "1 while Postgres answers"),
             postgres_queries: metric!("postgres_queries", "Queries for requests"),
             postgres_pool: metric!("postgres_pool", "Connections and waiters"),
-            redis_connections: metric!("redis_connections", "Connections in use"),
+            redis_connections: metric!("redis_connections", "Pooled connections"),
             event_streams: metric!("event_streams", "Open event streams"),
             deliveries: metric!("deliveries", "Attempts and what was given up on"),
             delivery_lateness: metric!(

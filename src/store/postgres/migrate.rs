@@ -33,10 +33,12 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
         if let (None, Some(schema)) = (found.name, connector.schema) {
             migrator.create_schema(schema);
         }
-        migrator.run(&mut connection).await.context(
-            "cannot migrate the database; \
-             if this role may not, run `timemachine migrate` as one that may",
-        )?;
+        migrator.run(&mut connection).await.map_err(|error| {
+            anyhow!(
+                "cannot migrate the database. After a lock timeout, try again when any backup has ended; \
+                 if this role may not, run `timemachine migrate` as one that may: {error}"
+            )
+        })?;
     }
     Ok(connection.close().await?)
 }

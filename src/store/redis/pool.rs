@@ -36,7 +36,10 @@ impl ServerPool {
     pub async fn connection(&self) -> anyhow::Result<Connection> {
         self.pool.get().await.map_err(|error| match error {
             PoolError::PostCreateHook(refusal) => anyhow!("{refusal}"),
-            other => anyhow!(other).context("it cannot be reached, or refuses the login"),
+            PoolError::Backend(cause) => {
+                anyhow!("{cause}").context("it cannot be reached, or refuses the login")
+            }
+            other => other.into(),
         })
     }
 
