@@ -58,7 +58,7 @@ pub use self::{
     wire::{
         input::{AnyCase, Flag, List, Object, Patch, ReadOnly, Text, Whole, convert_each},
         invalid::{InField, Invalid, quoted, shortened},
-        json::{JsonObject, to_json},
+        json::{JsonObject, to_json, verbatim},
         page::{Cursor, Item, Limit, Page},
         stored::{Stored, stored},
     },

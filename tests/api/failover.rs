@@ -6,7 +6,8 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::harness::{
-    BYPASS, Client, HIT, Instance, Link, Sentinel, Servers, SpareRedis, Standby, eventually,
+    App, BYPASS, Client, HIT, Instance, Link, Sentinel, Servers, SpareRedis, Standby, concurrently,
+    eventually,
 };
 
 fn write(client: &Client, marker: i64) {
@@ -217,12 +218,11 @@ fn a_redis_that_refuses_what_the_pool_sends_is_not_used() {
 }
 
 #[test]
-fn writes_give_their_connections_back_to_the_pool() {
-    let servers = Servers::start();
-    let instance = servers.instance(&[]);
-    for marker in 1..=20 {
-        write(&instance, marker);
-    }
-    // Two for reads, one for the writes, and perhaps one for a sweep that met a write.
-    assert!((3..=4).contains(&instance.metric("redis_connections")));
+fn writes_share_one_pooled_connection() {
+    let app = App::start();
+    concurrently(20, |user| app.put(&format!("{user}/context"), json!({"timeZone": "UTC"})).ok());
+    assert_eq!(app.metric("redis_connections"), 3);
+    app.servers.redis::<()>(&["CONFIG", "RESETSTAT"]);
+    write(&app, 1);
+    assert!(app.servers.redis_calls("unwatch") > 0, "it went back to the pool, and came out again");
 }

@@ -37,10 +37,8 @@ impl ApiKeys {
              `openssl rand -hex 32` makes one"
         );
         ensure!(self.find(&fingerprint(secret)).is_none(), "an earlier key has the same secret");
-        self.0.push((
-            fingerprint(secret),
-            Arc::new(Caller { name: name.into(), grant: Grant::Key(role) }),
-        ));
+        let caller = Caller { name: name.into(), grant: Grant::Key(role) };
+        self.0.push((fingerprint(secret), Arc::new(caller)));
         Ok(())
     }
 

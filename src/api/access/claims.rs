@@ -71,9 +71,6 @@ fn claim<'a>(claims: &'a Value, path: &str) -> Option<&'a Value> {
 
 /// A string, or the strings of a list.
 fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
-        .iter()
-        .filter_map(Value::as_str)
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    items.iter().filter_map(Value::as_str)
 }

@@ -67,9 +67,6 @@ pub fn is_loopback(authority: &str) -> bool {
         _ => authority,
     };
     let last_label = host.rsplit('.').next().unwrap_or_default();
-    last_label.eq_ignore_ascii_case("localhost")
-        || host
-            .trim_matches(['[', ']'])
-            .parse::<IpAddr>()
-            .is_ok_and(|address| address.is_loopback())
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    last_label.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
 }

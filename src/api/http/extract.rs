@@ -143,9 +143,6 @@ pub fn versions(headers: &HeaderMap, name: HeaderName) -> Option<Versions> {
 }
 
 fn list(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
-    let items = headers
-        .get_all(name)
-        .into_iter()
-        .flat_map(|value| value.as_bytes().split(|byte| *byte == b','));
-    items.map(<[u8]>::trim_ascii)
+    let lines = headers.get_all(name).into_iter();
+    lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b',')).map(<[u8]>::trim_ascii)
 }

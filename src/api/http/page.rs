@@ -12,19 +12,17 @@ macro_rules! page_of {
         #[serde(rename_all = "camelCase")]
         struct $name<'a> {
             #[schema(value_type = Vec<$item>)]
-            items: Vec<&'a serde_json::value::RawValue>,
+            #[serde(serialize_with = "crate::domain::verbatim")]
+            items: &'a [String],
             /// Pass it as `cursor`, with the same other parameters; `null` on the last page.
             #[schema(required)]
             next_cursor: Option<&'a str>,
         }
 
         impl $name<'_> {
-            fn reply(page: &$crate::domain::Page) -> $crate::api::http::Result {
-                let items = page.items.iter().map(|json| serde_json::from_str(json));
-                let items = items.collect::<serde_json::Result<_>>();
-                let items = items.map_err($crate::error::Error::from)?;
-                let page = $name { items, next_cursor: page.next_cursor.as_deref() };
-                Ok($crate::api::http::reply::uncached($crate::domain::to_json(&page)))
+            fn reply(page: &$crate::domain::Page) -> axum::response::Response {
+                let page = $name { items: &page.items, next_cursor: page.next_cursor.as_deref() };
+                $crate::api::http::reply::uncached($crate::domain::to_json(&page))
             }
         }
     };

@@ -27,7 +27,7 @@ pub async fn list_clocks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    SharedClockPage::reply(&shared::list(&app.store.postgres, after, limit).await?)
+    Ok(SharedClockPage::reply(&shared::list(&app.store.postgres, after, limit).await?))
 }
 
 /// Ask who shares a clock

@@ -82,7 +82,7 @@ pub async fn list_entries(
 ) -> Result {
     let read = entries(&app.store, &user, &ref_type, query.into(), options.freshness).await;
     let Read { value, source } = read.map_err(Problem::in_query)?;
-    Ok(reply::with_source(EntryPage::reply(&value)?, source))
+    Ok(reply::with_source(EntryPage::reply(&value), source))
 }
 
 /// Read one entry

@@ -67,9 +67,6 @@ pub async fn get_now_for_users(
     Json(request, _body): Json<NowRequest, USERS_BODY_LIMIT>,
 ) -> Result {
     let read = time::read_many(&app.store, &request.user_ids.0, options.freshness).await?;
-    Ok(reply::computed(read.map(|times| {
-        to_json(&NowList {
-            items: times.iter().map(|time| time.describe(time.reading())).collect(),
-        })
-    })))
+    let items = read.value.iter().map(|time| time.describe(time.reading())).collect();
+    Ok(reply::with_source(reply::json(to_json(&NowList { items })), read.source))
 }

@@ -120,9 +120,9 @@ pub async fn list_offset_history(
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    HistoryPage::reply(
+    Ok(HistoryPage::reply(
         &history::list_offset_changes(&app.store.postgres, &user, before, limit).await?,
-    )
+    ))
 }
 
 page_of!(OffsetPage, Offset);
@@ -136,5 +136,5 @@ pub async fn list_offsets(
     Query(query): Query<UsersQuery>,
 ) -> Result {
     let (prefix, after, limit) = query.parts();
-    OffsetPage::reply(&offset::list_shifted(&app.store, prefix, after, limit).await?)
+    Ok(OffsetPage::reply(&offset::list_shifted(&app.store, prefix, after, limit).await?))
 }

@@ -68,8 +68,6 @@ pub async fn get_readiness(app: State<App>) -> Result<Json<Readiness>> {
 pub async fn metrics(app: State<App>) -> impl IntoResponse {
     app.store.postgres.update_gauges();
     app.store.cache.update_gauges();
-    (
-        [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
-        app.metrics.render(),
-    )
+    let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(CONTENT_TYPE, format)], app.metrics.render())
 }

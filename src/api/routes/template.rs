@@ -30,7 +30,7 @@ pub async fn list_templates(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    TemplatePage::reply(&versions::list(&app.store.postgres, after, limit).await?)
+    Ok(TemplatePage::reply(&versions::list(&app.store.postgres, after, limit).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -44,7 +44,7 @@ pub async fn list_timelines(
     let rest = value.into_iter().filter(|it| Some(&it.ref_type) > after.as_ref());
     let page =
         Page::new(rest.map(|it| Item { position: it.ref_type, json: it.json }).collect(), limit);
-    Ok(reply::with_source(TimelinePage::reply(&page)?, source))
+    Ok(reply::with_source(TimelinePage::reply(&page), source))
 }
 
 /// Read a whole timeline

@@ -25,7 +25,7 @@ page_of!(UserHistoryPage, HistoryItem);
     responses((status = 200, description = "A page of users, by id", body = UserPage)))]
 pub async fn list_users(app: State<App>, _: MayReadAll, Query(query): Query<UsersQuery>) -> Result {
     let (prefix, after, limit) = query.parts();
-    UserPage::reply(&user::list(&app.store.postgres, prefix, after, limit).await?)
+    Ok(UserPage::reply(&user::list(&app.store.postgres, prefix, after, limit).await?))
 }
 
 /// Read all of a user
@@ -73,7 +73,7 @@ pub async fn list_history(
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    UserHistoryPage::reply(&history::list(&app.store.postgres, &user, before, limit).await?)
+    Ok(UserHistoryPage::reply(&history::list(&app.store.postgres, &user, before, limit).await?))
 }
 
 /// Erase a user

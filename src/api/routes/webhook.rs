@@ -36,7 +36,7 @@ pub async fn list_webhooks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    WebhookPage::reply(&webhooks::list(&app.store.postgres, after, limit).await?)
+    Ok(WebhookPage::reply(&webhooks::list(&app.store.postgres, after, limit).await?))
 }
 
 /// Read a webhook
@@ -95,11 +95,8 @@ pub struct LogQuery {
 
 impl From<LogQuery> for DeliveryQuery {
     fn from(LogQuery { status, limit, cursor }: LogQuery) -> Self {
-        Self {
-            status: status.map(|it| it.0),
-            before: cursor.map(|it| it.0),
-            limit: limit.unwrap_or_default(),
-        }
+        let (status, before) = (status.map(|it| it.0), cursor.map(|it| it.0));
+        Self { status, before, limit: limit.unwrap_or_default() }
     }
 }
 
@@ -115,7 +112,7 @@ pub async fn list_webhook_deliveries(
     Query(query): Query<LogQuery>,
 ) -> Result {
     let id = webhooks::read(&app.store, &name).await?.id;
-    DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.into()).await?)
+    Ok(DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.into()).await?))
 }
 
 /// List a user's deliveries
@@ -126,7 +123,7 @@ pub async fn list_user_deliveries(
     MayRead(user): MayRead,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.into()).await?)
+    Ok(DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.into()).await?))
 }
 
 #[derive(Serialize, ToSchema)]

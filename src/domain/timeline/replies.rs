@@ -3,26 +3,19 @@
 use std::ops::Not;
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::{calendar::left_out::LeftOut, head::TimelineHead};
-use crate::domain::{Entry, Instant, RefType, wire::json::Members};
+use crate::domain::{Entry, Instant, RefType, verbatim, wire::json::Members};
 
 #[derive(Serialize, ToSchema)]
 pub struct Timeline<'a> {
     #[serde(flatten)]
-    head: TimelineHead,
+    pub head: TimelineHead,
     /// Sorted by `at`, and then by `id` bytewise.
     #[schema(value_type = Vec<Entry>)]
-    entries: Vec<&'a RawValue>,
-}
-
-impl<'a> Timeline<'a> {
-    pub fn new(head: TimelineHead, entries: &'a [String]) -> serde_json::Result<Self> {
-        let entries = entries.iter().map(|json| serde_json::from_str(json));
-        Ok(Self { head, entries: entries.collect::<Result<_, _>>()? })
-    }
+    #[serde(serialize_with = "verbatim")]
+    pub entries: &'a [String],
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,7 +1,9 @@
 //! JSON that belongs to the caller. It is kept as text, so numbers, escapes and order survive.
 
+use std::io::{self, Write};
+
 use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
@@ -103,8 +105,30 @@ fn merge(target: Option<&RawValue>, patch: &RawValue) -> serde_json::Result<Box<
 pub fn to_json(value: &impl Serialize) -> String {
     // Most replies fit, which spares them growing step by step.
     let mut json = Vec::with_capacity(512);
-    serde_json::to_writer(&mut json, value).expect("our types have only string keys");
+    value
+        .serialize(&mut serde_json::Serializer::with_formatter(&mut json, BytesAreJson))
+        .expect("our types have only string keys");
     String::from_utf8(json).expect("JSON is UTF-8")
+}
+
+/// For `#[serde(serialize_with)]`, on JSON that we wrote earlier. [`to_json`] copies it unread, where
+/// `RawValue` would check it again, which is a tenth of the time that a range takes.
+pub fn verbatim<S: Serializer>(items: &[String], output: S) -> Result<S::Ok, S::Error> {
+    struct AsBytes<'a>(&'a str);
+    impl Serialize for AsBytes<'_> {
+        fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            output.serialize_bytes(self.0.as_bytes())
+        }
+    }
+    output.collect_seq(items.iter().map(|json| AsBytes(json)))
+}
+
+struct BytesAreJson;
+
+impl serde_json::ser::Formatter for BytesAreJson {
+    fn write_byte_array<W: Write + ?Sized>(&mut self, to: &mut W, json: &[u8]) -> io::Result<()> {
+        to.write_all(json)
+    }
 }
 
 /// A stored JSON object whose values are left unread. With `#[serde(flatten)]` it is part of a reply.

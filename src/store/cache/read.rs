@@ -121,9 +121,7 @@ impl Cacheable for OneDocument<'_> {
         if !self.key.is_large() {
             return lookup(link, std::slice::from_ref(self.key)).await.pop()?;
         }
-        let mut found: Vec<Option<Vec<u8>>> =
-            link.send(redis::cmd("MGET").arg(&self.key.name)).await.ok()?;
-        decode_any_size(link, self.key, found.pop()??.into()).await
+        decode_any_size(link, self.key, link.get_large(&self.key.name).await?.into()).await
     }
 
     async fn read_postgres(&self) -> Result<Document> {

@@ -13,10 +13,10 @@ use super::{
     keys::Key,
     lease::OUTLASTS_A_LEASE,
     read::load_and_fill,
-    stamp::StampedLink,
+    stamp::Stamp,
     state::{Cache, TOKEN_TTL_MS},
 };
-use crate::store::redis::Unanswered;
+use crate::store::redis::{CheckedOut, Unanswered};
 
 static OVERWRITE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("overwrite.lua")));
 
@@ -52,8 +52,13 @@ impl Invalidation {
 pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option<i64>) {
     let committed = Instant::now();
     if let Some(link_in_term) = cache.lease.held() {
+        // Kept through the refill, so that the next writes share it.
+        let connection;
         let invalidated = match &link_in_term.link {
-            Some(link) => invalidate(link, &invalidation, outbox_id.is_some()).await,
+            Some(link) => {
+                connection = link.check_out().await;
+                invalidate(&connection, &link.stamp, &invalidation, outbox_id.is_some()).await
+            }
             None => Ok(None),
         };
         // Only a lease that is held afterwards shows that no other Redis was in use by then.
@@ -74,14 +79,14 @@ pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option
 
 /// Returns the key that it left a token under, with that token.
 async fn invalidate<'a>(
-    link: &StampedLink,
+    connection: &CheckedOut<'_>,
+    stamp: &Stamp,
     invalidation: &'a Invalidation,
     has_changed: bool,
 ) -> Result<Option<(&'a Key, String)>, Unanswered> {
-    let connection = link.check_out().await;
     match invalidation.refresh.as_ref().filter(|_| has_changed) {
         Some(Refresh::Overwrite(key)) => {
-            let token = link.stamp.new_token();
+            let token = stamp.new_token();
             let mut script = OVERWRITE.key(&key.name);
             script.key(invalidation.keys_besides(std::slice::from_ref(&key.name)));
             if connection.run(script.arg(&token).arg(TOKEN_TTL_MS)).await.is_ok() {
@@ -91,7 +96,7 @@ async fn invalidate<'a>(
         Some(Refresh::InPlace(update)) => {
             let mut script = update.script.key(&update.keys);
             script.key(invalidation.keys_besides(&update.keys));
-            script.arg(&link.stamp.value).arg(&update.arguments);
+            script.arg(&stamp.value).arg(&update.arguments);
             if connection.run(&script).await.is_ok() {
                 return Ok(None);
             }

@@ -1,22 +1,22 @@
 //! The connections to one run of one Redis, all from one pool.
 //!
 //! A checkout costs a round trip, and a hit must take only one. So reads share two connections that
-//! stay checked out, and each write checks out one for its invalidation.
+//! stay checked out, and writes that overlap share one checkout.
 //!
 //! A link that fails once is never used again. So no request waits on a link that is known to be
 //! dead, and what was learnt of its server cannot outlive its connections.
 
 use std::sync::{
-    Arc,
+    Arc, Weak,
     atomic::{AtomicBool, Ordering},
 };
 
 use deadpool_redis::Connection;
 use redis::{
-    Cmd, FromRedisValue, RedisError, RedisResult, ScriptInvocation, aio::MultiplexedConnection,
+    FromRedisValue, RedisError, RedisResult, ScriptInvocation, aio::MultiplexedConnection,
 };
 use tokio::{
-    sync::{mpsc, oneshot},
+    sync::{Mutex, mpsc, oneshot},
     time::timeout,
 };
 
@@ -35,6 +35,7 @@ pub struct Link {
     pub server_id: String,
     pool: ServerPool,
     reads: Connection,
+    for_writes: Mutex<Weak<Connection>>,
     lookups: mpsc::UnboundedSender<Lookup>,
     health: Arc<Health>,
 }
@@ -62,7 +63,8 @@ impl Link {
         let (health, (lookups, queue)) = (Arc::<Health>::default(), mpsc::unbounded_channel());
         tokio::spawn(get_in_batches(for_lookups, queue, health.clone()));
         COMMAND_FAILS.ended();
-        Self { server_id: pool.server_id().to_owned(), pool, reads, lookups, health }
+        let (server_id, for_writes) = (pool.server_id().to_owned(), Mutex::default());
+        Self { server_id, pool, reads, for_writes, lookups, health }
     }
 
     pub fn connections(&self) -> i64 {
@@ -89,11 +91,19 @@ impl Link {
 
     /// If the pool has none to give, as when Redis takes no new logins, this is the one that reads share.
     pub async fn check_out(&self) -> CheckedOut<'_> {
+        let take = async {
+            let mut shared = self.for_writes.lock().await;
+            let connection = match shared.upgrade() {
+                Some(connection) => connection,
+                None => Arc::new(Box::pin(self.pool.connection()).await?),
+            };
+            *shared = Arc::downgrade(&connection);
+            anyhow::Ok(connection)
+        };
         let mut own = None;
         if self.is_usable() {
-            // One time-out round it all, since the pool tries each idle connection of a silent Redis in turn.
-            let taken = timeout(TIMEOUT, Box::pin(self.pool.connection())).await;
-            own = POOL_FAILS.watch(taken.unwrap_or_else(|late| Err(late.into())));
+            own = POOL_FAILS
+                .watch(timeout(TIMEOUT, take).await.unwrap_or_else(|late| Err(late.into())));
         }
         CheckedOut { link: self, own }
     }
@@ -105,8 +115,10 @@ impl Link {
         found.await.map_err(|_| Unanswered)
     }
 
-    pub async fn send<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Unanswered> {
-        note_failure(command.query_async(&mut self.connection()).await, &self.health)
+    /// Reads one value apart from those. MGET, unlike GET, takes a key of another type for nothing.
+    pub async fn get_large(&self, key: &str) -> Found {
+        let found = redis::cmd("MGET").arg(key).query_async(&mut self.connection()).await;
+        note_failure::<Vec<Found>>(found, &self.health).ok()?.pop()?
     }
 
     pub async fn run<T: FromRedisValue>(
@@ -119,14 +131,14 @@ impl Link {
 
 pub struct CheckedOut<'a> {
     link: &'a Link,
-    /// It goes back to the pool when this is dropped.
-    own: Option<Connection>,
+    /// It goes back to the pool when the last write that shares it is done.
+    own: Option<Arc<Connection>>,
 }
 
 impl CheckedOut<'_> {
     fn connection(&self) -> Result<MultiplexedConnection, Unanswered> {
         let connection = self.own.as_deref().unwrap_or(&self.link.reads);
-        self.link.is_usable().then(|| connection.clone()).ok_or(Unanswered)
+        self.link.is_usable().then(|| MultiplexedConnection::clone(connection)).ok_or(Unanswered)
     }
 
     pub async fn run(&self, script: &ScriptInvocation<'_>) -> Result<(), Unanswered> {

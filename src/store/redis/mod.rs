@@ -7,6 +7,6 @@ mod pool;
 
 pub use self::{
     address::Address,
-    link::{Link, Unanswered},
+    link::{CheckedOut, Link, Unanswered},
     monitor::Redis,
 };

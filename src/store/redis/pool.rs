@@ -9,8 +9,8 @@ use redis::{ConnectionInfo, InfoDict, aio::MultiplexedConnection};
 
 use super::address::time_outs;
 
-/// Two that reads share, and the rest for writes, each of which needs one for a single command.
-const MAX_CONNECTIONS: usize = 18;
+/// Two that reads share, and one that writes do.
+const MAX_CONNECTIONS: usize = 3;
 
 pub struct ServerPool {
     pool: Pool,

@@ -57,13 +57,13 @@ async fn into_document(row: Option<TimelineRow>) -> Result<Document> {
     let Some(TimelineRow { head, entries, skips_cache }) = row else {
         return Ok(Document::default());
     };
-    spawn_blocking(move || Ok(Document { skips_cache, ..document(head.parse()?, &entries)? }))
+    spawn_blocking(move || Ok(Document { skips_cache, ..document(head.parse()?, &entries) }))
         .await?
 }
 
 /// `entries` are JSON.
-pub fn document(head: TimelineHead, entries: &[String]) -> Result<Document> {
-    Ok(Document::new(head.version, to_json(&Timeline::new(head, entries)?)))
+pub fn document(head: TimelineHead, entries: &[String]) -> Document {
+    Document::new(head.version, to_json(&Timeline { head, entries }))
 }
 
 pub fn key(store: &Store, user: &UserId, ref_type: &RefType) -> Key {
@@ -79,7 +79,7 @@ pub async fn read(
 ) -> Result<Read<Document>> {
     let mut read = cache::read(&store.cache, &key(store, user, ref_type), freshness).await?;
     if read.value.version == 0 {
-        read.value = document(TimelineHead::empty(user.clone(), ref_type.clone()), &[])?;
+        read.value = document(TimelineHead::empty(user.clone(), ref_type.clone()), &[]);
     }
     Ok(read)
 }

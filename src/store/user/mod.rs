@@ -52,7 +52,7 @@ impl Timelines {
     pub async fn with_head(self, head: UserHead) -> Result<String> {
         spawn_blocking(move || {
             let timelines =
-                self.0.iter().map(|(row, entries)| Ok(Timeline::new(row.parse()?, entries)?));
+                self.0.iter().map(|(row, entries)| Ok(Timeline { head: row.parse()?, entries }));
             Ok(to_json(&User { head, timelines: timelines.collect::<Result<_>>()? }))
         })
         .await?

@@ -41,7 +41,7 @@ pub async fn put(
         schedule::item_ids(tx, &current.head, &new).await?.check_entries(&entries)?;
         let (entries, size) = replace(tx, &current, &new, entries).await?;
         let record = head::record("set", &current, Some((&new, size)))?;
-        let reply = spawn_blocking(move || whole::document(new, &entries)).await??;
+        let reply = spawn_blocking(move || whole::document(new, &entries)).await?;
         Ok(Change::new(Effect::Stored, Some(record), reply))
     })
     .await
@@ -68,10 +68,12 @@ pub async fn import_calendar(
         let (entries, size) = replace(tx, &current, &new, entries).await?;
         let record = head::record("import", &current, Some((&new, size)))?;
         let json = spawn_blocking(move || {
-            Timeline::new(new, &entries)
-                .map(|timeline| to_json(&ImportedTimeline { timeline, left_out }))
+            to_json(&ImportedTimeline {
+                timeline: Timeline { head: new, entries: &entries },
+                left_out,
+            })
         });
-        let reply = Document::new(tx.revision.version, json.await??);
+        let reply = Document::new(tx.revision.version, json.await?);
         Ok(Change::new(Effect::Stored, Some(record), reply))
     })
     .await

@@ -168,11 +168,8 @@ impl<'a> WrittenTime<'a> {
 }
 
 fn parameter<'a>(property: &'a ICalendarEntry, name: &str) -> Option<&'a ICalendarParameterValue> {
-    property
-        .params
-        .iter()
-        .find(|it| it.name.as_str().eq_ignore_ascii_case(name))
-        .map(|it| &it.value)
+    let found = property.params.iter().find(|it| it.name.as_str().eq_ignore_ascii_case(name));
+    found.map(|it| &it.value)
 }
 
 fn text_parameter<'a>(property: &'a ICalendarEntry, name: &str) -> Option<&'a str> {
