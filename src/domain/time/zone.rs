@@ -59,13 +59,8 @@ impl Zone {
         let rules = TimeZone::get(name).ok().or_else(|| {
             let windows =
                 WindowsTimezone::iter().find(|zone| zone.name().eq_ignore_ascii_case(name));
-            let newer = || {
-                NEWER_WINDOWS_NAMES
-                    .into_iter()
-                    .find(|it| it.0.eq_ignore_ascii_case(name))
-                    .map(|it| it.1)
-            };
-            TimeZone::get(windows.map(WindowsTimezone::tzdb_id).or_else(newer)?).ok()
+            let newer = NEWER_WINDOWS_NAMES.into_iter().find(|it| it.0.eq_ignore_ascii_case(name));
+            TimeZone::get(windows.map(WindowsTimezone::tzdb_id).or(newer.map(|it| it.1))?).ok()
         });
         Self::from_rules(rules?).ok()
     }

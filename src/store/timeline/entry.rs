@@ -82,15 +82,33 @@ pub async fn stored_among(
     connection.values(query.bind(user).bind(ref_type).bind(ids)).await
 }
 
-/// Adds `entries`, each in place of any that has its id.
-pub async fn save(
+/// Adds `rows`, each in place of any that has its id.
+pub async fn save(connection: &mut Connection, timeline: i64, rows: &[NewEntryRow]) -> Result<()> {
+    insert(connection, include_str!("save_entries.sql"), timeline, rows).await
+}
+
+/// Puts `entries` in place of all that the timeline has.
+pub async fn replace_all(
     connection: &mut Connection,
+    timeline: i64,
+    entries: &[NewEntryRow],
+) -> Result<()> {
+    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1");
+    connection.execute(query.bind(timeline)).await?;
+    let sql = "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
+               SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::text[])";
+    insert(connection, sql, timeline, entries).await
+}
+
+async fn insert(
+    connection: &mut Connection,
+    sql: &'static str,
     timeline: i64,
     entries: &[NewEntryRow],
 ) -> Result<()> {
     // In pieces, so that no statement and no buffer grows with the timeline.
     for entries in entries.chunks(1000) {
-        let query = sqlx::query(include_str!("save_entries.sql"))
+        let query = sqlx::query(sql)
             .bind(timeline)
             .bind(column(entries, |it| &it.id))
             .bind(column(entries, |it| it.at))
@@ -105,9 +123,4 @@ pub async fn save(
 pub async fn delete(connection: &mut Connection, timeline: i64, id: &EntryId) -> Result<()> {
     let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
     connection.execute(query.bind(timeline).bind(id)).await
-}
-
-pub async fn delete_all(connection: &mut Connection, timeline: i64) -> Result<()> {
-    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1");
-    connection.execute(query.bind(timeline)).await
 }

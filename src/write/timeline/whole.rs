@@ -200,7 +200,6 @@ async fn replace(
     .await?;
     let size = rows.iter().fold(Size::default(), |size, row| size.with(&row.json));
     let id = head::save(tx, current, new, size).await?;
-    entry::delete_all(&mut tx.connection, id).await?;
-    entry::save(&mut tx.connection, id, &rows).await?;
+    entry::replace_all(&mut tx.connection, id, &rows).await?;
     Ok((rows.into_iter().map(|row| row.json).collect(), size))
 }

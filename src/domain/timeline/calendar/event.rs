@@ -37,10 +37,7 @@ pub enum End<'a> {
 
 impl<'a> Component<'a> {
     fn properties(self, name: &'static str) -> impl Iterator<Item = &'a ICalendarEntry> {
-        self.0
-            .entries
-            .iter()
-            .filter(move |property| property.name.as_str().eq_ignore_ascii_case(name))
+        self.0.entries.iter().filter(move |it| it.name.as_str().eq_ignore_ascii_case(name))
     }
 
     fn values(
