@@ -20,14 +20,14 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Runs background `writes` side by side on one in `share` of the pool's connections, which leaves
-    /// the rest to requests.
+    /// Runs background `writes` side by side. They take at most the pool's size divided by `pool_divisor`
+    /// connections, which leaves the rest to requests.
     pub async fn write_all(
         &self,
-        share: usize,
+        pool_divisor: usize,
         writes: Vec<impl Future<Output = Result<()>>>,
     ) -> Result<()> {
-        let at_once = self.store.postgres.max_connections().div_ceil(share);
+        let at_once = self.store.postgres.max_connections().div_ceil(pool_divisor);
         stream::iter(writes).buffer_unordered(at_once).try_collect().await
     }
 

@@ -123,6 +123,7 @@ pub fn verbatim<S: Serializer>(items: &[String], output: S) -> Result<S::Ok, S::
     output.collect_seq(items.iter().map(|json| AsBytes(json)))
 }
 
+/// Writes the bytes that [`verbatim`] hands it as they are.
 struct BytesAreJson;
 
 impl serde_json::ser::Formatter for BytesAreJson {

@@ -89,7 +89,8 @@ impl Link {
         self.reads.clone()
     }
 
-    /// If the pool has none to give, as when Redis takes no new logins, this is the one that reads share.
+    /// A connection for invalidating. If the pool has none to give, as when Redis takes no new logins, it
+    /// is the one that reads share. The time-out is round it all, since the pool waits for each idle one in turn.
     pub async fn check_out(&self) -> CheckedOut<'_> {
         let take = async {
             let mut shared = self.for_writes.lock().await;
@@ -100,12 +101,11 @@ impl Link {
             *shared = Arc::downgrade(&connection);
             anyhow::Ok(connection)
         };
-        let mut own = None;
-        if self.is_usable() {
-            own = POOL_FAILS
-                .watch(timeout(TIMEOUT, take).await.unwrap_or_else(|late| Err(late.into())));
+        if !self.is_usable() {
+            return CheckedOut { link: self, pooled: None };
         }
-        CheckedOut { link: self, own }
+        let taken = timeout(TIMEOUT, take).await.unwrap_or_else(|late| Err(late.into()));
+        CheckedOut { link: self, pooled: POOL_FAILS.watch(taken) }
     }
 
     /// Reads small values, in one MGET with those that other requests want at the same moment.
@@ -115,7 +115,7 @@ impl Link {
         found.await.map_err(|_| Unanswered)
     }
 
-    /// Reads one value apart from those. MGET, unlike GET, takes a key of another type for nothing.
+    /// Reads one value outside the batches. A key of the wrong type is a miss to MGET, and an error to GET.
     pub async fn get_large(&self, key: &str) -> Found {
         let found = redis::cmd("MGET").arg(key).query_async(&mut self.connection()).await;
         note_failure::<Vec<Found>>(found, &self.health).ok()?.pop()?
@@ -132,12 +132,12 @@ impl Link {
 pub struct CheckedOut<'a> {
     link: &'a Link,
     /// It goes back to the pool when the last write that shares it is done.
-    own: Option<Arc<Connection>>,
+    pooled: Option<Arc<Connection>>,
 }
 
 impl CheckedOut<'_> {
     fn connection(&self) -> Result<MultiplexedConnection, Unanswered> {
-        let connection = self.own.as_deref().unwrap_or(&self.link.reads);
+        let connection = self.pooled.as_deref().unwrap_or(&self.link.reads);
         self.link.is_usable().then(|| MultiplexedConnection::clone(connection)).ok_or(Unanswered)
     }
 
