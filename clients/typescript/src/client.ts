@@ -6,6 +6,7 @@ import createFetchClient, {
 } from "openapi-fetch";
 import type { HttpMethod, MediaType, PathsWithMethod } from "openapi-typescript-helpers";
 import { readError } from "./error.js";
+import { checkPath } from "./path.js";
 import type { paths } from "./schema.js";
 
 export interface ClientOptions {
@@ -67,20 +68,24 @@ export function createClient({ baseUrl, credential, fetch: send }: ClientOptions
     },
   });
   return {
-    GET: withCalendar(GET, { parseAs: "text" }),
-    PUT: withCalendar(PUT, {
-      bodySerializer: String,
-      headers: { "Content-Type": "text/calendar" },
-    }),
-    POST,
-    PATCH,
-    DELETE,
+    GET: adapt(GET, { parseAs: "text" }),
+    PUT: adapt(PUT, { bodySerializer: String, headers: { "Content-Type": "text/calendar" } }),
+    POST: adapt(POST),
+    PATCH: adapt(PATCH),
+    DELETE: adapt(DELETE),
   } as Client;
 }
 
-/** Gives a method defaults for iCalendar files, since openapi-fetch takes every body for JSON. */
-function withCalendar(method: unknown, defaults: object): unknown {
+type AnyInit = { params?: { path?: Record<string, unknown> } };
+
+/**
+ * Has a method check its path, and gives it defaults for iCalendar files, since openapi-fetch takes
+ * every body for JSON.
+ */
+function adapt(method: unknown, forCalendars: object = {}): unknown {
   const call = method as (path: string, init?: object) => unknown;
-  return (path: string, init?: object) =>
-    call(path, path.endsWith("/calendar.ics") ? { ...defaults, ...init } : init);
+  return async (path: string, init?: AnyInit) => {
+    checkPath(path, init?.params?.path);
+    return call(path, path.endsWith("/calendar.ics") ? { ...forCalendars, ...init } : init);
+  };
 }

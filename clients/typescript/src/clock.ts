@@ -1,6 +1,7 @@
 // A user's clock that ticks locally and follows the service's event stream.
 import type { Schemas } from "./bodies.js";
 import type { Client } from "./client.js";
+import { checkPathValue } from "./path.js";
 import { backOff, isPermanent } from "./retry.js";
 import { Skew } from "./skew.js";
 import { watchForSleep } from "./sleep.js";
@@ -40,11 +41,13 @@ export interface Clock {
 }
 
 /** Resolves once the clock has its first reading. Rejects if refused, or at `connectTimeoutMs`. */
-export function connectClock(
+export async function connectClock(
   client: Client,
   userId: string,
   { heartbeatMs = 15_000, connectTimeoutMs = 30_000 }: ClockOptions = {},
 ): Promise<Clock> {
+  // Or it would be tried again, like a failure of the network.
+  checkPathValue("userId", userId);
   const closer = new AbortController();
   const { signal } = closer;
   const listeners = new EventTarget();

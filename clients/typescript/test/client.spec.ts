@@ -1,6 +1,6 @@
 // The typed client, from Node.
 import { expect, test } from "@playwright/test";
-import { createClient, TimeMachineError } from "timemachine-client";
+import { connectClock, createClient, TimeMachineError } from "timemachine-client";
 import { jwt } from "./support/service.js";
 import { admin, baseUrl, newUser, OFFSET } from "./support/shared.js";
 
@@ -56,4 +56,28 @@ test("an id with reserved characters arrives as it is", async () => {
   const userId = "qa-a/b+c?d#e%20 한";
   const { data } = await admin.GET("/v1/users/{userId}/now", { params: { path: { userId } } });
   expect(data.userId).toBe(userId);
+});
+
+test("an id that is missing, or would name something else, is refused before sending", async () => {
+  const sent: string[] = [];
+  const fetch = async (request: Request) => {
+    sent.push(request.url);
+    return new Response(null, { status: 204 });
+  };
+  const client = createClient({ baseUrl, fetch });
+  const entry = "/v1/users/{userId}/timelines/{refType}/entries/{id}";
+  for (const bad of [undefined, null, "", ".", "..", Number.NaN, {}, []] as unknown as string[]) {
+    for (const name of ["userId", "refType", "id"]) {
+      const params = { path: { userId: "u", refType: "t", id: "e", [name]: bad } };
+      await expect(client.DELETE(entry, { params })).rejects.toThrow(`${name} cannot be`);
+    }
+    const params = { path: { userId: bad } };
+    await expect(client.PUT(OFFSET, { params, body: { offsetMs: 1 } })).rejects.toThrow(TypeError);
+    await expect(connectClock(client, bad)).rejects.toThrow("userId cannot be");
+  }
+  await expect(client.GET(OFFSET, undefined as never)).rejects.toThrow(
+    "userId cannot be undefined",
+  );
+  await client.DELETE(OFFSET, { params: { path: { userId: 88 as never } } });
+  expect(sent).toEqual([`${baseUrl}/v1/users/88/offset`]);
 });
