@@ -4,6 +4,7 @@ WORKDIR /build
 
 # The dependencies get a layer of their own, which lasts until the manifest changes.
 COPY Cargo.toml Cargo.lock ./
+COPY patches patches
 RUN mkdir src && touch src/lib.rs && cargo build --release --locked
 
 COPY . .

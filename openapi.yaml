@@ -119,7 +119,7 @@ paths:
         the offset changes, when the user's day rolls over, and when the clock expires. `timeline` has a
         `TimelineEvent`; it comes when a timeline is written, or a change of zone moves its schedule.
         Changes in quick succession may come as one event, and a comment line comes as
-        a heartbeat. The stream ends when its token expires and when the instance stops: connect again.
+        a heartbeat. The stream ends when its token is no longer valid and when the instance stops: connect again.
         Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
       operationId: streamEvents
       parameters:
@@ -238,13 +238,13 @@ paths:
         example: demo
       - name: correction
         in: query
-        description: 'The zone before was a mistake: no date is held, and that zone is forgotten.'
+        description: 'The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.'
         required: false
         schema:
           type: boolean
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -299,7 +299,7 @@ paths:
       tags:
       - Context
       summary: Delete a user's context
-      description: The user is then in UTC.
+      description: The user is then in UTC. For a token without `time:write` that is a change of zone, and holds the date.
       operationId: deleteContext
       parameters:
       - name: userId
@@ -310,7 +310,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -355,13 +355,13 @@ paths:
         example: demo
       - name: correction
         in: query
-        description: 'The zone before was a mistake: no date is held, and that zone is forgotten.'
+        description: 'The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.'
         required: false
         schema:
           type: boolean
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -485,7 +485,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -550,7 +550,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -595,7 +595,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -667,7 +667,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -744,7 +744,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1058,7 +1058,7 @@ paths:
         example: ward
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1126,7 +1126,7 @@ paths:
         example: ward
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1301,7 +1301,7 @@ paths:
         example: trial
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1372,7 +1372,7 @@ paths:
         example: trial
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1423,7 +1423,7 @@ paths:
         example: trial
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1569,7 +1569,7 @@ paths:
         example: trial
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1661,7 +1661,7 @@ paths:
         example: trial
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -1828,7 +1828,7 @@ paths:
           type: boolean
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2106,7 +2106,7 @@ paths:
         example: call
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2183,7 +2183,7 @@ paths:
         example: call
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2243,7 +2243,7 @@ paths:
         example: call
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2559,7 +2559,7 @@ paths:
         example: cbti
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2624,7 +2624,7 @@ paths:
         example: cbti
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2731,7 +2731,7 @@ paths:
         example: cbti
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2925,7 +2925,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -2975,7 +2975,9 @@ paths:
       tags:
       - Users
       summary: Erase a user
-      description: Removes the context, the offset, the history and every timeline, from Postgres and the cache.
+      description: |-
+        Removes the context, the offset, the history and every timeline, from Postgres and the cache.
+        Other users' histories lose this user's id and reasons.
       operationId: eraseUser
       parameters:
       - name: userId
@@ -2986,7 +2988,7 @@ paths:
         example: demo
       - name: reason
         in: query
-        description: Shown in the history.
+        description: Shown in the history of any user whom this changes.
         required: false
         schema:
           $ref: '#/components/schemas/Text'
@@ -3216,6 +3218,12 @@ paths:
         schema:
           $ref: '#/components/schemas/Name'
         example: app
+      - name: reason
+        in: query
+        description: Shown in the history of any user whom this changes.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Text'
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -3275,6 +3283,12 @@ paths:
         schema:
           $ref: '#/components/schemas/Name'
         example: app
+      - name: reason
+        in: query
+        description: Shown in the history of any user whom this changes.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Text'
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -3392,6 +3406,12 @@ paths:
         schema:
           $ref: '#/components/schemas/Name'
         example: app
+      - name: reason
+        in: query
+        description: Shown in the history of any user whom this changes.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Text'
       - name: If-Match
         in: header
         description: Write only if this is the current version.
@@ -4238,8 +4258,12 @@ components:
           $ref: '#/components/schemas/Instant'
           description: The real time of the write.
         caller:
-          type: string
-          description: An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+          type:
+          - string
+          - 'null'
+          description: |-
+            An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service. This and
+            `reason` are `null` if the reader may not see them, or their user was erased.
           examples:
           - qa-suite
         reason:
@@ -4539,8 +4563,10 @@ components:
         action:
           $ref: '#/components/schemas/Action'
         caller:
-          type: string
-          description: An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+          type:
+          - string
+          - 'null'
+          description: As in the user's history.
           examples:
           - qa-suite
         reason:

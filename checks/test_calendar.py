@@ -35,13 +35,13 @@ def minute(value):
 
 
 def starts_by_ical_js(file):
-    """Each occurrence's UID and start. `npm ci` in clients/typescript installs ical.js."""
+    """Each occurrence's id and start. `npm ci` in clients/typescript installs ical.js."""
     command = ["node", ROOT / "clients/typescript/scripts/ical-starts.js", str(END.year)]
     for uid, text in json.loads(subprocess.check_output(command, input=file)):
         start = datetime.fromisoformat(text)
         start = instant(start if start.tzinfo else start.date())
         if START <= start < END:
-            yield uid, minute(start)
+            yield uid.rpartition("@")[0], minute(start)
 
 
 def check_export(client, name):

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import subprocess
 from urllib.parse import quote
 
@@ -21,8 +22,9 @@ from releases.typescript import exported_names
 RECORDS = ROOT / "checks/releases"
 TODAYS_SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
 CONTEXT = "/v1/users/{userId}/context"
-# What replies to a release's data have gained since. All else must match byte for byte.
-ADDED_SINCE = {"1": [',"dateHeld":true']}
+# What replies to a release's data have gained since, as patterns. All else must match byte for byte.
+ADDED_TO_EXPORTS = [r"@[\w-]{24}(\.schedule)?\.timemachine", r"SEQUENCE:\d+\r\n"]
+ADDED_SINCE = {"1": [',"dateHeld":true', *ADDED_TO_EXPORTS], "2": ADDED_TO_EXPORTS}
 
 
 @pytest.fixture(params=sorted({"1", *(folder.name for folder in RECORDS.glob("[0-9]*"))}))
@@ -43,6 +45,11 @@ def database(servers, release):
     return database
 
 
+def unfolded(reply):
+    """Where a calendar's line is folded depends on its length."""
+    return {**reply, "body": reply["body"].replace("\r\n ", "")}
+
+
 def test_its_data_gives_the_same_replies(servers, database, release, number):
     misses = 0
     with servers.serve(database) as client:
@@ -54,10 +61,10 @@ def test_its_data_gives_the_same_replies(servers, database, release, number):
             from_postgres = send(client, {**request, "headers": headers})
             first, second = send(client, request), send(client, request)
             for response in from_postgres, first, second:
-                reply = lasting_part(response)
-                for member in ADDED_SINCE.get(number, []):
-                    reply["body"] = reply["body"].replace(member, "")
-                assert reply == exchange["reply"], request
+                reply = unfolded(lasting_part(response))
+                for added in ADDED_SINCE.get(number, []):
+                    reply["body"] = re.sub(added, "", reply["body"])
+                assert reply == unfolded(exchange["reply"]), request
             assert is_hit(second) or not exchange["cached"], request
             misses += first.headers.get("Cache-Status") == "timemachine; fwd=miss"
     assert misses
@@ -85,6 +92,26 @@ def test_each_change_of_a_clock_is_in_the_one_history(servers, database):
         for user, version in moves:
             history = client.get(f"/v1/users/{quote(user, safe='')}/history?limit=1000").json()
             assert int(version) in [item["version"] for item in history["items"]]
+
+
+@pytest.mark.parametrize("number", ["2"])
+def test_an_erase_finds_what_its_user_left_in_the_histories_of_others(servers, database):
+    [members] = database.run("SELECT to_json(user_ids) FROM clocks WHERE user_ids[2] > '' LIMIT 1")
+    user, other = json.loads(members)[:2]
+    # The same write as the release would have recorded it, had her token made it.
+    hers = f"""regexp_replace(document, '"caller":"\\w*"', '"caller":"jwt:{user}"')"""
+    shared = f"version IN (SELECT version FROM history WHERE user_id = '{user}')"
+    for table in "history", "offset_history":
+        database.run(f"UPDATE {table} SET document = {hers} WHERE {shared}")
+    database.run(f"UPDATE history SET document = {hers} WHERE user_id = '{other}'")
+    with servers.serve(database) as client:
+        history = f"/v1/users/{other}/history?limit=1000"
+        before = client.get(history).json()["items"]
+        assert before and all(item["caller"] == f"jwt:{user}" for item in before)
+        client.delete(f"/v1/users/{user}").raise_for_status()
+        after = client.get(history).json()["items"]
+    assert after == [{**item, "caller": None, "reason": None} for item in before]
+    assert f"jwt:{user}" not in database.dump()
 
 
 def test_its_migrations_are_unchanged(database):

@@ -38,7 +38,7 @@ declare namespace Api {
 
   interface Write {
     at: string;
-    caller: string;
+    caller: string | null;
     reason: string | null;
     resource: string;
     action: string;

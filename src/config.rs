@@ -164,8 +164,8 @@ pub struct CacheSettings {
     /// How long "nothing is stored" stays cached
     #[arg(long, env = "TIMEMACHINE_EMPTY_TTL_SECONDS", default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
     pub empty_ttl_seconds: u32,
-    /// While Postgres is unreachable, serve hits marked "unverified"; false answers 503 instead
-    #[arg(long, env = "TIMEMACHINE_SERVE_UNVERIFIED", default_value_t = true, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    /// While Postgres is unreachable, serve hits that may be stale, marked "unverified", in place of 503
+    #[arg(long, env = "TIMEMACHINE_SERVE_UNVERIFIED", default_value_t = false, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     pub serve_unverified: bool,
 }
 
@@ -199,7 +199,7 @@ pub struct AccessSettings {
     /// What the provider puts before each right, such as timemachine/
     #[arg(long, env = "TIMEMACHINE_JWT_RIGHTS_PREFIX")]
     pub jwt_rights_prefix: Option<String>,
-    /// The only names besides loopback that an open service answers to, as comma-separated patterns
+    /// The only names besides loopback that an open service answers to, as comma-separated patterns [default: with --allow-open, IP addresses and names with no dot]
     #[arg(long, env = "TIMEMACHINE_ALLOWED_HOSTS", value_delimiter = ',')]
     pub allowed_hosts: Vec<String>,
     /// Let a service with no keys or JWTs be reached from other machines

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     api::{self, Access, Provider, StreamLimits},
     config::{Database, RedisServers, Settings},
-    delivery::{collector::collect_forever, sender::send_forever},
+    delivery::{abandoned::let_go_forever, collector::collect_forever, sender::send_forever},
     domain::{AllowedHosts, InField},
     metrics::Metrics,
     store::{
@@ -108,6 +108,7 @@ impl Server {
         loops.start("zone rules", writer, rezone_forever);
         loops.start("delivery collector", writer, collect_forever);
         loops.start("delivery sender", writer, send_forever);
+        loops.start("abandoned clocks", writer, let_go_forever);
         if let Some(provider) = self.access.provider() {
             loops.start("identity provider's keys", provider, Provider::refresh_forever);
         }

@@ -9,6 +9,7 @@ use super::{
     access::Access,
     http::{
         labels::{RequestIds, RouteNames},
+        queries::KnownQueries,
         streams::StreamLimits,
     },
 };
@@ -38,4 +39,5 @@ pub struct Shared {
     pub streams: StreamLimits,
     pub request_ids: RequestIds,
     pub route_names: RouteNames,
+    pub queries: KnownQueries,
 }

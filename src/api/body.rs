@@ -162,7 +162,7 @@ fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     object.map(|Object(value)| value).map_err(|error| invalid_at(&error).into())
 }
 
-/// A body or query that takes nothing.
+/// A body that takes nothing.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Nothing {}

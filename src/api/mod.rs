@@ -12,7 +12,7 @@ mod spec;
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{http::Method, routing::get};
+use axum::{Router, http::Method, routing::get};
 use futures_util::FutureExt;
 use tokio::{net::TcpListener, sync::Semaphore};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -29,6 +29,7 @@ use self::{
     http::{
         Code, Problem,
         labels::{RequestIds, RouteNames},
+        queries::KnownQueries,
         reply,
     },
     observe::observe,
@@ -46,7 +47,7 @@ pub async fn serve(
     settings: &Settings,
     stopping: CancellationToken,
 ) -> TaskTracker {
-    let (router, spec) = all_routes().split_for_parts();
+    let (router, spec) = (Router::from(all_routes()), spec::openapi());
     let cors = option_layer(access.origins.layer());
     let app = Arc::new(Shared {
         store: writer.store.clone(),
@@ -63,6 +64,7 @@ pub async fn serve(
         stopping,
         tasks: TaskTracker::new(),
         request_ids: RequestIds::new(),
+        queries: KnownQueries::new(&spec),
         route_names: RouteNames::new(spec.paths.paths.into_keys()),
     });
     let router = router

@@ -56,7 +56,11 @@ async fn answer(
     // Probes and scrapes must get through when the service is busiest.
     let permit = route.starts_with("/v1/").then(|| app.admission.try_acquire()).transpose();
     let mut is_large = false;
-    let mut response = match (app.access.check_site(request.headers()), permit) {
+    let checked = app.access.check_site(request.headers()).and_then(|()| {
+        let query = request.uri().query();
+        query.map_or(Ok(()), |query| app.queries.check(request.method(), route, query))
+    });
+    let mut response = match (checked, permit) {
         (Err(problem), _) => problem.into_response(),
         (_, Err(_)) => Problem::overloaded(Overload::Requests).into_response(),
         (Ok(()), Ok(_permit)) => {

@@ -1,6 +1,8 @@
 //! Permissions as extractors. A handler learns its user only from one of these, so its signature
 //! says who may call it.
 
+use std::sync::Arc;
+
 use axum::{
     extract::FromRequestParts,
     http::{header, request::Parts},
@@ -17,7 +19,7 @@ use crate::{
         },
     },
     domain::{
-        Instant, UserId,
+        Caller, Instant, UserId,
         access::Permission::{self, Admin, Read, Travel, Write, WriteContext},
     },
     store::rate_limit::throttle,
@@ -26,9 +28,12 @@ use crate::{
 
 /// May read the user in the path.
 pub struct MayRead(pub UserId);
-/// May read the user in the path until their credential expires.
+/// The same, with the caller, who decides how much of a history shows.
+pub struct MayReadHistory(pub UserId, pub Arc<Caller>);
+/// May read the user in the path for as long as their credential is valid.
 pub struct MayListen {
     pub user: UserId,
+    pub authorization: Option<Box<str>>,
     pub until: Option<Instant>,
     pub permit: StreamPermit,
 }
@@ -67,12 +72,17 @@ macro_rules! extractor {
 }
 
 extractor!(MayRead, |parts, app| Ok(Self(admit_to_user(parts, app, Read).await?.0)));
+extractor!(MayReadHistory, |parts, app| {
+    let (user, identity) = admit_to_user(parts, app, Read).await?;
+    Ok(Self(user, identity.caller))
+});
 extractor!(MayListen, |parts, app| {
     let (user, identity) = admit_to_user(parts, app, Read).await?;
-    Ok(Self { user, until: identity.expires_at, permit: app.streams.admit(&identity.caller)? })
+    let (authorization, until) = (authorization(parts).map(Box::from), identity.expires_at);
+    Ok(Self { user, authorization, until, permit: app.streams.admit(&identity.caller)? })
 });
 extractor!(MayReadAll, |parts, app| {
-    admit(app, &app.access.identify(&parts.headers).await?, Read, None).await.map(|()| Self)
+    admit(app, &app.access.identify(authorization(parts)).await?, Read, None).await.map(|()| Self)
 });
 extractor!(MayWriteContext, |parts, app| admit_write(parts, app, WriteContext).await.map(Self));
 extractor!(MayWrite, |parts, app| admit_write(parts, app, Write).await.map(Self));
@@ -84,14 +94,18 @@ extractor!(MayReplace, |parts, app| {
     let (user, identity) = admit_to_user(parts, app, Write).await?;
     let may_travel =
         check(&identity, Travel, Some(&user)).and_then(|()| check_travel_user(app, &user));
-    Ok(Self { request: write_request(parts, &identity, user)?, may_travel })
+    Ok(Self { request: shared_write(parts, &identity)?.to(user), may_travel })
 });
 extractor!(MayWriteAll, |parts, app| admit_shared(parts, app, Write).await.map(Self));
 extractor!(MayAdminister, |parts, app| admit_shared(parts, app, Admin).await.map(Self));
 extractor!(MayTravelAll, |parts, app| admit_shared(parts, app, Travel).await.map(Self));
 
+fn authorization(parts: &Parts) -> Option<&str> {
+    parts.headers.get(header::AUTHORIZATION)?.to_str().ok()
+}
+
 async fn admit_shared(parts: &Parts, app: &App, permission: Permission) -> Result<SharedWrite> {
-    let identity = app.access.identify(&parts.headers).await?;
+    let identity = app.access.identify(authorization(parts)).await?;
     admit(app, &identity, permission, None).await?;
     shared_write(parts, &identity)
 }
@@ -112,17 +126,12 @@ fn shared_write(parts: &Parts, identity: &Identity) -> Result<SharedWrite> {
         if_match: versions(&parts.headers, header::IF_MATCH),
         if_none_match: versions(&parts.headers, header::IF_NONE_MATCH),
     };
-    Ok(SharedWrite { caller: identity.caller.name.clone(), reason: reason(parts)?, precondition })
-}
-
-fn write_request(parts: &Parts, identity: &Identity, user: UserId) -> Result<WriteRequest> {
-    let may_move_all = identity.caller.check(Travel, None).is_ok();
-    Ok(WriteRequest { may_move_all, ..shared_write(parts, identity)?.to(user) })
+    Ok(SharedWrite { caller: identity.caller.clone(), reason: reason(parts)?, precondition })
 }
 
 async fn admit_write(parts: &mut Parts, app: &App, permission: Permission) -> Result<WriteRequest> {
     let (user, identity) = admit_to_user(parts, app, permission).await?;
-    write_request(parts, &identity, user)
+    Ok(shared_write(parts, &identity)?.to(user))
 }
 
 async fn admit_to_user(
@@ -130,7 +139,7 @@ async fn admit_to_user(
     app: &App,
     permission: Permission,
 ) -> Result<(UserId, Identity)> {
-    let identity = app.access.identify(&parts.headers).await?;
+    let identity = app.access.identify(authorization(parts)).await?;
     let user = path_parameter(parts, "userId").await?;
     admit(app, &identity, permission, Some(&user)).await?;
     Ok((user, identity))
@@ -150,7 +159,7 @@ async fn admit(
     };
     if limit > 0
         && let Some(wait) =
-            Box::pin(throttle(&app.store.cache, kind, &identity.caller.name, user, limit)).await
+            Box::pin(throttle(&app.store, kind, &identity.caller.name, user, limit)).await
     {
         let detail = format!("the limit is {limit} {kind} a minute for each caller and user");
         return Err(Problem::new(Code::RateLimited, detail).retry_after(wait));

@@ -4,6 +4,7 @@
 //! a write collects for its users, and the [`collector`] for those whose time has come. The [`sender`]
 //! then works through the rows. A [`step`]ping advance is a series of writes that waits for it.
 
+pub mod abandoned;
 mod attempts;
 pub mod collector;
 mod existing_users;

@@ -194,10 +194,12 @@ impl Sender {
     async fn claim_queues(&mut self) -> Result<()> {
         let room = self.room(|share| QUEUES - share.queues);
         let (claimed, versions) = self.queues.claim(&room).await?;
-        if let Some(versions) = versions.filter(|versions| !self.endpoints.have_versions(versions))
-        {
-            let connection = &mut self.postgres.connection().await?;
-            self.endpoints = self.writer.store.endpoints.as_of(connection, &versions).await?;
+        if let Some(versions) = versions {
+            let known = &self.writer.store.endpoints;
+            self.endpoints = match known.in_memory(&versions) {
+                Some(endpoints) => endpoints,
+                None => known.as_of(&mut self.postgres.connection().await?, &versions).await?,
+            };
         }
         for queue in claimed {
             // A claim that ran out during an outage can bring back a queue that is still in hand.

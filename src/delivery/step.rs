@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::abandoned::abandoned_at;
 use crate::{
     domain::{
         Instant,
@@ -50,6 +51,8 @@ struct Run {
     plan: Plan,
     /// The version of its first write, with which the clock is marked.
     id: i64,
+    /// The real time at which it times out.
+    until: Instant,
     /// The user's time before that write.
     before: UserTime,
     /// The user, and those who have shared their clock at any step.
@@ -67,10 +70,11 @@ pub async fn advance(
     stopping: &CancellationToken,
 ) -> Result<Document> {
     let deadline = tokio::time::Instant::now() + longest;
+    let until = Instant::now().plus_ms(longest.as_millis().try_into().unwrap_or(i64::MAX));
     let mut recorded = writer.signals.recorded.subscribe();
     // Set by each write that leaves the clock held.
     let mut held = None;
-    let first = async |tx: &mut Transaction| first_step(tx, &destination, &mut held).await;
+    let first = async |tx: &mut Transaction| first_step(tx, &destination, until, &mut held).await;
     let mut reply = write(writer, request.clone(), Target::Clock, first).await?;
     // A repeat puts deliveries back in their queues.
     writer.signals.sender.notify_one();
@@ -115,6 +119,7 @@ async fn await_deliveries(
 async fn first_step(
     tx: &mut Transaction,
     destination: &Destination,
+    until: Instant,
     held: &mut Option<Run>,
 ) -> Result<Change> {
     let id = tx.revision.version;
@@ -133,10 +138,11 @@ async fn first_step(
         tx.keep(&Kept::Plan(serde_json::to_vec(&plan)?)).await?;
         (plan, before, next_stop(tx, to))
     };
-    let run = Run { plan, id, before, users: tx.users.clone(), awaits_after: plan.first_version };
+    let run =
+        Run { plan, id, until, before, users: tx.users.clone(), awaits_after: plan.first_version };
     let time = &run.before;
     let Some(stop) = stop else { return arrive(tx, &run, time).await };
-    let to = time.offset.clone().held_for(id).set_to(stop, time.real)?.written(&tx.revision);
+    let to = time.offset.clone().held_for(id, until).set_to(stop, time.real)?.written(&tx.revision);
     // Leaves a row in the history in case this instance dies. The last write replaces it.
     let change = move_to(tx, time, &to, Some((Advance, &time.offset)), Passing::Advance).await?;
     *held = Some(run);
@@ -181,15 +187,19 @@ async fn stop(
 ) -> Result<Error> {
     // The plan stays under its key, for a repeat to go on with.
     let request = WriteRequest { idempotency: None, ..request };
-    write(writer, request, Target::Clock, async |tx| {
+    let stopped = write(writer, request, Target::Clock, async |tx| {
         let time = held_clock(tx, run).await?;
         if let Error::DeliveryFailed(detail) = &mut cause {
             *detail = format!("{detail}. The clock was left at {}", time.reading());
         }
         Ok(let_go(tx, run, &time, time.reading()).await?.1)
     })
-    .await?;
-    Ok(cause)
+    .await;
+    match stopped {
+        // It is so late that its clock was taken for abandoned, and let go.
+        Err(Error::ClockMoved) if Instant::now() >= abandoned_at(run.until) => Ok(cause),
+        stopped => stopped.map(|_| cause),
+    }
 }
 
 /// Sets the clock to `reading` at its own rate, and makes the whole run one row of the history.

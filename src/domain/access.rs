@@ -43,7 +43,33 @@ pub enum Grant {
     Token { subject: UserId, scopes: Vec<String> },
 }
 
+/// No API key's name has a colon.
+const TOKEN_PREFIX: &str = "jwt:";
+
+/// What a caller with the user's token is called.
+pub fn token_name(user: &UserId) -> String {
+    format!("{TOKEN_PREFIX}{user}")
+}
+
 impl Caller {
+    /// One who may do everything.
+    pub fn admin(name: &str) -> Self {
+        Self { name: name.into(), grant: Grant::Key(Role::Admin) }
+    }
+
+    pub fn token(subject: UserId, scopes: Vec<String>) -> Self {
+        Self { name: token_name(&subject).into(), grant: Grant::Token { subject, scopes } }
+    }
+
+    /// The user that the name holds, if it is a token's.
+    pub fn token_user(&self) -> Option<&str> {
+        self.name.strip_prefix(TOKEN_PREFIX)
+    }
+
+    pub fn may(&self, permission: Permission, user: Option<&UserId>) -> bool {
+        self.check(permission, user).is_ok()
+    }
+
     /// `user` is `None` on a route that spans users. A refusal says only what the caller lacks.
     pub fn check(&self, permission: Permission, user: Option<&UserId>) -> Result<(), String> {
         match &self.grant {

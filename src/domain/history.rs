@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Instant, MoveKind, Offset, Text, clock::offset::Rate, stored};
+use super::{
+    Caller, Instant, MoveKind, Offset, Text, access::Permission, clock::offset::Rate, stored,
+};
 
 /// One write.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -14,9 +16,10 @@ use super::{Instant, MoveKind, Offset, Text, clock::offset::Rate, stored};
 pub struct HistoryItem<'a> {
     /// The real time of the write.
     pub at: Instant,
-    /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
-    #[schema(value_type = String, examples("qa-suite"))]
-    pub caller: Cow<'a, str>,
+    /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service. This and
+    /// `reason` are `null` if the reader may not see them, or their user was erased.
+    #[schema(required, value_type = Option<String>, examples("qa-suite"))]
+    pub caller: Option<Cow<'a, str>>,
     #[schema(required)]
     #[serde(deserialize_with = "stored")]
     pub reason: Option<Text>,
@@ -63,9 +66,9 @@ pub struct OffsetChange {
     /// The real time of the change.
     at: Instant,
     action: Action,
-    /// An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
-    #[schema(examples("qa-suite"))]
-    caller: String,
+    /// As in the user's history.
+    #[schema(required, examples("qa-suite"))]
+    caller: Option<String>,
     #[schema(required)]
     reason: Option<Text>,
     /// The clock's reading before.
@@ -89,6 +92,14 @@ enum Action {
 }
 
 impl HistoryItem<'_> {
+    /// Who wrote and why is a note among staff. A token that reaches only its own user sees that of its own writes.
+    pub fn seen_by(self, reader: &Caller) -> Self {
+        if self.caller.as_deref() == Some(&reader.name) || reader.may(Permission::Read, None) {
+            return self;
+        }
+        Self { caller: None, reason: None, ..self }
+    }
+
     /// `None` unless this write changed the user's clock.
     pub fn offset_change(&self) -> Option<OffsetChange> {
         let (action, before, after) = match &*self.resource {
@@ -109,7 +120,7 @@ impl HistoryItem<'_> {
         Some(OffsetChange {
             at: self.at,
             action,
-            caller: self.caller.to_string(),
+            caller: self.caller.as_deref().map(str::to_owned),
             reason: self.reason.clone(),
             from: before.reading,
             to: after.reading,

@@ -44,17 +44,6 @@ impl EntryId {
         Invalid::field("id", format!("{id} is used twice; {rule}"))
     }
 
-    /// What a calendar file calls one day's occurrence of the schedule item with this id.
-    pub fn on_day(&self, day: i64) -> Self {
-        Self(format!("{self}/day-{day}").into())
-    }
-
-    /// The item's id, if [`Self::on_day`] could have made this one.
-    pub fn without_day(&self) -> Option<Self> {
-        let (item, day) = self.0.rsplit_once("/day-")?;
-        day.parse::<u32>().ok().map(|_| Self(item.into()))
-    }
-
     pub fn random() -> Self {
         Self(uuid::Uuid::new_v4().to_string().into())
     }

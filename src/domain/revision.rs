@@ -26,10 +26,11 @@ pub struct VersionTag {
 }
 
 impl Versions {
-    pub fn includes(&self, version: i64, exists: bool) -> bool {
+    /// `version` is `None` for something that has none.
+    pub fn includes(&self, version: Option<i64>, exists: bool) -> bool {
         match self {
             Self::Any => exists,
-            Self::OneOf(versions) => versions.iter().any(|tag| tag.version == version),
+            Self::OneOf(versions) => versions.iter().any(|tag| Some(tag.version) == version),
         }
     }
 

@@ -156,8 +156,7 @@ impl UserInput {
         // A copy whose clock is behind the original's changes has moved back, and so forgets them.
         let last_change =
             zones.iter().map(|zone| zone.until).chain(held.map(|held| held.starts_at)).max();
-        let is_remembered = context.is_some() && last_change <= Some(offset.reading(revision.at));
-        let memory = if is_remembered {
+        let memory = if last_change <= Some(offset.reading(revision.at)) {
             ZoneMemory::new(held, zones, &offset)
         } else {
             ZoneMemory::default()

@@ -1,4 +1,5 @@
-//! The rows of contexts, and their cached read.
+//! The rows of contexts, and their cached read. A row with the version 0 has no context, and is there for
+//! what it remembers of the zones before a deleted one.
 
 use sqlx::FromRow;
 
@@ -28,6 +29,10 @@ pub struct ContextRow {
 }
 
 impl ContextRow {
+    pub fn exists(&self) -> bool {
+        self.context_version.is_some()
+    }
+
     pub fn into_document(self) -> (UserId, Document) {
         let private = [self.held_day, self.earlier_zones];
         (self.user_id, Document::with_private(self.context_version, self.context, private))
@@ -58,18 +63,20 @@ pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<
 
 pub async fn save(
     connection: &mut Connection,
-    context: &Context,
+    user: &UserId,
+    context: Option<&Context>,
     memory: &ZoneMemory,
 ) -> Result<Document> {
-    let (document, [held, earlier]) = (to_json(context), memory_columns(memory));
+    let (version, document) = context.map(|it| (it.version, to_json(it))).unwrap_or_default();
+    let [held, earlier] = memory_columns(memory);
     let query = sqlx::query(
         "INSERT INTO contexts (user_id, version, document, notes, earlier_zones)
          VALUES ($1, $2, $3, $4, $5) ON CONFLICT (user_id) DO UPDATE
          SET version = $2, document = $3, notes = $4, earlier_zones = $5",
     );
-    let query = query.bind(&context.user_id).bind(context.version).bind(&document);
+    let query = query.bind(user).bind(version).bind(&document);
     connection.execute(query.bind(held).bind(earlier)).await?;
-    Ok(Document::new(context.version, document))
+    Ok(Document::new(version, document))
 }
 
 /// The context's reply and version do not change.

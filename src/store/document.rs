@@ -14,7 +14,7 @@ pub struct Document {
     pub body: Bytes,
     /// JSON that the service needs and callers do not see; usually empty.
     pub(super) private: Bytes,
-    /// It is past its user's share of the cache.
+    /// It is a timeline that does not exist, or is past its user's share of the cache.
     pub(super) skips_cache: bool,
 }
 

@@ -7,7 +7,10 @@ use super::{
     cache::Cache,
     changes::Changes,
     lock::WaitingLines,
-    memory::{index_fills::IndexFills, templates::KnownTemplates, webhooks::KnownEndpoints},
+    memory::{
+        index_fills::IndexFills, recent_requests::RecentRequests, templates::KnownTemplates,
+        webhooks::KnownEndpoints,
+    },
 };
 use crate::{
     config::{Database, RedisServers, Settings},
@@ -23,6 +26,7 @@ pub struct Store {
     pub templates: KnownTemplates,
     pub endpoints: KnownEndpoints,
     pub(super) index_fills: IndexFills,
+    pub(super) recent_requests: RecentRequests,
     /// Whose clock may move. Anyone else is on real time, whatever was stored for them.
     pub travel_users: UserPatterns,
 }
@@ -41,8 +45,9 @@ impl Store {
             changes: Arc::new(Changes::new(postgres.background_pool())),
             waiting_lines: WaitingLines::default(),
             templates: KnownTemplates::new(postgres.monitor.clone()),
-            endpoints: KnownEndpoints::default(),
+            endpoints: KnownEndpoints::new(postgres.monitor.clone()),
             index_fills: IndexFills::default(),
+            recent_requests: RecentRequests::default(),
             travel_users: settings.access.travel_users.join(",").into(),
             postgres,
         })

@@ -4,7 +4,7 @@ use sqlx::FromRow;
 
 use super::{Connection, Postgres, cache::Invalidation, column};
 use crate::{
-    domain::{Item, Limit, Page, Revision, UserId, history::HistoryItem, to_json},
+    domain::{Caller, Item, Limit, Page, Revision, UserId, history::HistoryItem, to_json},
     error::Result,
 };
 
@@ -18,10 +18,11 @@ struct HistoryRow {
     document: Option<String>,
 }
 
-/// Every write, newest first, from before the version `before`.
+/// Every write as `reader` may see it, newest first, from before the version `before`.
 pub async fn list(
     postgres: &Postgres,
     user: &UserId,
+    reader: &Caller,
     before: Option<i64>,
     limit: Limit,
 ) -> Result<Page> {
@@ -34,6 +35,7 @@ pub async fn list(
     let mut items = Vec::new();
     for HistoryRow { version, document } in postgres.rows(query.bind(PAGE_BYTES)).await? {
         let Some(json) = document else { return Ok(Page::cut_short(items)) };
+        let json = to_json(&serde_json::from_str::<HistoryItem>(&json)?.seen_by(reader));
         items.push(Item { position: version, json });
     }
     Ok(Page::new(items, limit))
@@ -43,6 +45,7 @@ pub async fn list(
 pub async fn list_offset_changes(
     postgres: &Postgres,
     user: &UserId,
+    reader: &Caller,
     before: Option<i64>,
     limit: Limit,
 ) -> Result<Page> {
@@ -54,32 +57,45 @@ pub async fn list_offset_changes(
     let mut page = postgres.page::<i64>(query, limit).await?;
     for json in std::mem::take(&mut page.items) {
         let write: HistoryItem = serde_json::from_str(&json)?;
-        page.items.extend(write.offset_change().as_ref().map(to_json));
+        page.items.extend(write.seen_by(reader).offset_change().as_ref().map(to_json));
     }
     Ok(page)
+}
+
+pub struct NewRow<'a> {
+    pub user: &'a UserId,
+    pub item: HistoryItem<'a>,
+    /// The write was to another member of the user's clock.
+    pub is_copy: bool,
+    /// The other user whose token made the write.
+    pub token_user: Option<&'a str>,
 }
 
 /// Every write adds its row of the outbox, and nearly every one to the history, so they share a statement.
 pub async fn save_with_outbox(
     connection: &mut Connection,
     revision: &Revision,
-    items: &[(&UserId, HistoryItem<'_>)],
+    rows: &[NewRow<'_>],
+    key_prefix: &str,
     stale: &Invalidation,
 ) -> Result<()> {
     let query = sqlx::query(
         "WITH recorded AS (
-             INSERT INTO history (user_id, document, changes_clock, version, created_ms)
-             SELECT *, $2, $4 FROM unnest($5::text[], $6::text[], $7::bool[])
-         ) INSERT INTO outbox (user_id, id, keys, created_ms) VALUES ($1, $2, $3, $4)",
+             INSERT INTO history (user_id, document, changes_clock, is_copy, token_user, version, created_ms)
+             SELECT *, $2, $4 FROM unnest($6::text[], $7::text[], $8::bool[], $9::bool[], $10::text[])
+         ) INSERT INTO outbox (user_id, id, keys, created_ms, key_prefix) VALUES ($1, $2, $3, $4, $5)",
     );
     let query = query
         .bind(&revision.user)
         .bind(revision.version)
         .bind(Vec::from_iter(&stale.keys))
         .bind(revision.at)
-        .bind(column(items, |(user, _)| *user))
-        .bind(column(items, |(_, item)| to_json(item)))
-        .bind(column(items, |(_, item)| item.offset_change().is_some()));
+        .bind(key_prefix)
+        .bind(column(rows, |row| row.user))
+        .bind(column(rows, |row| to_json(&row.item)))
+        .bind(column(rows, |row| row.item.offset_change().is_some()))
+        .bind(column(rows, |row| row.is_copy))
+        .bind(column(rows, |row| row.token_user));
     connection.execute(query).await
 }
 

@@ -37,6 +37,7 @@ pub async fn clear_forever(store: Arc<Store>, history_days: u16) {
         if let Err(error) = delete_old_rows(&postgres, history_days).await {
             tracing::warn!(%error, "could not clear old rows; trying again in a minute");
         }
+        store.recent_requests.forget_idle();
         tokio::time::sleep(Duration::from_mins(1)).await;
     }
 }

@@ -7,6 +7,7 @@ use crate::{
         ClockMove, Instant,
         MoveKind::{self, Adjust, Advance, Reset, Set, Touch},
         Name, Offset, Passing, Revision, UserId, UserTime,
+        access::Permission,
         advance::{Advanced, Deliver, Destination, Landmarks},
         clock::{
             memory::ZoneMemory,
@@ -178,9 +179,11 @@ pub async fn plan_advance(
 /// Refuses to move a shared clock for a caller who may move only this user's.
 pub fn check_may_move(request: &WriteRequest, offset: &Offset) -> Result<()> {
     match &offset.clock {
-        Some(name) if !request.may_move_all => Err(Error::Forbidden(format!(
-            "this user is on the shared clock `{name}`, and moving it needs the right to move any user's clock"
-        ))),
+        Some(name) if !request.caller.may(Permission::Travel, None) => {
+            Err(Error::Forbidden(format!(
+                "this user is on the shared clock `{name}`, and moving it needs the right to move any user's clock"
+            )))
+        }
         _ => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    domain::{Text, UserId, revision::Versions},
+    domain::{Caller, Text, UserId, revision::Versions},
     error::{Error, Result},
     store::idempotency::Idempotency,
 };
@@ -11,9 +11,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct WriteRequest {
     pub user: UserId,
-    pub caller: Arc<str>,
-    /// Whether the caller may move any user's clock, which moving a shared one takes.
-    pub may_move_all: bool,
+    pub caller: Arc<Caller>,
     pub reason: Option<Text>,
     pub precondition: Precondition,
     pub idempotency: Option<Idempotency>,
@@ -29,20 +27,24 @@ impl WriteRequest {
 /// What a write carries that is to something all users share, such as a template.
 #[derive(Clone, Debug)]
 pub struct SharedWrite {
-    pub caller: Arc<str>,
+    pub caller: Arc<Caller>,
     pub reason: Option<Text>,
     pub precondition: Precondition,
 }
 
 impl SharedWrite {
-    /// With no reason and no precondition.
-    pub fn by(caller: impl Into<Arc<str>>) -> Self {
-        Self { caller: caller.into(), reason: None, precondition: Precondition::default() }
+    /// One that the service makes by itself under `name`, with no reason and no precondition.
+    pub fn by(name: &str) -> Self {
+        Self {
+            caller: Arc::new(Caller::admin(name)),
+            reason: None,
+            precondition: Precondition::default(),
+        }
     }
 
     pub fn to(self, user: UserId) -> WriteRequest {
         let Self { caller, reason, precondition } = self;
-        WriteRequest { user, caller, may_move_all: false, reason, precondition, idempotency: None }
+        WriteRequest { user, caller, reason, precondition, idempotency: None }
     }
 }
 
@@ -61,13 +63,26 @@ impl Precondition {
 
     /// The same for a part of a resource, which has the whole's version and may not exist.
     pub fn check_part(&self, current: i64, exists: bool) -> Result<()> {
-        let Precondition { if_match, if_none_match } = self;
-        let holds = if_match.as_ref().is_none_or(|versions| versions.includes(current, exists))
-            && if_none_match.as_ref().is_none_or(|versions| !versions.includes(current, exists));
-        if holds {
-            Ok(())
+        let refusal = || format!("the version is {current}; read it again");
+        self.holds(Some(current), exists)
+            .then_some(())
+            .ok_or_else(|| Error::PreconditionFailed(refusal()))
+    }
+
+    /// For a user as a whole, who has the version 0 while nothing is stored, and none after that.
+    pub fn check_user(&self, exists: bool) -> Result<()> {
+        let refusal = if exists {
+            "something is stored, and a user as a whole has no version"
         } else {
-            Err(Error::PreconditionFailed(format!("the version is {current}; read it again")))
-        }
+            "nothing is stored for this user"
+        };
+        let holds = self.holds((!exists).then_some(0), exists);
+        holds.then_some(()).ok_or_else(|| Error::PreconditionFailed(refusal.into()))
+    }
+
+    fn holds(&self, version: Option<i64>, exists: bool) -> bool {
+        let includes = |versions: &Versions| versions.includes(version, exists);
+        self.if_match.as_ref().is_none_or(includes)
+            && !self.if_none_match.as_ref().is_some_and(includes)
     }
 }

@@ -3,35 +3,49 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Change, Effect, Record, Target, Transaction, WriteRequest, Writer, clock::check_may_move,
-    timeline::whole::add_copy, write,
+    Change, Effect, Record, Target, Transaction, WriteRequest, Writer,
+    clock::check_may_move,
+    timeline::{schedule::NameableVersions, whole::add_copy},
+    write,
 };
 use crate::{
     domain::{
-        Budget, ClockMove, MoveKind, Offset, RefType, UserTime, to_json,
+        Budget, ClockMove, MoveKind, Offset, RefType, UserTime,
+        clock::memory::ZoneMemory,
+        to_json,
         user::{CountedUser, NewUser, UserHead, UserInput},
     },
-    error::{Error, Result},
-    store::{Document, clock::shared, context, timeline::head, user},
+    error::Result,
+    store::{
+        Document,
+        clock::shared,
+        context,
+        timeline::{head, revised},
+        user,
+    },
 };
 
 pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -> Result<Document> {
     write(writer, request, Target::User, async |tx| {
         let NewUser { context, mut time, timelines } = input.resolve(&tx.revision)?;
-        let old_head = UserHead::new(tx.records().await?[0].context.parse()?, &tx.time().await?);
+        let old_head = stored_head(tx).await?;
+        let nameable = NameableVersions::of_caller(tx).await?;
+        let revised = revised::latest(&mut tx.connection, time.user()).await?;
         let old_counts = delete_context_and_timelines(tx).await?;
         let before = counted(&old_head, &old_counts);
-        check_precondition(&tx.request, before.is_some())?;
+        tx.request.precondition.check_user(before.is_some())?;
         let moves = replace_clock(tx, &mut time).await?;
-        if let Some(context) = &context {
-            context::save(&mut tx.connection, context, &time.memory()).await?;
+        if context.is_some() || time.memory() != ZoneMemory::default() {
+            context::save(&mut tx.connection, time.user(), context.as_ref(), &time.memory())
+                .await?;
         }
         let (mut counts, mut budget) = (BTreeMap::new(), Budget::default());
         for (index, (ref_type, input)) in timelines.into_iter().enumerate() {
-            let count = add_copy(tx, &ref_type, input, &time, &mut budget).await;
+            let count = add_copy(tx, &ref_type, input, &nameable, &time, &mut budget).await;
             let count = count.map_err(|error| error.within(&format!("timelines[{index}]")))?;
             counts.insert(ref_type, count);
         }
+        revised::raise_above(&mut tx.connection, time.user(), revised).await?;
         let head = UserHead::new(context, &time);
         let record =
             Record::new("user", "set", before.as_deref(), counted(&head, &counts).as_deref())?;
@@ -47,14 +61,19 @@ pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -
 }
 
 pub async fn erase(writer: &Writer, request: WriteRequest) -> Result<Document> {
+    // No history is left to say who did it, so the log does, and it must not name the user either.
+    let is_own = request.caller.token_user() == Some(request.user.as_str());
+    let caller = if is_own { "their own token".into() } else { request.caller.name.clone() };
     write(writer, request, Target::Erasure, async |tx| {
-        check_precondition(&tx.request, true)?;
+        let head = stored_head(tx).await?;
         shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
-        let timelines = delete_context_and_timelines(tx).await?.into_keys().collect();
+        let timelines: Vec<_> = delete_context_and_timelines(tx).await?.into_keys().collect();
+        tx.request.precondition.check_user(head.is_stored() || !timelines.is_empty())?;
         user::delete_records(&mut tx.connection, &tx.request.user).await?;
         Ok(Change::new(Effect::ErasedUser { timelines }, None, Document::default()))
     })
     .await
+    .inspect(|_| tracing::info!(caller = &*caller, "erased a user"))
 }
 
 /// Gives the user the new `time`. A member stays on their shared clock, so another reading or rate is
@@ -78,6 +97,10 @@ async fn replace_clock(tx: &mut Transaction, time: &mut UserTime) -> Result<Vec<
     Ok(moves)
 }
 
+async fn stored_head(tx: &mut Transaction) -> Result<UserHead> {
+    Ok(UserHead::new(tx.records().await?[0].context.parse()?, &tx.time().await?))
+}
+
 /// Returns how many entries each timeline had.
 async fn delete_context_and_timelines(tx: &mut Transaction) -> Result<BTreeMap<RefType, i64>> {
     let (connection, user) = (&mut tx.connection, &tx.request.user);
@@ -94,9 +117,4 @@ async fn delete_context_and_timelines(tx: &mut Transaction) -> Result<BTreeMap<R
 fn counted(head: &UserHead, entry_counts: &BTreeMap<RefType, i64>) -> Option<String> {
     (head.is_stored() || !entry_counts.is_empty())
         .then(|| to_json(&CountedUser { head, entry_counts }))
-}
-
-fn check_precondition(request: &WriteRequest, exists: bool) -> Result<()> {
-    let detail = "a user as a whole has no version, and `*` asks whether anything is stored";
-    request.precondition.check_part(0, exists).map_err(|_| Error::PreconditionFailed(detail.into()))
 }

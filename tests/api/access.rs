@@ -1,9 +1,9 @@
 //! Who may do what.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
-    harness::{App, command},
+    harness::{App, Operation, command, operations},
     jwt::{SECRET, hs256},
 };
 
@@ -68,31 +68,23 @@ fn every_operation_admits_exactly_the_callers_it_should() {
             "read all shared context write travel clocks",
         ),
     ];
-    let spec: Value = yaml_serde::from_str(include_str!("../../openapi.yaml")).unwrap();
-    for (path, methods) in spec["paths"].as_object().unwrap() {
-        let path = path
-            .replace("{userId}", "u")
-            .replace("{refType}", "t")
-            .replace("{id}", "e")
-            .replace("{name}", "n");
-        for (method, operation) in methods.as_object().unwrap() {
-            let needs = requirement(operation["operationId"].as_str().unwrap());
-            assert_eq!(operation["security"].is_null(), needs == "nothing");
-            for (credential, refusal, may) in &callers {
-                let client =
-                    if credential.is_empty() { (**app).clone() } else { app.bearer(credential) };
-                let status = client
-                    .header("connection", "close")
-                    .open(&method.to_uppercase(), &path, b"{}")
-                    .unwrap()
-                    .status()
-                    .as_u16();
-                let case = format!("{method} {path} by {credential} ({may}): {status}");
-                if needs == "nothing" || may.contains(needs) {
-                    assert!([200, 204, 400, 404, 422].contains(&status), "{case}");
-                } else {
-                    assert_eq!(status, *refusal, "{case}");
-                }
+    for Operation { id, method, path, description } in operations() {
+        let needs = requirement(&id);
+        assert_eq!(description["security"].is_null(), needs == "nothing");
+        for (credential, refusal, may) in &callers {
+            let client =
+                if credential.is_empty() { (**app).clone() } else { app.bearer(credential) };
+            let status = client
+                .header("connection", "close")
+                .open(&method, &path, b"{}")
+                .unwrap()
+                .status()
+                .as_u16();
+            let case = format!("{method} {path} by {credential} ({may}): {status}");
+            if needs == "nothing" || may.contains(needs) {
+                assert!([200, 204, 400, 404, 422].contains(&status), "{case}");
+            } else {
+                assert_eq!(status, *refusal, "{case}");
             }
         }
     }
@@ -219,7 +211,9 @@ fn an_open_service_keeps_other_sites_out() {
     );
 
     let opened = app.servers.instance(&[("TIMEMACHINE_ALLOW_OPEN", "true")]);
-    opened.header("host", "timemachine:8080").get("u/now").ok();
+    let hosts = ["timemachine:8080", "10.0.0.7:8080", "[fd00::7]", "rebound.example.com"];
+    let statuses = hosts.map(|host| opened.header("host", host).get("u/now").status);
+    assert_eq!(statuses, [200, 200, 200, 403]);
     let named = app.servers.instance(&[
         ("TIMEMACHINE_ALLOW_OPEN", "true"),
         ("TIMEMACHINE_ALLOWED_HOSTS", "timemachine, *.test"),

@@ -203,3 +203,34 @@ fn an_exported_zone_has_its_yearly_rules() {
         assert!(file.contains(&format!("\r\n{line}\r\n")), "{line} in {file}");
     }
 }
+
+#[test]
+fn quoted_printable_text_ends_where_its_value_does_and_is_utf_8() {
+    let app = App::start();
+    let import = |summary: &str| {
+        let lines = format!(
+            "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\nDTSTART:20270301T090000Z\nSUMMARY;{summary}\n\
+             RRULE:FREQ=WEEKLY;COUNT=4\nEND:VEVENT\nEND:VCALENDAR\n"
+        );
+        app.put("u/timelines/t/calendar.ics", lines.replace('\n', "\r\n"))
+    };
+    for (summary, title) in [
+        ("ENCODING=QUOTED-PRINTABLE:Caf=C3=A9", "Café"),
+        ("ENCODING=QUOTED-PRINTABLE:Caf=C3=\n=A9 au =\nlait", "Café au lait"),
+        ("ENCODING=QUOTED-PRINTABLE:Caf=C3=A9=", "Café"),
+        ("ENCODING=QUOTED-PRINTABLE:Caf=C3=A9= \n", "Café"),
+        ("ENCODING=QUOTED-PRINTABLE:Caf=C3=A9=\nCLASS:PUBLIC", "Café"),
+        ("ENCODING=QUOTED-PRINTABLE:Caf=\n C3=A9", "Café"),
+        (
+            "ENCODING=QUOTED-PRINTABLE:At=\n 10, in =\nLOCATION: 4; =3D=\nEND",
+            "At 10, in LOCATION: 4; =END",
+        ),
+        ("encoding=quoted-printable;CHARSET=ISO-8859-1:Caf=E9", "Café"),
+        ("QUOTED-PRINTABLE:Caf=C3=\n=A9", "Café"),
+        ("LANGUAGE=en:a=C3=", "a=C3="),
+    ] {
+        import(summary).ok();
+        assert_eq!(app.get("u/timelines/t/entries").each("title"), [title; 4], "{summary}");
+    }
+    import("ENCODING=QUOTED-PRINTABLE:Caf=E9").invalid("", "SUMMARY: it is not UTF-8");
+}

@@ -19,8 +19,7 @@ fn write(client: &Client, marker: i64) {
 fn settles_on(client: &Client, marker: i64) {
     eventually("a hit", || {
         let reply = client.get("u/offset");
-        let is_vouched_for = reply.status == 200 && !reply.source().contains("unverified");
-        assert!(!is_vouched_for || reply.ok()["offsetMs"] == marker, "stale: {reply:?}");
+        assert!(reply.status != 200 || reply.ok()["offsetMs"] == marker, "stale: {reply:?}");
         reply.source() == HIT
     });
 }
@@ -72,6 +71,52 @@ fn what_an_earlier_term_cached_on_the_same_server_counts_as_nothing() {
         instance.stop(Signal::SIGTERM);
         settles_on(&servers.instance(&[]), marker);
     }
+}
+
+/// Settings that make another cache on the same Redis.
+fn other_keys(servers: &Servers) -> [(&'static str, String); 2] {
+    [("REDIS_URL", servers.redis.url() + "/1"), ("TIMEMACHINE_KEY_PREFIX", "other-prefix:".into())]
+}
+
+#[test]
+fn another_database_number_or_prefix_beside_the_named_one_is_another_cache() {
+    let servers = Servers::start();
+    let named = servers.instance(&[]);
+    for ((name, value), marker) in other_keys(&servers).into_iter().zip([1, 3]) {
+        let other = servers.instance(&[(name, &value)]);
+        assert_eq!(other.get("u/offset").source(), BYPASS);
+        write(&named, marker);
+        settles_on(&named, marker);
+        assert_eq!(other.get("u/offset").ok()["offsetMs"], marker);
+        write(&other, marker + 1);
+        settles_on(&named, marker + 1);
+    }
+}
+
+#[test]
+fn going_to_another_database_number_or_prefix_and_back_finds_nothing_cached() {
+    let servers = Servers::start();
+    settles_on(&servers.instance(&[]), 0);
+    for ((name, value), marker) in other_keys(&servers).into_iter().zip(1..) {
+        let mut other = servers.instance(&[(name, &value)]);
+        other.await_trust();
+        write(&other, marker);
+        eventually("the outbox is empty", || servers.count("outbox") == 0);
+        other.stop(Signal::SIGTERM);
+        settles_on(&servers.instance(&[]), marker);
+    }
+}
+
+#[test]
+fn a_table_that_is_loaded_again_needs_no_flush() {
+    let app = App::start();
+    write(&app, 1);
+    app.servers.sql("CREATE TABLE backup AS TABLE offsets");
+    write(&app, 2);
+    settles_on(&app, 2);
+    app.servers.sql("TRUNCATE offsets; INSERT INTO offsets TABLE backup");
+    eventually("it shows", || app.get("u/offset").ok()["offsetMs"] == 1);
+    settles_on(&app, 1);
 }
 
 #[test]

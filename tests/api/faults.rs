@@ -204,8 +204,7 @@ fn an_instance_that_cannot_sweep_stops_serving_hits() {
     pair.a.redis.set(Link::Cut);
     pair.b.postgres.set(Link::Silent);
     SUBJECTS[0].set(&pair.a, NEW);
-    let reply = pair.b.get(SUBJECTS[0].read);
-    assert_eq!(reply.source(), UNVERIFIED, "{}", reply.text);
+    pair.b.get(SUBJECTS[0].read).problem(503, "unavailable", "try again");
 }
 
 #[test]
@@ -346,9 +345,10 @@ fn garbage_evictions_and_flushes_are_misses() {
 }
 
 #[test]
-fn without_postgres_hits_are_marked_and_the_rest_is_503() {
+fn without_postgres_all_is_503_unless_marked_hits_were_asked_for() {
     let mut pair = Pair::start();
-    let strict = pair.servers.instance(&[("TIMEMACHINE_SERVE_UNVERIFIED", "false")]);
+    pair.a = pair.servers.node(&[("TIMEMACHINE_SERVE_UNVERIFIED", "true")]);
+    pair.all_settle_on(OLD);
     let check_outage = |node: &Node| {
         for subject in &SUBJECTS {
             eventually("hits are marked", || subject.shows(node, OLD).source() == UNVERIFIED);
@@ -370,8 +370,8 @@ fn without_postgres_hits_are_marked_and_the_rest_is_503() {
     pair.all_settle_on(OLD);
 
     pair.servers.postgres.stop();
-    check_outage(&pair.b);
-    eventually("the strict instance refuses", || strict.get("u/context").status == 503);
+    check_outage(&pair.a);
+    eventually("the other refuses", || SUBJECTS.iter().all(|it| pair.b.get(it.read).status == 503));
     pair.servers.postgres.resume().unwrap();
     pair.a.await_trust();
     pair.b.await_trust();

@@ -83,7 +83,7 @@ impl Signer {
     }
 }
 
-/// An identity provider on loopback, which fails while it has no keys.
+/// An identity provider on loopback, which fails while it has no key set.
 #[derive(Default)]
 struct Provider {
     keys: Mutex<Option<Value>>,
@@ -113,6 +113,7 @@ impl Provider {
             ("TIMEMACHINE_JWKS_URL", &*url),
             ("TIMEMACHINE_JWT_ISSUER", "provider"),
             ("TIMEMACHINE_JWT_AUDIENCE", "time"),
+            ("TIMEMACHINE_HEARTBEAT_SECONDS", "1"),
         ];
         (provider, App::with(&settings))
     }
@@ -205,4 +206,20 @@ fn the_service_starts_while_the_provider_is_down() {
     caller.get("u/now").problem(503, "unavailable", "identity provider");
     provider.publish(Some(json!([signer.jwk("key")])));
     eventually("the keys arrive", || caller.get("u/now").status == 200);
+}
+
+#[test]
+fn a_key_set_with_no_usable_key_withdraws_them_all() {
+    let signer = curve();
+    for none in [json!([]), json!([{"kty": "future"}])] {
+        let (provider, app) = Provider::with_app(Some(json!([signer.jwk("key")])));
+        let caller = app.bearer(&signer.sign("key", "u"));
+        let mut stream = caller.open("GET", "u/events", b"").unwrap();
+        assert_eq!(stream.status(), 200);
+        provider.publish(Some(none));
+        // An unknown key has the set fetched now.
+        assert_eq!(app.bearer(&signer.sign("unknown", "u")).get("u/now").status, 401);
+        caller.get("u/now").problem(401, "unauthenticated", "not among");
+        stream.body_mut().read_to_string().expect("the stream ends");
+    }
 }

@@ -9,7 +9,7 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    harness::{App, Link, Servers, Towards, concurrently, eventually},
+    harness::{App, Client, Link, Servers, Towards, concurrently, eventually},
     timeline::with_entries,
 };
 
@@ -175,14 +175,15 @@ fn rate_limits_are_shared_by_instances_and_slide() {
     // When the oldest request leaves the window, there is room for one more and no burst.
     let age_oldest = "redis.call('LSET', KEYS[1], -1, redis.call('LINDEX', KEYS[1], -1) - 60000)";
     servers.redis::<()>(&["EVAL", age_oldest, "1", &servers.keys("time:rate:*")[0]]);
-    assert_eq!([0, 1].map(|index| callers[index].delete("u/context").status), [204, 429]);
+    // On an instance that remembers none of them itself.
+    let third = servers.instance(&settings);
+    third.await_trust();
+    let caller = third.bearer("aaaaaaaaaaaaaaaa");
+    assert_eq!([(); 2].map(|()| caller.delete("u/context").status), [204, 429]);
 
     callers[0].delete("another-user/context").no_content();
     nodes[0].bearer("bbbbbbbbbbbbbbbb").delete("u/context").no_content();
     assert_eq!([0, 1].map(|index| callers[index].get("u/now").status), [200, 429]);
-
-    nodes[0].redis.set(Link::Cut);
-    callers[0].delete("u/context").no_content();
 }
 
 #[test]
@@ -217,4 +218,31 @@ fn rows_that_are_past_todays_limits_still_open() {
     );
     app.post("u/timelines/t/entries/series/shift", json!({"by": "P1D"})).ok();
     app.post("u/offset/advance", json!({"timeline": "t", "next": true})).ok();
+}
+
+#[test]
+fn with_redis_down_full_or_absent_an_instance_limits_by_itself() {
+    let limit = ("TIMEMACHINE_READS_PER_MINUTE", "50");
+    let passed = |client: &Client, user: &str, count: usize| {
+        (0..count).filter(|_| client.get(&format!("{user}/now")).status == 200).count()
+    };
+    let servers = Servers::start();
+    let node = servers.node(&[limit]);
+    servers.redis::<()>(&["CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1"]);
+    assert_eq!(passed(&node, "full", 80), 50);
+    servers.redis::<()>(&["CONFIG", "SET", "maxmemory", "0"]);
+    assert_eq!(passed(&node, "down", 30), 30);
+    node.redis.set(Link::Cut);
+    assert_eq!(passed(&node, "down", 50), 20, "what passed before the outage counts");
+    assert!(node.get("down/now").header("retry-after").parse::<u8>().unwrap() <= 60);
+    assert_eq!(passed(&servers.instance(&[limit, ("REDIS_URL", "")]), "absent", 80), 50);
+}
+
+#[test]
+fn a_large_reply_keeps_its_status_whatever_encodings_are_accepted() {
+    let app = App::start();
+    let fussy = app.header("accept-encoding", "br, identity;q=0");
+    let written = fussy.put("u/timelines/t", with_entries(2000));
+    assert!(written.text.len() > 32 * 1024);
+    assert_eq!(written.ok(), fussy.get("u/timelines/t").ok());
 }

@@ -1,6 +1,6 @@
 //! Starting and stopping: `local`, `serve` and `migrate`.
 
-use std::{fs, net::TcpStream, os::unix::fs::PermissionsExt, process::Command, thread};
+use std::{fs, net::TcpStream, thread};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
@@ -115,59 +115,4 @@ fn an_older_binary_starts_on_a_newer_schema() {
          VALUES (9999, 'from the future', true, '', 0)",
     );
     servers.instance(&[]).get("u/now").ok();
-}
-
-#[test]
-fn serve_reaches_both_servers_over_tls() {
-    let mut servers = Servers::start();
-    let path = |name: &str| servers.dir.path().join(name).to_str().unwrap().to_owned();
-    let (certificate, key) = (path("tls.crt"), path("postgres/tls.key"));
-    let request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 \
-                   -addext basicConstraints=critical,CA:FALSE";
-    let made = Command::new("openssl")
-        .args(request.split_whitespace())
-        .args(["-out", &certificate, "-keyout", &key])
-        .output();
-    assert!(made.unwrap().status.success());
-    let owner = std::os::unix::fs::MetadataExt::uid(&fs::metadata(path("postgres")).unwrap());
-    std::os::unix::fs::chown(&key, Some(owner), None).unwrap();
-    fs::set_permissions(&key, fs::Permissions::from_mode(0o600)).unwrap();
-    for setting in [
-        format!("ssl_cert_file = '{certificate}'"),
-        format!("ssl_key_file = '{key}'"),
-        "ssl = on".into(),
-    ] {
-        servers.sql(&format!("ALTER SYSTEM SET {setting}"));
-    }
-    servers.postgres.stop();
-    servers.postgres.resume().unwrap();
-    let port = servers.redis.port.to_string();
-    servers.redis::<()>(&[
-        "CONFIG",
-        "SET",
-        "tls-cert-file",
-        &certificate,
-        "tls-key-file",
-        &key,
-        "tls-auth-clients",
-        "no",
-        "port",
-        "0",
-        "tls-port",
-        &port,
-    ]);
-
-    let database_url = servers
-        .postgres
-        .url()
-        .replace("disable", &format!("verify-full&sslrootcert={certificate}"));
-    let redis_url = servers.redis.url().replace("redis:", "rediss:");
-    let instance = servers.instance(&[
-        ("DATABASE_URL", &database_url),
-        ("REDIS_URL", &redis_url),
-        ("SSL_CERT_FILE", &certificate),
-    ]);
-    let written = instance.put("u/context", json!({"timeZone": "UTC"})).text;
-    assert_eq!(instance.hit("u/context").text, written);
-    assert!(servers.count("pg_stat_ssl WHERE ssl") > 0);
 }

@@ -171,6 +171,44 @@ fn after_a_crash_its_key_goes_on_to_the_same_target() {
 }
 
 #[test]
+fn after_a_crash_its_clocks_run_again_by_themselves() {
+    let servers = Servers::start();
+    let (mut first, second) = (servers.instance(&[]), servers.instance(&[]));
+    let reader = Client::clone(&second);
+    let receiver = Receiver::start(move |_| {
+        eventually("the clock runs", || reader.get("u/offset").ok()["rate"] == 2);
+        200
+    });
+    let receiver = receiver.subscribe(&first, "w", json!({}));
+    enrol(&first);
+    first.put("/v1/clocks/ward", json!({"userIds": ["u", "carer"]})).ok();
+    put_entry(&first, "u", "next", "2027-03-01 07:30:01");
+    first.patch("u/offset", json!({"rate": 2})).ok();
+    let body = json!({"by": "P9D", "deliver": "step", "timeoutSeconds": 3}).to_string();
+    let client = Client::clone(&first);
+    std::thread::scope(|scope| {
+        scope.spawn(|| client.try_send("POST", "u/offset/advance", body.as_bytes()).unwrap_err());
+        receiver.await_calls(1);
+        first.stop(Signal::SIGKILL);
+    });
+    eventually("it runs up to the next entry", || receiver.entries().contains(&"next".into()));
+    assert_eq!(second.get("carer/offset").ok()["rate"], 2);
+    assert_eq!(second.get("u/offset/history").each("caller")[..2], ["timemachine", "anonymous"]);
+}
+
+#[test]
+fn a_clock_that_an_older_release_left_held_is_let_go() {
+    let app = App::start();
+    freeze(&app, "u", "2027-03-01");
+    app.servers.sql(
+        r#"UPDATE offsets SET stepping = '{"advance":1,"rate":1}',
+           document = regexp_replace(document, '"updatedAt":"\d{4}', '"updatedAt":"2020')"#,
+    );
+    eventually("it runs", || app.get("u/offset").ok()["rate"] == 1);
+    assert_eq!(app.get("u/now").ok()["date"], "2027-03-01");
+}
+
+#[test]
 fn with_no_webhook_or_backwards_it_is_a_plain_advance() {
     let app = App::start();
     enrol(&app);

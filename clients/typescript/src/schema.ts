@@ -51,7 +51,7 @@ export interface paths {
          *     the offset changes, when the user's day rolls over, and when the clock expires. `timeline` has a
          *     `TimelineEvent`; it comes when a timeline is written, or a change of zone moves its schedule.
          *     Changes in quick succession may come as one event, and a comment line comes as
-         *     a heartbeat. The stream ends when its token expires and when the instance stops: connect again.
+         *     a heartbeat. The stream ends when its token is no longer valid and when the instance stops: connect again.
          *     Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
          */
         get: operations["streamEvents"];
@@ -81,7 +81,7 @@ export interface paths {
         post?: never;
         /**
          * Delete a user's context
-         * @description The user is then in UTC.
+         * @description The user is then in UTC. For a token without `time:write` that is a change of zone, and holds the date.
          */
         delete: operations["deleteContext"];
         options?: never;
@@ -554,6 +554,7 @@ export interface paths {
         /**
          * Erase a user
          * @description Removes the context, the offset, the history and every timeline, from Postgres and the cache.
+         *     Other users' histories lose this user's id and reasons.
          */
         delete: operations["eraseUser"];
         options?: never;
@@ -1046,10 +1047,11 @@ export interface components {
             /** @description The real time of the write. */
             at: components["schemas"]["Instant"];
             /**
-             * @description An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+             * @description An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service. This and
+             *     `reason` are `null` if the reader may not see them, or their user was erased.
              * @example qa-suite
              */
-            caller: string;
+            caller: string | null;
             reason: components["schemas"]["Text"] | null;
             /**
              * @description The path under the user, such as `context` or `timelines/trial/entries/r1`; `user` for all of it.
@@ -1208,10 +1210,10 @@ export interface components {
             at: components["schemas"]["Instant"];
             action: components["schemas"]["Action"];
             /**
-             * @description An API key's name, `jwt:` and a token's subject, or `anonymous` on an open service.
+             * @description As in the user's history.
              * @example qa-suite
              */
-            caller: string;
+            caller: string | null;
             reason: components["schemas"]["Text"] | null;
             /** @description The clock's reading before. */
             from: components["schemas"]["Instant"];
@@ -2262,9 +2264,9 @@ export interface operations {
     putContext: {
         parameters: {
             query?: {
-                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. */
+                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`. */
                 correction?: boolean;
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2309,7 +2311,7 @@ export interface operations {
     deleteContext: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2343,9 +2345,9 @@ export interface operations {
     patchContext: {
         parameters: {
             query?: {
-                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. */
+                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`. */
                 correction?: boolean;
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2435,7 +2437,7 @@ export interface operations {
     putOffset: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2480,7 +2482,7 @@ export interface operations {
     deleteOffset: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2514,7 +2516,7 @@ export interface operations {
     patchOffset: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2559,7 +2561,7 @@ export interface operations {
     advanceOffset: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2608,7 +2610,7 @@ export interface operations {
     touchOffset: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2827,7 +2829,7 @@ export interface operations {
     putClock: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2873,7 +2875,7 @@ export interface operations {
     deleteClock: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -2993,7 +2995,7 @@ export interface operations {
     putTimeline: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3040,7 +3042,7 @@ export interface operations {
     deleteTimeline: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3076,7 +3078,7 @@ export interface operations {
     patchTimeline: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3180,7 +3182,7 @@ export interface operations {
     pauseTimeline: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3247,7 +3249,7 @@ export interface operations {
     resumeTimeline: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3364,7 +3366,7 @@ export interface operations {
             query?: {
                 /** @description Take the rest of the file when an event cannot be read, and list that in `leftOut.skipped`. */
                 skipInvalid?: boolean;
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3547,7 +3549,7 @@ export interface operations {
     putEntry: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3596,7 +3598,7 @@ export interface operations {
     deleteEntry: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3634,7 +3636,7 @@ export interface operations {
     shiftEntry: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3862,7 +3864,7 @@ export interface operations {
     putTemplate: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3907,7 +3909,7 @@ export interface operations {
     deleteTemplate: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -3994,7 +3996,7 @@ export interface operations {
     startRollout: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -4144,7 +4146,7 @@ export interface operations {
     putUser: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -4187,7 +4189,7 @@ export interface operations {
     eraseUser: {
         parameters: {
             query?: {
-                /** @description Shown in the history. */
+                /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
             };
             header?: {
@@ -4358,7 +4360,10 @@ export interface operations {
     };
     putWebhook: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Shown in the history of any user whom this changes. */
+                reason?: components["schemas"]["Text"];
+            };
             header?: {
                 /** @description Write only if this is the current version. */
                 "If-Match"?: string;
@@ -4400,7 +4405,10 @@ export interface operations {
     };
     deleteWebhook: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Shown in the history of any user whom this changes. */
+                reason?: components["schemas"]["Text"];
+            };
             header?: {
                 /** @description Write only if this is the current version. */
                 "If-Match"?: string;
@@ -4489,7 +4497,10 @@ export interface operations {
     };
     retryDeliveries: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Shown in the history of any user whom this changes. */
+                reason?: components["schemas"]["Text"];
+            };
             header?: {
                 /** @description Write only if this is the current version. */
                 "If-Match"?: string;

@@ -20,8 +20,9 @@ export function showHistory(page, user) {
       h(
         "p",
         { className: "hint" },
-        h("bdi", {}, write.caller),
-        ` · ${user.zone.dateTime(Date.parse(write.at))}`,
+        write.caller && h("bdi", {}, write.caller),
+        write.caller && " · ",
+        user.zone.dateTime(Date.parse(write.at)),
       ),
     );
   const reload = pagedList({

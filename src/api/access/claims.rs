@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     config::{AccessSettings, given},
-    domain::{Caller, Grant, UserId},
+    domain::{Caller, UserId},
 };
 
 pub struct ClaimNames {
@@ -55,8 +55,7 @@ impl ClaimNames {
         let scopes = rights
             .filter_map(|right| right.strip_prefix(&self.rights_prefix))
             .filter(|right| right.starts_with("time:"));
-        let (name, scopes) = (format!("jwt:{subject}").into(), scopes.map(str::to_owned).collect());
-        Ok(Caller { name, grant: Grant::Token { subject, scopes } })
+        Ok(Caller::token(subject, scopes.map(str::to_owned).collect()))
     }
 }
 

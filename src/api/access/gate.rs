@@ -14,10 +14,10 @@ use super::{
 use crate::{
     api::http::{
         Code, Problem, Result,
-        cors::{Origins, is_loopback},
+        cors::{Origins, is_loopback, is_private},
     },
     config::{AccessSettings, given},
-    domain::{AllowedHosts, Caller, Grant, InField, access::Role},
+    domain::{AllowedHosts, Caller, InField},
 };
 
 pub struct Access {
@@ -25,8 +25,10 @@ pub struct Access {
     tokens: Option<Tokens>,
     /// Who everyone is while neither keys nor JWTs are configured.
     anonymous: Option<Identity>,
-    /// The names besides loopback that an open service answers to; `None` for any.
-    hosts: Option<AllowedHosts>,
+    /// The names besides loopback that an open service answers to.
+    hosts: AllowedHosts,
+    /// It may be reached from other machines and lists no names, so it answers to any that is not public.
+    answers_to_private_hosts: bool,
     pub origins: Origins,
     pub writes_per_minute: u32,
     pub reads_per_minute: u32,
@@ -49,20 +51,14 @@ impl Access {
                 "the service is open: whoever reaches it can read and change every user"
             );
         }
-        if is_open && settings.allow_open && hosts.is_empty() {
-            tracing::warn!(
-                "with no TIMEMACHINE_ALLOWED_HOSTS, so can any web page that points its own name here"
-            );
-        }
-        let anonymous = is_open.then(|| Identity {
-            caller: Arc::new(Caller { name: "anonymous".into(), grant: Grant::Key(Role::Admin) }),
-            expires_at: None,
-        });
+        let anonymous = is_open
+            .then(|| Identity { caller: Arc::new(Caller::admin("anonymous")), expires_at: None });
         Ok(Self {
             keys,
             tokens,
             anonymous,
-            hosts: Some(hosts).filter(|hosts| !(hosts.is_empty() && settings.allow_open)),
+            answers_to_private_hosts: settings.allow_open && hosts.is_empty(),
+            hosts,
             origins: Origins::new(&settings.cors_origins, settings.cors_localhost)?,
             writes_per_minute: settings.writes_per_minute,
             reads_per_minute: settings.reads_per_minute,
@@ -82,9 +78,12 @@ impl Access {
         }
         let host =
             headers.get(header::HOST).map_or("localhost", |host| host.to_str().unwrap_or_default());
-        if !is_loopback(host) && self.hosts.as_ref().is_some_and(|hosts| !hosts.includes(host)) {
-            let detail = "an open service answers only a loopback Host, such as localhost; \
-                          add this one to TIMEMACHINE_ALLOWED_HOSTS, or set TIMEMACHINE_API_KEYS";
+        let is_answered = is_loopback(host)
+            || self.hosts.includes(host)
+            || (self.answers_to_private_hosts && is_private(host));
+        if !is_answered {
+            let detail = "an open service does not answer this Host, which could be a web page's; \
+                          add it to TIMEMACHINE_ALLOWED_HOSTS, or set TIMEMACHINE_API_KEYS";
             return Err(Problem::new(Code::Forbidden, detail));
         }
         let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
@@ -97,12 +96,11 @@ impl Access {
         Err(Problem::new(Code::Forbidden, "this page's Origin is not in TIMEMACHINE_CORS_ORIGINS"))
     }
 
-    pub async fn identify(&self, headers: &HeaderMap) -> Result<Identity> {
+    /// `authorization` is the header of that name.
+    pub async fn identify(&self, authorization: Option<&str>) -> Result<Identity> {
         if let Some(anonymous) = &self.anonymous {
             return Ok(anonymous.clone());
         }
-        let authorization =
-            headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer = authorization.and_then(|value| value.split_once(' '));
         let Some((_, credential)) = bearer.filter(|it| it.0.eq_ignore_ascii_case("bearer")) else {
             return Err(unauthenticated("send `Authorization: Bearer` with an API key or a JWT"));

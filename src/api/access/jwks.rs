@@ -1,4 +1,4 @@
-//! An identity provider's public keys. The last good set is kept through any outage.
+//! An identity provider's public keys. The last set that it gave is kept through any outage.
 
 use std::{
     sync::{
@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use http_body_util::{BodyExt, Limited};
 use jsonwebtoken::{
     Algorithm, DecodingKey,
@@ -104,7 +104,7 @@ impl Provider {
         match self.fetch().await {
             Ok(fetched) => {
                 let mut keys = self.keys.write();
-                if *keys != fetched {
+                if *keys != fetched || self.generation() == 0 {
                     *keys = fetched;
                     self.generation.fetch_add(1, Ordering::Release);
                 }
@@ -127,10 +127,12 @@ impl Provider {
         let body = Limited::new(body, MAX_BYTES).collect().await;
         let body = body.ok().context("the reply broke off or is too large")?;
         let set: KeySet = serde_json::from_slice(&body.to_bytes())?;
-        // RFC 7517: a key that is not understood is ignored.
+        // RFC 7517: a key that is not understood is ignored. A set with none withdraws them all.
         let keys: Vec<_> =
             set.keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).collect();
-        ensure!(!keys.is_empty(), "it lists no usable key");
+        if keys.is_empty() {
+            tracing::warn!("TIMEMACHINE_JWKS_URL lists no usable key, so its tokens are refused");
+        }
         Ok(keys)
     }
 }

@@ -62,11 +62,21 @@ fn normalize(origin: &str) -> anyhow::Result<String> {
 
 /// Whether a `host[:port]` can only mean this machine.
 pub fn is_loopback(authority: &str) -> bool {
+    let (host, address) = host_and_address(authority);
+    let last_label = host.rsplit('.').next().unwrap_or_default();
+    last_label.eq_ignore_ascii_case("localhost") || address.is_some_and(|it| it.is_loopback())
+}
+
+/// Whether it is an IP address or a name with no dot, neither of which a site can point at this machine.
+pub fn is_private(authority: &str) -> bool {
+    let (host, address) = host_and_address(authority);
+    address.is_some() || !host.contains('.')
+}
+
+fn host_and_address(authority: &str) -> (&str, Option<IpAddr>) {
     let host = match authority.rsplit_once(':') {
         Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
         _ => authority,
     };
-    let last_label = host.rsplit('.').next().unwrap_or_default();
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    last_label.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
+    (host, host.trim_matches(['[', ']']).parse().ok())
 }

@@ -53,15 +53,14 @@ impl<T: InPath, S: Sync> FromRequestParts<S> for Path<T> {
     }
 }
 
-/// The query string, without the `reason` that any write may have. A parameter with no value counts as absent.
+/// What `T` names of the query string, which has no unknown parameter. An empty value counts as absent.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let is_write = !parts.method.is_safe();
-        parse_query(parts, |name| !(is_write && name == "reason")).map(Self)
+        parse_query(parts).map(Self)
     }
 }
 
@@ -71,15 +70,12 @@ pub fn reason(parts: &Parts) -> Result<Option<Text>> {
     struct Reason {
         reason: Option<Text>,
     }
-    Ok(parse_query::<Reason>(parts, |name| name == "reason")?.reason)
+    Ok(parse_query::<Reason>(parts)?.reason)
 }
 
-fn parse_query<T: DeserializeOwned>(parts: &Parts, is_wanted: impl Fn(&str) -> bool) -> Result<T> {
+fn parse_query<T: DeserializeOwned>(parts: &Parts) -> Result<T> {
     let pairs = parts.uri.query().into_iter().flat_map(|query| query.split('&'));
-    let is_given = |pair: &&str| match pair.split_once('=') {
-        Some((name, value)) => !value.is_empty() && is_wanted(name),
-        None => is_wanted(pair),
-    };
+    let is_given = |pair: &&str| pair.split_once('=').is_none_or(|(_, value)| !value.is_empty());
     let query = pairs.filter(is_given).collect::<Vec<_>>().join("&");
     let reader = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
     serde_path_to_error::deserialize(reader)
@@ -123,7 +119,7 @@ impl<S: Sync> FromRequestParts<S> for ReadOptions {
 }
 
 /// The versions that a conditional header names. Proxies weaken ETags or add their compression, and
-/// shells eat quotes, so `W/"7"`, `"7-gzip"` and `7` all mean `"7"`.
+/// shells eat quotes, so `W/"7"`, `"7-gzip"` and `7` all mean `"7"`, and `"*"` means `*`.
 /// A tag that is not one of ours matches nothing.
 pub fn versions(headers: &HeaderMap, name: HeaderName) -> Option<Versions> {
     let tags: Vec<_> = list(headers, name).collect();
@@ -135,11 +131,10 @@ pub fn versions(headers: &HeaderMap, name: HeaderName) -> Option<Versions> {
         let variant = variant.map(|hex| u32::from_str_radix(hex, 16)).transpose().ok()?;
         Some(VersionTag { version: version.parse().ok()?, variant })
     };
-    match tags[..] {
-        [] => None,
-        [b"*"] => Some(Versions::Any),
-        _ => Some(Versions::OneOf(tags.iter().filter_map(version).collect())),
+    if tags.iter().any(|tag| matches!(*tag, b"*" | b"\"*\"")) {
+        return Some(Versions::Any);
     }
+    (!tags.is_empty()).then(|| Versions::OneOf(tags.iter().filter_map(version).collect()))
 }
 
 fn list(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {

@@ -6,6 +6,7 @@ pub mod extract;
 pub mod labels;
 mod page;
 mod problem;
+pub mod queries;
 pub mod reply;
 pub mod streams;
 

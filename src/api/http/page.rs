@@ -32,7 +32,7 @@ pub(crate) use page_of;
 
 /// The query of a list whose cursor names a `P`.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "P: DeserializeOwned")]
+#[serde(bound = "P: DeserializeOwned")]
 pub struct PageQuery<P> {
     limit: Option<Limit>,
     cursor: Option<Cursor<P>>,
@@ -55,7 +55,6 @@ impl<P> PageQuery<P> {
 
 /// The query of a list by user id.
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct UsersQuery {
     /// Only the users whose id starts with this.

@@ -79,8 +79,10 @@ pub fn deleted<T>(_: T) -> Response {
 /// A stored resource, or 304 if the caller has this version.
 pub fn document(read: Read<Document>, options: &ReadOptions) -> Response {
     let Document { version, body, .. } = read.value;
-    let is_known =
-        options.if_none_match.as_ref().is_some_and(|known| known.includes(version, version > 0));
+    let is_known = options
+        .if_none_match
+        .as_ref()
+        .is_some_and(|known| known.includes(Some(version), version > 0));
     let response = if is_known { StatusCode::NOT_MODIFIED.into_response() } else { json(body) };
     with_source(with_etag(response, version), read.source)
 }

@@ -52,8 +52,8 @@ pub async fn get_calendar(
     options: ReadOptions,
 ) -> Result {
     let (store, freshness) = (&app.store, options.freshness);
-    let Read { value: time, mut source } = time::read(store, &user, freshness).await?;
     if let Some(known) = &options.if_none_match {
+        let Read { value: time, mut source } = time::read(store, &user, freshness).await?;
         let catalog = source.add(catalog::read(store, &user, freshness).await?);
         let item = catalog.iter().find(|item| item.ref_type == ref_type);
         let tag = item.map_or(tag(0, None), |it| tag(it.version, it.has_schedule.then_some(&time)));
@@ -63,14 +63,17 @@ pub async fn get_calendar(
         }
     }
     let permit = app.exports.clone().acquire_owned().await;
-    let (head, entries) =
-        parse(source.add(whole::read(store, &user, &ref_type, freshness).await?).body).await?;
+    let Read { value: timeline, mut source } =
+        whole::read(store, &user, &ref_type, freshness).await?;
+    // Second, so that the zones are no older than the SEQUENCE which they go out under.
+    let time = source.add(time::read(store, &user, freshness).await?);
+    let (revised, (head, entries)) = (whole::revised(&timeline)?, parse(timeline.body).await?);
     let tag = tag(head.version, head.has_schedule().then_some(&time));
     let schedule = query::schedule(store, head.clone(), &time, &mut source).await?;
     let span = Instant::ALL.start..time.day().starts_at.ms() + HORIZON_MS;
     let file = spawn_blocking(move || {
         let (_permit, range) = (permit, Range::new(span, Order::Asc, Limit::ONE, None));
-        export(&head, &entries, schedule.iter().flat_map(|it| it.occurrences(&range)))
+        export(&head, revised, &entries, schedule.iter().flat_map(|it| it.occurrences(&range)))
     });
     let file = file.await.map_err(error::Error::from)??;
     let response = ([(CONTENT_TYPE, "text/calendar; charset=utf-8")], file).into_response();

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ContextQuery {
-    /// The zone before was a mistake: no date is held, and that zone is forgotten.
+    /// The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.
     #[param(value_type = Option<bool>)]
     correction: Option<Flag>,
 }
@@ -70,7 +70,7 @@ pub async fn patch_context(
 
 /// Delete a user's context
 ///
-/// The user is then in UTC.
+/// The user is then in UTC. For a token without `time:write` that is a change of zone, and holds the date.
 #[utoipa::path(delete, path = "/v1/users/{userId}/context", tag = "Context", responses((status = 204)))]
 pub async fn delete_context(app: State<App>, MayWriteContext(request): MayWriteContext) -> Result {
     Ok(reply::deleted(context::delete(&app.writer, request).await?))

@@ -30,7 +30,6 @@ use crate::{
 page_of!(EntryPage, Entry);
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct RangeQuery {
     /// Lower bound, inclusive.

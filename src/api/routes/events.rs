@@ -53,19 +53,20 @@ pub struct TimelineEvent<'a> {
 /// the offset changes, when the user's day rolls over, and when the clock expires. `timeline` has a
 /// `TimelineEvent`; it comes when a timeline is written, or a change of zone moves its schedule.
 /// Changes in quick succession may come as one event, and a comment line comes as
-/// a heartbeat. The stream ends when its token expires and when the instance stops: connect again.
+/// a heartbeat. The stream ends when its token is no longer valid and when the instance stops: connect again.
 /// Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
 #[utoipa::path(get, path = "/v1/users/{userId}/events", tag = "Now",
     responses((status = 200, description = "The stream", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(
     State(app): State<App>,
-    MayListen { user, until, permit }: MayListen,
+    MayListen { user, authorization, until, permit }: MayListen,
 ) -> Result {
     app.metrics.event_streams.inc();
     let mut events_of_user = EventStream {
         watch: app.store.changes.watch(&user),
         app,
         user,
+        authorization,
         until,
         _permit: permit,
         sent: None,
@@ -83,6 +84,8 @@ pub async fn stream_events(
 struct EventStream {
     app: App,
     user: UserId,
+    /// Checked at each wake-up, since a token expires and its key can be withdrawn.
+    authorization: Option<Box<str>>,
     /// When the caller's token expires.
     until: Option<Instant>,
     _permit: StreamPermit,
@@ -121,7 +124,8 @@ impl EventStream {
         if events.is_empty() {
             events.push(Event::default().comment(""));
         }
-        self.until.is_none_or(|until| Instant::now() < until).then_some(events)
+        let caller = Box::pin(self.app.access.identify(self.authorization.as_deref())).await;
+        caller.is_ok().then_some(events)
     }
 
     async fn new_events(&mut self) -> error::Result<Vec<Event>> {

@@ -14,7 +14,6 @@ use crate::{
 const USERS_BODY_LIMIT: usize = 1 << 20;
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct AtQuery {
     /// Answer for this instant in place of the clock's reading.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayTravel, Nothing, PageParameters, PageQuery, PostBody, Query,
-    ReadOptions, Result, UsersQuery, page_of, reply,
+    App, Json, MayRead, MayReadAll, MayReadHistory, MayTravel, Nothing, PageParameters, PageQuery,
+    PostBody, Query, ReadOptions, Result, UsersQuery, page_of, reply,
 };
 use crate::{
     delivery::step,
@@ -58,11 +58,7 @@ pub async fn patch_offset(
 /// Return a user to real time
 #[utoipa::path(delete, path = "/v1/users/{userId}/offset", tag = "Offset",
     responses((status = 204)))]
-pub async fn delete_offset(
-    app: State<App>,
-    MayTravel(request): MayTravel,
-    Query(Nothing {}): Query<Nothing>,
-) -> Result {
+pub async fn delete_offset(app: State<App>, MayTravel(request): MayTravel) -> Result {
     Ok(reply::deleted(clock::reset(&app.writer, request).await?))
 }
 
@@ -116,12 +112,12 @@ page_of!(HistoryPage, OffsetChange);
     responses((status = 200, description = "A page of changes", body = HistoryPage)))]
 pub async fn list_offset_history(
     app: State<App>,
-    MayRead(user): MayRead,
+    MayReadHistory(user, reader): MayReadHistory,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
     Ok(HistoryPage::reply(
-        &history::list_offset_changes(&app.store.postgres, &user, before, limit).await?,
+        &history::list_offset_changes(&app.store.postgres, &user, &reader, before, limit).await?,
     ))
 }
 

@@ -3,8 +3,8 @@
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayReplace, MayWrite, PageParameters, PageQuery, Query, Result,
-    UsersQuery, page_of, reply,
+    App, Json, MayRead, MayReadAll, MayReadHistory, MayReplace, MayWrite, PageParameters,
+    PageQuery, Query, Result, UsersQuery, page_of, reply,
 };
 use crate::{
     domain::{
@@ -69,16 +69,19 @@ pub async fn put_user(
     responses((status = 200, description = "A page of writes", body = UserHistoryPage)))]
 pub async fn list_history(
     app: State<App>,
-    MayRead(user): MayRead,
+    MayReadHistory(user, reader): MayReadHistory,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (before, limit) = query.into_parts();
-    Ok(UserHistoryPage::reply(&history::list(&app.store.postgres, &user, before, limit).await?))
+    Ok(UserHistoryPage::reply(
+        &history::list(&app.store.postgres, &user, &reader, before, limit).await?,
+    ))
 }
 
 /// Erase a user
 ///
 /// Removes the context, the offset, the history and every timeline, from Postgres and the cache.
+/// Other users' histories lose this user's id and reasons.
 #[utoipa::path(delete, path = "/v1/users/{userId}", tag = "Users", responses((status = 204)))]
 pub async fn erase_user(app: State<App>, MayWrite(request): MayWrite) -> Result {
     Ok(reply::deleted(erase(&app.writer, request).await?))

@@ -82,7 +82,6 @@ pub async fn delete_webhook(
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct LogQuery {
     #[param(value_type = Option<DeliveryStatus>)]

@@ -22,7 +22,7 @@ pub fn apply_conventions(method: &str, path: &str, operation: &mut Operation) {
         let queries = operation.parameters.take().into_iter().flatten().map(describe_query);
         let parameters = path_parameters(path)
             .chain(queries)
-            .chain((!is_read && !path.starts_with("/v1/webhooks")).then(reason_parameter))
+            .chain((!is_read).then(reason_parameter))
             .chain(headers(method, is_read, is_versioned).filter(|_| !is_stream));
         operation.parameters = Some(parameters.collect());
         errors.extend(["400", "401", "403", "429", "500", "503"]);

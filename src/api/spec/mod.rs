@@ -46,7 +46,7 @@ use crate::domain::{Name, Order, delivery::message::WebhookEvent, timeline::rang
 )]
 struct Description;
 
-pub fn openapi_yaml() -> String {
+pub fn openapi() -> utoipa::openapi::OpenApi {
     let mut spec = Description::openapi();
     spec.merge(all_routes().into_openapi());
     spec.info.license = None;
@@ -73,7 +73,11 @@ pub fn openapi_yaml() -> String {
         .responses
         .extend(ERRORS.iter().map(|error| (error.name.into(), error.response().into())));
     spec.webhooks = Some(serde_json::from_value(webhooks()).expect("it is a valid description"));
-    let yaml = spec.to_yaml().expect("the description is plain data");
+    spec
+}
+
+pub fn openapi_yaml() -> String {
+    let yaml = openapi().to_yaml().expect("the description is plain data");
     yaml.split_inclusive('\n').map(quote_on).collect()
 }
 

@@ -39,7 +39,8 @@ pub fn path_parameters(path: &str) -> impl Iterator<Item = RefOr<Parameter>> {
 
 pub fn reason_parameter() -> RefOr<Parameter> {
     let parameter = ParameterBuilder::new().name("reason").parameter_in(ParameterIn::Query);
-    let parameter = parameter.description(Some("Shown in the history."));
+    let parameter =
+        parameter.description(Some("Shown in the history of any user whom this changes."));
     parameter.schema(Some(Ref::from_schema_name(Text::name()))).build().into()
 }
 

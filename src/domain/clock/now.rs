@@ -64,9 +64,10 @@ impl UserTime {
     pub fn new(StoredTime { settings, memory, offset }: StoredTime, real: Instant) -> Self {
         let context_version = settings.as_ref().map_or(0, |it| it.version);
         let ZoneMemory { held, earlier } = memory.unless_lapsed(real);
-        let (days, locale) = settings.map_or_else(Default::default, |it| {
-            (Days { zone: it.time_zone, start: it.day_start, held }, it.locale)
-        });
+        let (days, locale) = match settings {
+            Some(it) => (Days { zone: it.time_zone, start: it.day_start, held }, it.locale),
+            None => (Days { held, ..Days::default() }, None),
+        };
         Self { context_version, days, earlier, locale, offset: offset.unless_expired(real), real }
     }
 
@@ -94,10 +95,21 @@ impl UserTime {
         ZoneMemory { held: self.days.held, earlier: self.earlier.clone() }
     }
 
+    /// Whether a schedule's occurrences are where they would be for `other`.
+    pub fn places_schedules_like(&self, other: &Self) -> bool {
+        (self.zone(), self.days.start, &self.earlier.zones)
+            == (other.zone(), other.days.start, &other.earlier.zones)
+    }
+
     /// The user's time once their clock is `offset`.
     pub fn with_clock(&self, offset: Offset) -> Self {
         let memory = self.memory_after_move(&offset);
         Self { offset, ..self.clone() }.remembering(memory)
+    }
+
+    /// The user's time once their zone and day start are those of `days`.
+    pub fn with_days(&self, days: Days, memory: ZoneMemory) -> Self {
+        Self { days, ..self.clone() }.remembering(memory)
     }
 
     pub fn remembering(self, memory: ZoneMemory) -> Self {
@@ -106,10 +118,6 @@ impl UserTime {
 
     /// What to remember once the user's zone and day start become those of `days`.
     pub fn memory_after_change(&self, days: &Days) -> ZoneMemory {
-        // A first context is no change of zone: the UTC before it was only a stand-in.
-        if self.context_version == 0 {
-            return ZoneMemory::default();
-        }
         let (reading, mut zones) = (self.reading(), self.earlier.zones.clone());
         let left = EarlierZone {
             time_zone: self.zone().clone(),
@@ -227,13 +235,7 @@ pub mod tests {
 
     pub fn changed_to(time: &UserTime, days: Days) -> UserTime {
         let memory = time.memory_after_change(&days);
-        UserTime { days, ..time.clone() }.remembering(memory)
-    }
-
-    #[test]
-    fn a_first_context_holds_no_day() {
-        let unknown = UserTime { context_version: 0, ..frozen("UTC", "2027-03-10T01:00:00Z") };
-        assert_eq!(moved_to(&unknown, "America/New_York").day().date.to_string(), "2027-03-09");
+        time.with_days(days, memory)
     }
 
     #[test]

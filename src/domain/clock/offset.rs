@@ -8,6 +8,8 @@ use crate::domain::{Instant, Invalid, Name, Revision, UserId, refuse, stored, st
 
 /// 100 years of 365.25 days.
 pub const MAX_OFFSET_MS: i64 = 3_155_760_000_000;
+/// The greatest `timeoutSeconds` of an advance.
+const LONGEST_STEPPING_MS: i64 = 300_000;
 
 /// At real time `t` the user's clock reads `t + offsetMs + (rate - 1) * (t - anchoredAt)`.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -52,6 +54,8 @@ pub struct Stepping {
     /// The clock's own rate.
     #[serde(deserialize_with = "stored")]
     pub rate: Rate,
+    /// The real time at which the advance times out. Older rows lack it.
+    pub until: Option<Instant>,
 }
 
 impl Offset {
@@ -142,10 +146,19 @@ impl Offset {
         Ok(Self { offset_ms, anchored_at: Some(real), ..self })
     }
 
-    /// This clock, held still for the stepping advance `advance`.
-    pub fn held_for(self, advance: i64) -> Self {
+    /// This clock, held still for the stepping advance `advance`, which times out at `until`.
+    pub fn held_for(self, advance: i64, until: Instant) -> Self {
         let rate = self.stepping.map_or(self.rate, |stepping| stepping.rate);
-        Self { rate: Rate::FROZEN, stepping: Some(Stepping { advance, rate }), ..self }
+        Self {
+            rate: Rate::FROZEN,
+            stepping: Some(Stepping { advance, rate, until: Some(until) }),
+            ..self
+        }
+    }
+
+    /// The real time at which the stepping advance that holds this clock times out.
+    pub fn held_until(&self) -> Option<Instant> {
+        self.stepping?.until.or(self.updated_at.map(|at| at.plus_ms(LONGEST_STEPPING_MS)))
     }
 
     /// This clock, no longer held by a stepping advance, going on from what it reads at `real`.
@@ -155,7 +168,7 @@ impl Offset {
         Self { offset_ms, rate, anchored_at: Some(real), stepping: None, ..self }
     }
 
-    /// For joining or leaving a shared clock, which takes a version and restarts no window.
+    /// For a change that is no use of the clock, such as joining a shared one. It takes a version and restarts no window.
     pub fn copied(self, revision: &Revision) -> Self {
         Self { version: revision.version, updated_at: Some(revision.at), ..self }
     }

@@ -6,7 +6,7 @@
 //! Six mechanisms keep that true, and `docs/cache.md` says why they are enough:
 //!
 //! - the **token** ([`mod@read`]): a value enters Redis only under a reservation made before its SELECT;
-//! - the **term** ([`term`]): Postgres names the one Redis in use, and no other earns a lease;
+//! - the **term** ([`term`]): Postgres names the one cache in use, and no other earns a lease;
 //! - the **stamp** ([`stamp`]): what was cached in an earlier term counts as nothing;
 //! - the **outbox** ([`outbox`], [`sweep`]): a write's stale keys are committed with it, for anyone to delete;
 //! - the **lease** ([`lease`]): an instance serves hits only while it keeps up with the outbox;
@@ -29,7 +29,7 @@ mod value;
 pub use self::{
     keys::{Documents, Key, Subject},
     load::Loader,
-    read::{read, read_many},
+    read::{OneDocument, read, read_large, read_many},
     settle::{InPlaceUpdate, Invalidation, Refresh, settle},
     source::{Freshness, Read, Source},
     stamp::StampedLink,

@@ -1,7 +1,8 @@
 //! The outbox: a row for each write whose keys may not have been invalidated yet.
 //!
 //! A row is deleted only by its id, and only after its keys were invalidated: by its writer, or by
-//! the sweep that every instance runs.
+//! the sweep that every instance runs. Keys are read back under the reader's own prefix, since the
+//! writer's may be another.
 
 use std::{mem, sync::Arc, time::Duration};
 
@@ -23,10 +24,18 @@ pub struct OutboxRow {
 }
 
 /// By its index, because the table keeps the size that its largest backlog gave it.
-pub async fn read(postgres: &Postgres, after: i64, most: u16) -> Result<Vec<OutboxRow>> {
-    let sql =
-        "SELECT id, keys, created_ms AS created FROM outbox WHERE id > $1 ORDER BY id LIMIT $2";
-    postgres.rows(sqlx::query(sql).bind(after).bind(i64::from(most))).await
+pub async fn read(
+    postgres: &Postgres,
+    prefix: &str,
+    after: i64,
+    most: u16,
+) -> Result<Vec<OutboxRow>> {
+    let query = sqlx::query(
+        "SELECT id, created_ms AS created,
+                ARRAY(SELECT $3 || substr(unnest(keys), length(coalesce(key_prefix, $3)) + 1)) AS keys
+         FROM outbox WHERE id > $1 ORDER BY id LIMIT $2",
+    );
+    postgres.rows(query.bind(after).bind(i64::from(most)).bind(prefix)).await
 }
 
 /// Up to a million.
@@ -36,10 +45,17 @@ pub async fn count(postgres: &Postgres) -> Result<i64> {
 }
 
 /// The keys that the user's earlier writes may have left stale, if their instance died.
-pub async fn pending_keys(connection: &mut Connection, user: &UserId) -> Result<Vec<String>> {
-    let query = sqlx::query("SELECT DISTINCT unnest(keys) FROM outbox WHERE user_id = $1");
+pub async fn pending_keys(
+    connection: &mut Connection,
+    prefix: &str,
+    user: &UserId,
+) -> Result<Vec<String>> {
+    let query = sqlx::query(
+        "SELECT DISTINCT $2 || substr(unnest(keys), length(coalesce(key_prefix, $2)) + 1)
+         FROM outbox WHERE user_id = $1",
+    );
     // Planned afresh each time: a plan kept from when the outbox was empty would scan all of it.
-    connection.values(query.bind(user).persistent(false)).await
+    connection.values(query.bind(user).bind(prefix).persistent(false)).await
 }
 
 /// The rows of this instance's writes that were invalidated and can go.

@@ -30,16 +30,25 @@ const LARGE_BYTES: usize = 32 * 1024;
 const PARALLEL_LOADS: usize = 32;
 
 pub async fn read(cache: &Cache, key: &Key, freshness: Freshness) -> Result<Read<Document>> {
-    if key.is_large() && freshness == Freshness::Cached {
-        // Shared even when it is a hit, so that many readers hold one copy between them.
-        let wanted = OneDocument { cache, key };
-        let read =
-            Box::pin(cache.loads.share(&key.name, hit_or_miss(cache, &wanted, freshness))).await?;
-        cache.count(key.subject.name, read.source);
-        return Ok(read);
-    }
     let mut read = read_many(cache, std::slice::from_ref(key), freshness).await?;
     Ok(Read { value: read.value.pop().unwrap_or_default(), source: read.source })
+}
+
+/// For the `key` of a document that may be large, which `wanted` reads.
+pub async fn read_large(
+    cache: &Cache,
+    key: &Key,
+    wanted: &impl Cacheable<Value = Document>,
+    freshness: Freshness,
+) -> Result<Read<Document>> {
+    let read = hit_or_miss(cache, wanted, freshness);
+    let read = match freshness {
+        // Shared even when it is a hit, so that many readers hold one copy between them.
+        Freshness::Cached => Box::pin(cache.loads.share(&key.name, read)).await?,
+        Freshness::FromPostgres => Box::pin(read).await?,
+    };
+    cache.count(key.subject.name, read.source);
+    Ok(read)
 }
 
 /// One round trip when every key is a hit. The documents are in the order of `keys`.
@@ -95,6 +104,8 @@ pub async fn load_and_fill(
 ) -> Result<Document> {
     let document = cache.loader.load(key).await?;
     if document.skips_cache {
+        // Our token would stay for a while, under a key that nobody knows of.
+        let _ = link.delete(&key.name).await;
         return Ok(document);
     }
     let ttl = cache.ttl_seconds(key.subject, document.version);
@@ -109,9 +120,9 @@ pub async fn load_and_fill(
     Ok(document)
 }
 
-struct OneDocument<'a> {
-    cache: &'a Cache,
-    key: &'a Key,
+pub struct OneDocument<'a> {
+    pub cache: &'a Cache,
+    pub key: &'a Key,
 }
 
 impl Cacheable for OneDocument<'_> {

@@ -31,6 +31,8 @@ pub struct Cache {
     settings: CacheSettings,
     /// `None` when the service runs uncached.
     pub redis: Option<Arc<Redis>>,
+    /// Tells this instance's keys from all others on the same Redis.
+    pub(super) keys_id: String,
     pub(super) postgres: Postgres,
     pub loader: Arc<Loader>,
     pub(super) lease: Lease,
@@ -48,12 +50,15 @@ impl Cache {
         postgres: &Postgres,
         metrics: &Arc<Metrics>,
     ) -> anyhow::Result<Self> {
-        let redis = Address::new(redis)?.map(|it| Arc::new(Redis::new(it, &settings.key_prefix)));
+        let address = Address::new(redis)?;
+        let number = address.as_ref().map_or(0, Address::database_number);
+        let redis = address.map(|it| Arc::new(Redis::new(it, &settings.key_prefix)));
         if redis.is_none() {
-            tracing::warn!("running uncached, with no rate limits: there is no Redis");
+            tracing::warn!("running uncached: there is no Redis");
         }
         Ok(Self {
             redis,
+            keys_id: format!("{number} {}", settings.key_prefix),
             settings,
             postgres: postgres.clone(),
             loader: Arc::new(Loader::new(postgres.clone())),

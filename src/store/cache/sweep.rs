@@ -10,7 +10,7 @@ use super::{
     outbox::{self, OutboxRow},
     stamp::{Stamp, StampedLink},
     state::Cache,
-    term::TermWatch,
+    term::{CachePlace, TermWatch},
 };
 use crate::{
     domain,
@@ -44,7 +44,7 @@ pub async fn sweep_forever(cache: Arc<Cache>) {
             last_in_term = Instant::now();
             OUTSIDE_THE_TERM.ended();
         } else if last_in_term.elapsed() > 3 * LEASE {
-            OUTSIDE_THE_TERM.failed(&"other instances are using another Redis, or none");
+            OUTSIDE_THE_TERM.failed(&"other instances are using another Redis, database number or key prefix, or no Redis");
         }
         previous = swept.flatten();
         tokio::time::sleep_until(next.into()).await;
@@ -63,7 +63,7 @@ async fn sweep(
     loop {
         let began = Instant::now();
         let link_in_term = join_term(cache, postgres, watch, previous.as_ref()).await?;
-        let rows = outbox::read(postgres, after, BATCH).await?;
+        let rows = outbox::read(postgres, cache.key_prefix(), after, BATCH).await?;
         let is_backlog = rows.len() == usize::from(BATCH) || after > i64::MIN;
         report_outbox(cache, postgres, &rows, is_backlog && link_in_term.is_none()).await?;
         let Some(link_in_term) = link_in_term else { return Ok(None) };
@@ -93,7 +93,7 @@ async fn sweep(
     }
 }
 
-/// This instance's link, if the term names its server. It is the `previous` pass's own if neither has changed.
+/// This instance's link, if the term names its cache. It is the `previous` pass's own if neither has changed.
 async fn join_term(
     cache: &Cache,
     postgres: &Postgres,
@@ -104,8 +104,9 @@ async fn join_term(
     if link.is_none() && cache.redis.is_some() {
         return Ok(None);
     }
-    let Some(term) = watch.join(postgres, link.as_ref().map_or("", |link| &link.server_id)).await?
-    else {
+    let place =
+        link.as_ref().map(|it| CachePlace { server_id: &it.server_id, keys: &cache.keys_id });
+    let Some(term) = watch.join(postgres, place.unwrap_or_default()).await? else {
         cache.lease.give_up();
         return Ok(None);
     };

@@ -44,6 +44,16 @@ async fn select(postgres: &Postgres, users: &[UserId]) -> Result<Documents> {
     Ok(postgres.rows(query.bind(users)).await?.into_iter().map(OffsetRow::into_document).collect())
 }
 
+/// The clocks that a stepping advance holds still, expired ones among them.
+pub async fn held(store: &Store, postgres: &Postgres) -> Result<Vec<Offset>> {
+    let query = sqlx::query(
+        "SELECT user_id, version AS offset_version, document AS offset, notes AS deadline, stepping
+         FROM offsets WHERE stepping IS NOT NULL",
+    );
+    let rows = postgres.rows(query).await?.into_iter().map(OffsetRow::into_document);
+    rows.map(|(user, document)| parse(store, &user, &document)).collect()
+}
+
 pub fn parse(store: &Store, user: &UserId, document: &Document) -> Result<Offset> {
     let Some(offset) = document.parse()?.filter(|_| store.travel_users.includes(user)) else {
         return Ok(Offset::real_time(user.clone()));

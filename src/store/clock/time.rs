@@ -52,6 +52,8 @@ fn parse(
 pub struct TimeRecord {
     pub time: StoredTime,
     pub context: Document,
+    /// There is a row for the context, though it may have been deleted.
+    pub has_context: bool,
     /// There is a row for the clock, though it may have expired.
     pub has_offset: bool,
     /// The shared clock that the row names, even if the user's clock may no longer move.
@@ -75,12 +77,14 @@ pub struct TimeRow {
 
 impl TimeRow {
     pub fn parse(self, store: &Store) -> Result<TimeRecord> {
+        let has_context = self.context.exists();
         let ((user, context), (_, offset)) =
             (self.context.into_document(), self.offset.into_document());
         let watermark = |(collected, epoch)| Watermark { collected, epoch, wake: None };
         Ok(TimeRecord {
             time: parse(store, &user, &context, &offset)?,
             context,
+            has_context,
             has_offset: offset.version > 0,
             shared_clock: self.clock,
             watermark: self.collected.zip(self.epoch).map(watermark),

@@ -28,8 +28,7 @@ impl TemplateRow {
     }
 }
 
-/// The count of reconnections, and a version. A standby that was promoted before it had received a
-/// version gives that number out again, so what was read from an earlier server is not used.
+/// The monitor's generation, and a version.
 type Key = (u64, i64);
 
 pub struct KnownTemplates {
@@ -54,8 +53,8 @@ impl KnownTemplates {
 
     /// `None` unless all are there.
     pub fn in_memory(&self, versions: &[TemplateVersion]) -> Option<Vec<Arc<Template>>> {
-        let server = self.monitor.reconnections();
-        versions.iter().map(|it| Some(self.templates.get(&(server, it.version))?.0)).collect()
+        let generation = self.monitor.generation();
+        versions.iter().map(|it| Some(self.templates.get(&(generation, it.version))?.0)).collect()
     }
 
     /// In order. A version that does not exist is left out.
@@ -68,11 +67,11 @@ impl KnownTemplates {
             return Ok(templates);
         }
         let sql = "SELECT document, schedule FROM template_versions WHERE version = ANY($1) ORDER BY version";
-        let server = self.monitor.reconnections();
+        let generation = self.monitor.generation();
         let remember = |row: TemplateRow| {
             let (template, bytes) =
                 (Arc::new(row.parse()?), row.document.len() + row.schedule.len());
-            self.templates.insert((server, template.version), (template.clone(), bytes as u64));
+            self.templates.insert((generation, template.version), (template.clone(), bytes as u64));
             Ok(template)
         };
         let query = sqlx::query(sql).bind(column(versions, |it| it.version));

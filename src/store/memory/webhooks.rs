@@ -9,7 +9,7 @@ use sqlx::FromRow;
 use crate::{
     domain::{Endpoint, Name, UserId, Webhook},
     error::{Error, Result},
-    store::Connection,
+    store::{Connection, postgres::Monitor},
 };
 
 /// In the order of their versions.
@@ -24,10 +24,6 @@ impl Endpoints {
 
     pub fn named(&self, name: &Name) -> Option<Arc<Endpoint>> {
         self.0.iter().find(|it| it.webhook.name == *name).cloned()
-    }
-
-    pub fn have_versions(&self, versions: &[i64]) -> bool {
-        self.0.iter().map(|it| &it.webhook.version).eq(versions)
     }
 }
 
@@ -49,12 +45,27 @@ impl WebhookRow {
     }
 }
 
-#[derive(Default)]
-pub struct KnownEndpoints(RwLock<Arc<Endpoints>>);
+pub struct KnownEndpoints {
+    /// With the monitor's generation in which they were read.
+    known: RwLock<(Arc<Endpoints>, u64)>,
+    monitor: Arc<Monitor>,
+}
 
 impl KnownEndpoints {
+    pub fn new(monitor: Arc<Monitor>) -> Self {
+        Self { known: RwLock::default(), monitor }
+    }
+
     pub fn last_seen(&self) -> Arc<Endpoints> {
-        self.0.read().clone()
+        self.known.read().0.clone()
+    }
+
+    /// `None` unless they are those of `versions`.
+    pub fn in_memory(&self, versions: &[i64]) -> Option<Arc<Endpoints>> {
+        let (known, generation) = &*self.known.read();
+        let is_current = *generation == self.monitor.generation()
+            && known.0.iter().map(|it| &it.webhook.version).eq(versions);
+        is_current.then(|| known.clone())
     }
 
     pub async fn current(&self, connection: &mut Connection) -> Result<Arc<Endpoints>> {
@@ -69,15 +80,15 @@ impl KnownEndpoints {
         connection: &mut Connection,
         versions: &[i64],
     ) -> Result<Arc<Endpoints>> {
-        let known = self.last_seen();
-        if known.have_versions(versions) {
+        if let Some(known) = self.in_memory(versions) {
             return Ok(known);
         }
+        let generation = self.monitor.generation();
         let query =
             sqlx::query("SELECT id, document, notes AS private FROM webhooks ORDER BY version");
         let all = connection.rows(query).await?.into_iter().map(WebhookRow::parse);
         let loaded = Arc::new(Endpoints(all.collect::<Result<_>>()?));
-        *self.0.write() = loaded.clone();
+        *self.known.write() = (loaded.clone(), generation);
         Ok(loaded)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use anyhow::anyhow;
 use deadpool::{
     Runtime,
     managed::{self, Pool, RecycleError},
@@ -12,6 +11,7 @@ use sqlx::{
     postgres::PgConnectOptions,
 };
 
+use super::address::options;
 use crate::config::{Database, given};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -95,8 +95,18 @@ impl Connector {
     /// A connection with none of our settings.
     pub async fn connect(&self) -> sqlx::Result<PgConnection> {
         let mut connection = self.options.connect().await?;
-        check_primary(&mut connection).await?;
-        Ok(connection)
+        let (is_standby,) =
+            FromRow::from_row(&connection.fetch_one("SELECT pg_is_in_recovery()").await?)?;
+        refuse_standby(is_standby).map(|()| connection)
+    }
+
+    /// Checks that the server is still a primary, and returns what tells its tables from restored ones.
+    /// This is a real query, which a pooler cannot answer by itself as it does a login.
+    pub async fn storage_id(&self, connection: &mut PgConnection) -> sqlx::Result<String> {
+        let sql = format!("{} SELECT pg_is_in_recovery(), storage_id()", self.set("SET LOCAL"));
+        let row = connection.fetch_all(AssertSqlSafe(sql)).await?.pop();
+        let (is_standby, id) = FromRow::from_row(&row.ok_or(sqlx::Error::RowNotFound)?)?;
+        refuse_standby(is_standby).map(|()| id)
     }
 
     pub fn pool(self, size: u16) -> Pool<Self> {
@@ -111,11 +121,8 @@ impl Connector {
     }
 }
 
-/// A standby can be behind, and what is read from it would be cached as if it were current. This is a
-/// real query, which a pooler cannot answer by itself as it does a login.
-pub async fn check_primary(connection: &mut PgConnection) -> sqlx::Result<()> {
-    let (is_standby,) =
-        FromRow::from_row(&connection.fetch_one("SELECT pg_is_in_recovery()").await?)?;
+/// A standby can be behind, and what is read from it would be cached as if it were current.
+fn refuse_standby(is_standby: bool) -> sqlx::Result<()> {
     if is_standby {
         let cause = "the server is a standby, and the service needs the primary";
         return Err(std::io::Error::other(cause).into());
@@ -148,16 +155,4 @@ impl managed::Manager for Connector {
         }
         Ok(())
     }
-}
-
-fn options(setting: &str, url: &str) -> anyhow::Result<PgConnectOptions> {
-    // The parser's own message could repeat the password.
-    let url = url.trim();
-    let options: Option<PgConnectOptions> =
-        url.starts_with("postgres").then(|| url.parse().ok()).flatten();
-    let options = options.ok_or_else(|| {
-        anyhow!("{setting} must look like postgres://user:password@host:5432/database")
-    })?;
-    // PgBouncer refuses `extra_float_digits`, which only matters to floats as text.
-    Ok(options.extra_float_digits(None).application_name("timemachine").disable_statement_logging())
 }

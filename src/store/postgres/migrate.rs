@@ -18,7 +18,12 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
     let connection = timeout(Duration::from_secs(10), connector.connect()).await;
     let mut connection = connection
         .with_context(|| format!("Postgres at {setting} does not answer"))?
-        .map_err(|error| anyhow!("cannot connect to Postgres at {setting}: {error}"))?;
+        .map_err(|error| {
+            let is_about_tls =
+                ["certificate", "TLS"].iter().any(|it| error.to_string().contains(it));
+            let advice = if is_about_tls { "; check its `sslmode` and `sslrootcert`" } else { "" };
+            anyhow!("cannot connect to Postgres at {setting}: {error}{advice}")
+        })?;
     let encoding: String =
         sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
     ensure!(encoding == "UTF8", "the database's encoding is {encoding}; it must be UTF8");

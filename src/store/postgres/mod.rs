@@ -1,5 +1,6 @@
 //! Reaching Postgres. The SQL of each subject is with that subject.
 
+mod address;
 mod connection;
 mod connector;
 mod migrate;

@@ -1,4 +1,4 @@
-//! Watches whether Postgres can be reached.
+//! Watches whether Postgres can be reached, and whether it may have gone back to older data.
 
 use std::{
     sync::{
@@ -15,19 +15,22 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT, check_primary};
+use super::connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT};
 
 const PING_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Monitor {
     connector: Connector,
     reachable: watch::Sender<bool>,
-    reconnections: AtomicU64,
+    generation: AtomicU64,
 }
+
+/// A connection, and the `storage_id()` that it last gave.
+type Watched = (PgConnection, String);
 
 impl Monitor {
     pub fn new(connector: Connector) -> Self {
-        Self { connector, reachable: watch::Sender::new(true), reconnections: 0.into() }
+        Self { connector, reachable: watch::Sender::new(true), generation: 0.into() }
     }
 
     pub fn is_reachable(&self) -> bool {
@@ -38,9 +41,10 @@ impl Monitor {
         let _ = self.reachable.subscribe().wait_for(|reachable| !reachable).await;
     }
 
-    /// How often it has had to connect. Each time, another server may have answered.
-    pub fn reconnections(&self) -> u64 {
-        self.reconnections.load(Ordering::SeqCst)
+    /// Rises when another server may have answered, and when tables were restored. Either can give out
+    /// version numbers again, so what was read in an earlier generation must not be used.
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::SeqCst)
     }
 
     pub async fn run(self: Arc<Self>) {
@@ -62,15 +66,20 @@ impl Monitor {
     }
 
     /// Postgres counts as unreachable only when a query and then a fresh connection both fail.
-    async fn check(&self, connection: Option<PgConnection>) -> anyhow::Result<PgConnection> {
-        let connect_timeout = if connection.is_some() { PING_TIMEOUT } else { CONNECT_TIMEOUT };
-        if let Some(mut open) = connection
-            && matches!(timeout(PING_TIMEOUT, check_primary(&mut open)).await, Ok(Ok(())))
+    async fn check(&self, watched: Option<Watched>) -> anyhow::Result<Watched> {
+        let connect_timeout = if watched.is_some() { PING_TIMEOUT } else { CONNECT_TIMEOUT };
+        if let Some((mut open, before)) = watched
+            && let Ok(Ok(id)) = timeout(PING_TIMEOUT, self.connector.storage_id(&mut open)).await
         {
-            return Ok(open);
+            self.generation.fetch_add((id != before).into(), Ordering::SeqCst);
+            return Ok((open, id));
         }
-        let connected = timeout(connect_timeout, self.connector.connect()).await;
-        self.reconnections.fetch_add(1, Ordering::SeqCst);
+        let connect = async {
+            let mut connection = self.connector.connect().await?;
+            self.connector.storage_id(&mut connection).await.map(|id| (connection, id))
+        };
+        let connected = timeout(connect_timeout, connect).await;
+        self.generation.fetch_add(1, Ordering::SeqCst);
         Ok(connected.map_err(|_| anyhow!("it does not answer"))??)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo,
     io::tcp::TcpSettings,
 };
+use url::Url;
 
 use crate::config::{RedisServers, given};
 
@@ -37,6 +38,10 @@ impl Address {
             return Ok(None);
         };
         Ok(Some(Self { given: parse("REDIS_URL", url)?, sentinels }))
+    }
+
+    pub fn database_number(&self) -> i64 {
+        self.given.redis_settings().db()
     }
 
     pub async fn find(&self) -> anyhow::Result<ConnectionInfo> {
@@ -85,5 +90,13 @@ fn parse(setting: &str, url: &str) -> anyhow::Result<ConnectionInfo> {
     let info = url.into_connection_info().map_err(|_| {
         anyhow!("{setting} must look like redis://:password@host:6379, or rediss:// for TLS")
     })?;
+    // The parser passes over what it does not know, such as the `ssl=true` of other clients.
+    let url = Url::parse(url).ok().filter(Url::has_host);
+    let mut names = url.iter().flat_map(Url::query_pairs).map(|(name, _)| name);
+    if let Some(name) = names.find(|name| name != "protocol") {
+        bail!(
+            "{setting}: the parameter `{name}` is not supported; write rediss:// for TLS, and /1 for a database"
+        );
+    }
     Ok(info.set_tcp_settings(TcpSettings::default().set_nodelay(true)))
 }

@@ -121,6 +121,10 @@ impl Link {
         note_failure::<Vec<Found>>(found, &self.health).ok()?.pop()?
     }
 
+    pub async fn delete(&self, key: &String) -> Result<(), Unanswered> {
+        CheckedOut { link: self, pooled: None }.delete(&[key]).await
+    }
+
     pub async fn run<T: FromRedisValue>(
         &self,
         script: &ScriptInvocation<'_>,

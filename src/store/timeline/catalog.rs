@@ -9,7 +9,7 @@ use crate::{
     error::Result,
     store::{
         Document, Freshness, Postgres, Read, Store,
-        cache::{self, Documents, Key, Subject},
+        cache::{self, Cacheable, Documents, Key, OneDocument, StampedLink, Subject},
     },
 };
 
@@ -72,11 +72,15 @@ pub async fn read(
     freshness: Freshness,
 ) -> Result<Read<Vec<CatalogItem>>> {
     let Read { value, source } = cache::read(&store.cache, &key(store, user), freshness).await?;
-    let items: Vec<&RawValue> = serde_json::from_str(value.json().unwrap_or("[]"))?;
+    Ok(Read { value: parse(&value)?, source })
+}
+
+fn parse(catalog: &Document) -> Result<Vec<CatalogItem>> {
+    let items: Vec<&RawValue> = serde_json::from_str(catalog.json().unwrap_or("[]"))?;
     let item = |json: &RawValue| {
         Ok(CatalogItem { json: json.get().to_owned(), ..serde_json::from_str(json.get())? })
     };
-    Ok(Read { value: items.into_iter().map(item).collect::<Result<_>>()?, source })
+    items.into_iter().map(item).collect()
 }
 
 /// A timeline's head without its own `schedule`.
@@ -92,4 +96,40 @@ pub async fn read_head(
         None => TimelineHead::empty(user.clone(), ref_type.clone()),
     };
     Ok(Read { value: head, source })
+}
+
+/// Reads a copy of a timeline. If there is no such timeline, that is cached as the catalog and not under
+/// the timeline's name, where an erase could not find it.
+pub struct OrCatalog<'a, C: Cacheable> {
+    pub store: &'a Store,
+    pub user: &'a UserId,
+    pub ref_type: &'a RefType,
+    pub copy: C,
+    pub version: fn(&C::Value) -> i64,
+}
+
+impl<C: Cacheable<Value: Default>> Cacheable for OrCatalog<'_, C> {
+    type Value = C::Value;
+
+    async fn read_redis(&self, link: &StampedLink) -> Option<C::Value> {
+        if let Some(value) = self.copy.read_redis(link).await {
+            return Some(value);
+        }
+        let catalog = OneDocument { cache: &self.store.cache, key: &key(self.store, self.user) };
+        let items = parse(&Box::pin(catalog.read_redis(link)).await?).ok()?;
+        items.iter().all(|item| item.ref_type != *self.ref_type).then(C::Value::default)
+    }
+
+    async fn read_postgres(&self) -> Result<C::Value> {
+        self.copy.read_postgres().await
+    }
+
+    async fn fill(&self, link: &StampedLink) -> Result<Read<C::Value>> {
+        let found = self.copy.fill(link).await?;
+        if (self.version)(&found.value) == 0 {
+            // If this fails, the next reader has a miss too.
+            let _ = read(self.store, self.user, Freshness::Cached).await;
+        }
+        Ok(found)
+    }
 }

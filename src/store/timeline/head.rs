@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use sqlx::FromRow;
 
 use crate::{
-    domain::{Instant, RefType, Size, TZDB_VERSION, TimelineHead, UserId, to_json},
+    domain::{
+        Instant, RefType, Size, TZDB_VERSION, TemplateVersion, TimelineHead, UserId, to_json,
+    },
     error::Result,
     store::Connection,
 };
@@ -68,6 +70,19 @@ pub async fn entry_counts(
 ) -> Result<BTreeMap<RefType, i64>> {
     let query = sqlx::query("SELECT ref_type, entry_count FROM timelines WHERE user_id = $1");
     Ok(connection.rows::<(_, _)>(query.bind(user)).await?.into_iter().collect())
+}
+
+/// Every version of a template that one of the user's timelines follows.
+pub async fn template_versions(
+    connection: &mut Connection,
+    user: &UserId,
+) -> Result<Vec<TemplateVersion>> {
+    let sql = "SELECT document FROM timelines WHERE user_id = $1 AND template IS NOT NULL";
+    let mut versions = Vec::new();
+    for json in connection.values::<String>(sqlx::query(sql).bind(user)).await? {
+        versions.extend(serde_json::from_str::<TimelineHead>(&json)?.template_versions);
+    }
+    Ok(versions)
 }
 
 /// Returns the id that its entries refer to.

@@ -5,6 +5,7 @@ pub mod entry;
 pub mod head;
 pub mod index;
 pub mod query;
+pub mod revised;
 pub mod slice;
 pub mod whole;
 pub mod zone_rules;

@@ -3,5 +3,6 @@ INSERT INTO timelines (user_id, ref_type, version, updated_ms, document, entry_c
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (user_id, ref_type) DO UPDATE
 SET version = $3, updated_ms = $4, document = $5, entry_count = $6, entry_bytes = $7,
-    schedule = $8, template = $9, template_version = $10, tzdb = least(timelines.tzdb, $11)
+    schedule = $8, template = $9, template_version = $10, tzdb = least(timelines.tzdb, $11),
+    revised_s = greatest(timelines.revised_s, timelines.updated_ms / 1000) + 1
 RETURNING id

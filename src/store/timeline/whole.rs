@@ -2,14 +2,14 @@
 
 use sqlx::FromRow;
 
-use super::head::HeadRow;
+use super::{catalog::OrCatalog, head::HeadRow};
 use crate::{
-    domain::{RefType, Timeline, TimelineHead, UserId, to_json},
+    domain::{Instant, RefType, Timeline, TimelineHead, UserId, to_json},
     error::Result,
     logging::spawn_blocking,
     store::{
         Connection, Document, Freshness, Postgres, Read, Store,
-        cache::{self, Documents, Key, Subject},
+        cache::{self, Documents, Key, OneDocument, Subject},
         postgres::Statement,
     },
 };
@@ -28,6 +28,7 @@ struct TimelineRow {
     #[sqlx(flatten)]
     head: HeadRow,
     entries: Vec<String>,
+    revised: Instant,
     skips_cache: bool,
 }
 
@@ -54,11 +55,19 @@ fn statement(user: &UserId, ref_type: &RefType) -> Statement<'static> {
 }
 
 async fn into_document(row: Option<TimelineRow>) -> Result<Document> {
-    let Some(TimelineRow { head, entries, skips_cache }) = row else {
-        return Ok(Document::default());
+    let Some(TimelineRow { head, entries, revised, skips_cache }) = row else {
+        return Ok(Document { skips_cache: true, ..Document::default() });
     };
-    spawn_blocking(move || Ok(Document { skips_cache, ..document(head.parse()?, &entries) }))
-        .await?
+    let private = to_json(&revised).into();
+    spawn_blocking(move || {
+        Ok(Document { private, skips_cache, ..document(head.parse()?, &entries) })
+    })
+    .await?
+}
+
+/// When the calendar export of a timeline that was read last changed.
+pub fn revised(timeline: &Document) -> Result<Instant> {
+    Ok(timeline.parse_private::<_, ()>()?.0.unwrap_or(Instant::ZERO))
 }
 
 /// `entries` are JSON.
@@ -77,7 +86,10 @@ pub async fn read(
     ref_type: &RefType,
     freshness: Freshness,
 ) -> Result<Read<Document>> {
-    let mut read = cache::read(&store.cache, &key(store, user, ref_type), freshness).await?;
+    let (cache, key) = (&*store.cache, &key(store, user, ref_type));
+    let copy = OneDocument { cache, key };
+    let wanted = OrCatalog { store, user, ref_type, copy, version: |it| it.version };
+    let mut read = cache::read_large(cache, key, &wanted, freshness).await?;
     if read.value.version == 0 {
         read.value = document(TimelineHead::empty(user.clone(), ref_type.clone()), &[]);
     }

@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     domain::{
-        Instant, Invalid, Item, Limit, Page, Timeline, UserId, to_json,
+        Instant, Invalid, Item, Limit, Page, Timeline, UserId,
+        access::token_name,
+        to_json,
         user::{MAX_USER_BYTES, User, UserHead, UserSummary},
     },
     error::Result,
@@ -83,7 +85,6 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
     const BATCH: u32 = 20_000;
     for sql in [
         "DELETE FROM offsets WHERE ctid = ANY(ARRAY(SELECT ctid FROM offsets WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM history WHERE ctid = ANY(ARRAY(SELECT ctid FROM history WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(SELECT ctid FROM idempotency WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(SELECT ctid FROM watermarks WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM queues WHERE ctid = ANY(ARRAY(SELECT ctid FROM queues WHERE user_id = $1 LIMIT $2))",
@@ -92,5 +93,21 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
         let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
         while connection.rows_changed(batch()).await? >= u64::from(BATCH) {}
     }
+    erase_history(connection, user).await
+}
+
+/// With what others' histories, and the rollouts that write to them, have of the user.
+async fn erase_history(connection: &mut Connection, user: &UserId) -> Result<()> {
+    /// Each row can have a copy for every other member of a shared clock.
+    const BATCH: i64 = 500;
+    let name = to_json(&token_name(user));
+    let sql = r#"UPDATE rollouts SET caller = '"an erased user"', reason = NULL WHERE caller = $1"#;
+    connection.execute(sqlx::query(sql).bind(&name)).await?;
+    // Planned afresh each time: a plan kept from when the history was empty would scan all of it.
+    let batch = || {
+        let query = sqlx::query(include_str!("erase_history.sql")).persistent(false);
+        query.bind(user).bind(BATCH).bind(&name)
+    };
+    while connection.value::<i64>(batch()).await? > 0 {}
     Ok(())
 }

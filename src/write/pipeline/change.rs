@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use crate::{
-    domain::{ClockMove, Passing, RefType, advance::Advanced, to_json},
+    domain::{ClockMove, Passing, RefType, UserId, advance::Advanced, to_json},
     error::Result,
     store::{Document, cache::InPlaceUpdate},
 };
@@ -32,9 +32,14 @@ impl Change {
 
 pub enum Effect {
     Nothing,
-    /// The target was stored, and its cached copy is to be overwritten.
+    /// `moves_schedules` if their occurrences may now be at other instants.
+    ChangedContext {
+        is_stored: bool,
+        moves_schedules: bool,
+    },
+    /// The timeline was stored, and its cached copy is to be overwritten.
     Stored,
-    /// The target was changed or deleted, and its cached copies are to be deleted.
+    /// The timeline was changed or deleted, and its cached copies are to be deleted.
     Edited,
     /// One entry was changed, as it can be in the timeline's index.
     EditedEntry(InPlaceUpdate),
@@ -56,6 +61,15 @@ impl Effect {
             Self::MovedClocks(moves, _) | Self::ReplacedUser { moves, .. } => moves,
             _ => &[],
         }
+    }
+
+    /// Those whose schedules it has moved by changing their wall clock. `user` is the request's.
+    pub fn rescheduled<'a>(&'a self, user: &'a UserId) -> Vec<&'a UserId> {
+        if let Self::ChangedContext { moves_schedules: true, .. } = self {
+            return vec![user];
+        }
+        let moved = self.moves().iter().filter(|it| !it.before.places_schedules_like(&it.after));
+        moved.map(|it| it.before.user()).collect()
     }
 
     pub fn passing(&self) -> Passing {

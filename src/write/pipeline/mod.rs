@@ -63,6 +63,7 @@ pub async fn write(
             }
             let mut records = clocks::save(&mut tx, effect.moves(), &mut stale).await?;
             records.extend(record.map(|record| (tx.request.user.clone(), record)));
+            tx.revise_exports(&effect, &mut stale).await?;
 
             // Decide the deliveries.
             let (connection, revision, followed) =
@@ -77,14 +78,15 @@ pub async fn write(
             enqueue::save(connection, &decisions, ready, Some(settled)).await?;
             if matches!(effect, Effect::ErasedUser { .. }) {
                 // The reply vouches for earlier writes too, whose instance may have died.
-                stale.keys.extend(outbox::pending_keys(connection, &revision.user).await?);
+                let prefix = store.cache.key_prefix();
+                stale.keys.extend(outbox::pending_keys(connection, prefix, &revision.user).await?);
             }
             target.add_stale_keys(store, &revision.user, effect, &mut stale);
             let reply = reply.into_document(caused);
             if let Some(reply) = &reply {
                 tx.keep(&Kept::Reply(reply.clone())).await?;
             }
-            tx.save_history_and_outbox(&records, &stale).await?;
+            tx.save_history_and_outbox(target, &records, &stale).await?;
             Ok((reply.unwrap_or_default(), Some((decisions, settled))))
         }
         .await;

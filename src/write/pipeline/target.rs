@@ -56,7 +56,7 @@ impl Target<'_> {
         stale: &mut Invalidation,
     ) {
         match (self, effect) {
-            (Self::Context, Effect::Stored) => {
+            (_, Effect::ChangedContext { is_stored: true, .. }) => {
                 stale.refresh = Some(Refresh::Overwrite(context::key(store, user)));
             }
             (Self::Timeline(ref_type), Effect::Stored) => {

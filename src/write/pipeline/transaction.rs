@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, slice, sync::Arc};
 
 use super::{
-    change::Record,
+    change::{Effect, Record},
     deliveries::{self, Followed},
     target::Target,
 };
@@ -17,9 +17,11 @@ use crate::{
             shared,
             time::{self, TimeRecord},
         },
-        column, history,
+        column,
+        history::{self, NewRow},
         idempotency::{self, Kept},
         lock::{Lock, Locked, PlaceInLine},
+        timeline::{revised, whole},
     },
     write::WriteRequest,
 };
@@ -108,7 +110,8 @@ impl Transaction {
             return Err(Error::IdempotencyKeyReused);
         }
         // The reply vouches for the earlier write, whose instance may have died before invalidating.
-        stale.keys.extend(outbox::pending_keys(connection, &self.request.user).await?);
+        let prefix = self.store.cache.key_prefix();
+        stale.keys.extend(outbox::pending_keys(connection, prefix, &self.request.user).await?);
         match kept {
             Kept::Reply(reply) => return Ok(Some(reply)),
             Kept::Plan(plan) => self.plan = Some(plan),
@@ -130,6 +133,24 @@ impl Transaction {
         Ok(())
     }
 
+    /// A schedule's export changes with its user's wall clock, though its timeline does not.
+    pub(super) async fn revise_exports(
+        &mut self,
+        effect: &Effect,
+        stale: &mut Invalidation,
+    ) -> Result<()> {
+        let users = effect.rescheduled(&self.request.user);
+        if !users.is_empty() {
+            let raised =
+                revised::raise_for_schedules(&mut self.connection, &users, self.revision.at)
+                    .await?;
+            stale
+                .keys
+                .extend(raised.iter().map(|(user, it)| whole::key(&self.store, user, it).name));
+        }
+        Ok(())
+    }
+
     /// For a repeat of the request, if it has an `Idempotency-Key`.
     pub async fn keep(&mut self, kept: &Kept) -> Result<()> {
         let Some(repeat) = &self.request.idempotency else { return Ok(()) };
@@ -138,17 +159,24 @@ impl Transaction {
 
     pub(super) async fn save_history_and_outbox(
         &mut self,
+        target: Target<'_>,
         records: &BTreeMap<UserId, Record>,
         stale: &Invalidation,
     ) -> Result<()> {
         let (request, Revision { version, at, .. }) = (&self.request, self.revision.clone());
-        let items = records.iter().map(|(user, Record { resource, action, before, after })| {
-            let (caller, reason) = ((*request.caller).into(), request.reason.clone());
+        let rows = records.iter().map(|(user, Record { resource, action, before, after })| {
+            let (caller, reason) = (Some((*request.caller.name).into()), request.reason.clone());
             let (resource, before, after) = (resource.into(), before.as_deref(), after.as_deref());
-            (user, HistoryItem { at, caller, reason, resource, action, before, after, version })
+            NewRow {
+                user,
+                item: HistoryItem { at, caller, reason, resource, action, before, after, version },
+                // A change of a clock's members is a write to each who joins or leaves.
+                is_copy: *user != request.user && !matches!(target, Target::SharedClock { .. }),
+                token_user: request.caller.token_user().filter(|it| *it != user.as_str()),
+            }
         });
-        let items: Vec<_> = items.collect();
-        history::save_with_outbox(&mut self.connection, &self.revision, &items, stale).await
+        let (rows, prefix) = (rows.collect::<Vec<_>>(), self.store.cache.key_prefix());
+        history::save_with_outbox(&mut self.connection, &self.revision, &rows, prefix, stale).await
     }
 }
 

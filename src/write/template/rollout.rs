@@ -33,7 +33,8 @@ pub async fn start(writer: &Writer, request: SharedWrite, name: &Name) -> Result
         let current = versions::lock_for_change(connection, name).await?;
         let version = current.ok_or_else(|| versions::not_found(name))?.version;
         request.precondition.check(version)?;
-        let (caller, reason) = (to_json(&request.caller), request.reason.as_ref().map(to_json));
+        let (caller, reason) =
+            (to_json(&request.caller.name), request.reason.as_ref().map(to_json));
         let row =
             RolloutRow { id, template: name.clone(), version, caller, reason, after_timeline: 0 };
         rollout::save(connection, &row).await
@@ -56,8 +57,10 @@ async fn roll_out_batch(writer: &Writer) -> Result<bool> {
     let postgres = writer.store.postgres.without_metrics();
     let Some(claimed) = rollout::claim(&postgres).await? else { return Ok(false) };
     let reason = claimed.reason.as_deref().and_then(|json| serde_json::from_str(json).ok());
-    let request =
-        SharedWrite { reason, ..SharedWrite::by(serde_json::from_str::<String>(&claimed.caller)?) };
+    let request = SharedWrite {
+        reason,
+        ..SharedWrite::by(&serde_json::from_str::<String>(&claimed.caller)?)
+    };
     let batch = rollout::next_timelines(&postgres, &claimed, BATCH).await?;
     let moves = batch.iter().map(|it| roll_out(writer, request.clone(), it, claimed.version));
     writer.write_all(2, moves.collect()).await?;

@@ -3,5 +3,5 @@
 pub mod entry;
 pub mod head;
 pub mod rezone;
-mod schedule;
+pub mod schedule;
 pub mod whole;

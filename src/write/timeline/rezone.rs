@@ -52,7 +52,7 @@ async fn rezone(
     writer: &Writer,
     OutdatedTimeline { user_id, ref_type, .. }: &OutdatedTimeline,
 ) -> Result<()> {
-    let request = SharedWrite::by(format!("tzdb {TZDB_VERSION}")).to(user_id.clone());
+    let request = SharedWrite::by(&format!("tzdb {TZDB_VERSION}")).to(user_id.clone());
     let written = write(writer, request, Target::Timeline(ref_type), async |tx| {
         let rows = zone_rules::outdated_entries(&mut tx.connection, user_id, ref_type).await?;
         let Some(timeline) =

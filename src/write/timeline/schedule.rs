@@ -5,12 +5,46 @@ use std::collections::HashSet;
 use crate::{
     domain::{
         EntryId, Invalid, Name, TemplateVersion, TimelineHead,
+        access::Permission,
         timeline::input::{Enrolment, ItemIds},
     },
-    error::Result,
-    store::{template::versions, timeline::entry},
+    error::{Error, Result},
+    store::{
+        template::versions,
+        timeline::{entry, head},
+    },
     write::Transaction,
 };
+
+/// The versions of templates that a write may name, besides each template's current one. A timeline
+/// shows the items of its versions, so naming one is as good as reading it.
+pub enum NameableVersions {
+    All,
+    Only(HashSet<i64>),
+}
+
+impl NameableVersions {
+    /// A caller who may not read templates has those that the user is on now.
+    pub async fn of_caller(tx: &mut Transaction) -> Result<Self> {
+        if tx.request.caller.may(Permission::Read, None) {
+            return Ok(Self::All);
+        }
+        let versions = head::template_versions(&mut tx.connection, &tx.request.user).await?;
+        Ok(Self::Only(versions.into_iter().map(|it| it.version).collect()))
+    }
+
+    fn check(&self, versions: &[TemplateVersion], current: i64) -> Result<()> {
+        let Self::Only(own) = self else { return Ok(()) };
+        if versions.iter().all(|it| it.version == current || own.contains(&it.version)) {
+            return Ok(());
+        }
+        Err(Error::Forbidden(
+            "`templateVersions` may name only the current version or one that this user has; \
+             any other needs a token with the scope `time:all-users`"
+                .into(),
+        ))
+    }
+}
 
 /// A timeline that is on the template already keeps its versions, and any other starts on the current one.
 pub async fn enrolment(
@@ -19,8 +53,8 @@ pub async fn enrolment(
     template: Option<Name>,
 ) -> Result<Option<Enrolment>> {
     let is_kept = current.template == template;
-    enrolment_on(tx, template, if is_kept { current.template_versions.clone() } else { Vec::new() })
-        .await
+    let versions = if is_kept { current.template_versions.clone() } else { Vec::new() };
+    enrolment_on(tx, template, versions, &NameableVersions::All).await
 }
 
 /// On `versions`, or on the current version if that is empty.
@@ -28,11 +62,13 @@ pub async fn enrolment_on(
     tx: &mut Transaction,
     template: Option<Name>,
     mut versions: Vec<TemplateVersion>,
+    nameable: &NameableVersions,
 ) -> Result<Option<Enrolment>> {
     let Some(name) = template else { return Ok(None) };
     let version = versions::lock_for_enrolment(&mut tx.connection, &name).await?;
     let version = version
         .ok_or_else(|| Invalid::field("template", versions::not_found(&name).to_string()))?;
+    nameable.check(&versions, version)?;
     if versions.is_empty() {
         versions.push(TemplateVersion { from_day: 1, version });
     }

@@ -59,11 +59,9 @@ pub async fn import_calendar(
         let current = head::to_replace(tx, ref_type).await?;
         let new = head::with_new_version(tx, &current).await?;
         let (zone, ids) = (new.zone(), schedule::item_ids(tx, &current.head, &new).await?);
-        let (mut entries, left_out) =
-            spawn_blocking(move || import(file, &zone, skips_invalid)).await??;
-        // An export of this timeline has its schedule's occurrences, which must not become entries too.
-        entries
-            .retain(|valid| valid.entry.id.without_day().is_none_or(|id| !ids.after.contains(&id)));
+        let items = ids.after.clone();
+        let (entries, left_out) =
+            spawn_blocking(move || import(file, &zone, skips_invalid, &items)).await??;
         ids.check_entries(&entries)?;
         let (entries, size) = replace(tx, &current, &new, entries).await?;
         let record = head::record("import", &current, Some((&new, size)))?;
@@ -150,12 +148,13 @@ pub async fn add_copy(
     tx: &mut Transaction,
     ref_type: &RefType,
     input: TimelineInput,
+    nameable: &schedule::NameableVersions,
     time: &UserTime,
     budget: &mut Budget,
 ) -> Result<i64> {
     let (template, versions) =
         (input.template.clone().apply(None, |name| name), input.template_versions()?);
-    let enrolment = schedule::enrolment_on(tx, template, versions).await?;
+    let enrolment = schedule::enrolment_on(tx, template, versions, nameable).await?;
     let (new, entries) = resolve(tx, ref_type, input, enrolment, time, budget).await?;
     let (none, mut checked) = (StoredTimeline::none(time.user(), ref_type), new.clone());
     // A rollout may have given the original an item with the id of one of its entries.

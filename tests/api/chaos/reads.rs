@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::storm::{Clients, Cluster, setting};
-use crate::harness::{HIT, Reply, UNVERIFIED, eventually};
+use crate::harness::{HIT, Reply, eventually};
 
 const USERS: [&str; 2] = ["u0", "u1"];
 
@@ -127,9 +127,6 @@ impl Run {
     }
 
     fn judge(&self, path: &str, reply: &Reply, is_fresh: impl FnOnce() -> bool) {
-        if reply.source() == UNVERIFIED {
-            return;
-        }
         self.checked.fetch_add(1, SeqCst);
         self.hits.fetch_add((reply.source() == HIT).into(), SeqCst);
         if !is_fresh() {

@@ -3,6 +3,7 @@
 mod client;
 mod failover;
 mod instance;
+mod operations;
 mod proxy;
 mod receiver;
 
@@ -20,6 +21,7 @@ pub use self::{
     client::{Client, Reply},
     failover::{Sentinel, SpareRedis, Standby},
     instance::{Instance, Settings, command},
+    operations::{Operation, operations},
     proxy::{Link, Proxy, Towards},
     receiver::{Answer, Call, Receiver},
 };

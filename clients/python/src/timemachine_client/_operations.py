@@ -834,22 +834,34 @@ class Operations:
 
     @Operation
     def put_webhook(
-        self, name: schemas.Name, body: schemas.WebhookInput, *, if_match: str | None = None
+        self,
+        name: schemas.Name,
+        body: schemas.WebhookInput,
+        *,
+        reason: schemas.Text | None = None,
+        if_match: str | None = None,
     ) -> Call[schemas.WebhookWithSecret]:
         """Store a webhook"""
         return Call(
             "PUT",
             "/v1/webhooks/{name}",
             path={"name": name},
+            query={"reason": reason},
             header={"If-Match": if_match},
             json=body,
         )
 
     @Operation
-    def delete_webhook(self, name: schemas.Name, *, if_match: str | None = None) -> Call[None]:
+    def delete_webhook(
+        self, name: schemas.Name, *, reason: schemas.Text | None = None, if_match: str | None = None
+    ) -> Call[None]:
         """Delete a webhook, with its log and all that waits to be sent to it"""
         return Call(
-            "DELETE", "/v1/webhooks/{name}", path={"name": name}, header={"If-Match": if_match}
+            "DELETE",
+            "/v1/webhooks/{name}",
+            path={"name": name},
+            query={"reason": reason},
+            header={"If-Match": if_match},
         )
 
     @Operation
@@ -877,6 +889,7 @@ class Operations:
         name: schemas.Name,
         body: schemas.RetryInput | None = None,
         *,
+        reason: schemas.Text | None = None,
         if_match: str | None = None,
         idempotency_key: str | None = None,
     ) -> Call[schemas.Retried]:
@@ -885,6 +898,7 @@ class Operations:
             "POST",
             "/v1/webhooks/{name}/retry",
             path={"name": name},
+            query={"reason": reason},
             header={"If-Match": if_match, "Idempotency-Key": idempotency_key},
             json=body,
         )

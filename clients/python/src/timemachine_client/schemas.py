@@ -138,7 +138,7 @@ class AdvanceInput(TypedDict):
 
 class HistoryItem(TypedDict):
     at: Instant
-    caller: str
+    caller: str | None
     reason: Text | None
     resource: str
     action: str
@@ -310,7 +310,7 @@ OffsetChange = TypedDict(
     {
         "at": Instant,
         "action": Action,
-        "caller": str,
+        "caller": str | None,
         "reason": Text | None,
         "from": Instant,
         "to": Instant,

@@ -62,6 +62,18 @@ impl<'a> Component<'a> {
         self.value(name)?.as_text()
     }
 
+    /// Refuses an encoded value that is no text.
+    pub fn check_texts(self) -> Result<(), Invalid> {
+        let is_bytes = |value: &ICalendarValue| matches!(value, ICalendarValue::Binary(_));
+        match self.0.entries.iter().find(|property| property.values.iter().any(is_bytes)) {
+            Some(property) => Err(Invalid::field(
+                property.name.as_str(),
+                "it is not UTF-8, and names no other CHARSET",
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub fn sequence(self) -> i64 {
         self.value("SEQUENCE").and_then(ICalendarValue::as_integer).unwrap_or(0)
     }

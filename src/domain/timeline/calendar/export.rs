@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{
     names::{DATA_PROPERTY, ID_PROPERTY, MS_PARAMETER, ZONE_PARAMETER},
+    uid,
     zone_export::{Observance, observances},
 };
 use crate::domain::{
@@ -22,20 +23,25 @@ use crate::domain::{
 /// Each override and each occurrence repeats its `data`, so a file can be far larger than its timeline.
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
 
-/// `scheduled` are the occurrences of the timeline's schedule, each of which becomes an event.
+/// SEQUENCE counts seconds from the start of 2026, so that it fits the format's 32 bits until 2094.
+const SEQUENCE_ZERO_MS: i64 = 1_767_225_600_000;
+
+/// `revised` is when the file last changed. `scheduled` are the occurrences of the timeline's schedule,
+/// each of which becomes an event.
 pub fn export(
     head: &TimelineHead,
+    revised: Instant,
     entries: &[Entry],
     scheduled: impl Iterator<Item = Entry>,
 ) -> Result<String, Invalid> {
-    let mut events =
-        Writer { written_at: head.updated_at.unwrap_or(Instant::clamped(0)), ..Writer::new() };
+    let (mut events, [of_entries, of_schedule]) =
+        (Writer { written_at: revised, ..Writer::new() }, uid::origins(head));
     for entry in entries {
-        events.entry(entry)?;
+        events.entry(entry, &of_entries)?;
     }
     for occurrence in scheduled {
-        let id = occurrence.id.on_day(occurrence.day.unwrap_or_default());
-        events.entry(&Entry { id, ..occurrence })?;
+        let id = uid::occurrence_name(&occurrence.id, occurrence.day.unwrap_or_default());
+        events.entry(&Entry { id, ..occurrence }, &of_schedule)?;
     }
     let mut file = Writer::new();
     file.text("BEGIN", "VCALENDAR");
@@ -75,9 +81,9 @@ impl Writer {
         }
     }
 
-    fn entry(&mut self, entry: &Entry) -> Result<(), Invalid> {
+    fn entry(&mut self, entry: &Entry, origin: &str) -> Result<(), Invalid> {
         let zone = entry.zone();
-        self.begin_event(entry, &zone);
+        self.begin_event(entry, origin, &zone);
         // Some readers drop a start that no RRULE or RDATE gives too.
         let mut lists_start = !entry.rdates.is_empty();
         if let Some(series) = entry.series(&zone) {
@@ -116,7 +122,7 @@ impl Writer {
         self.end_event()?;
         for moved in &entry.overrides {
             let occurrence = occurrence(entry, moved.recurrence_id);
-            self.begin_event(&occurrence, &occurrence.zone());
+            self.begin_event(&occurrence, origin, &occurrence.zone());
             self.time("RECURRENCE-ID", moved.recurrence_id, entry.all_day, &zone);
             self.end_event()?;
         }
@@ -133,13 +139,15 @@ impl Writer {
         Ok(())
     }
 
-    fn begin_event(&mut self, entry: &Entry, zone: &Zone) {
+    fn begin_event(&mut self, entry: &Entry, origin: &str, zone: &Zone) {
         self.text("BEGIN", "VEVENT");
-        self.text("UID", entry.id.as_str());
+        self.text("UID", &format!("{}@{origin}", entry.id));
         if entry.id.as_str().trim() != entry.id.as_str() {
             self.text(ID_PROPERTY, &to_json(&entry.id));
         }
         self.text("DTSTAMP", &format!("{}Z", compact(Zone::UTC.wall(self.written_at))));
+        let sequence = (self.written_at.ms() - SEQUENCE_ZERO_MS).max(0) / 1000;
+        self.text("SEQUENCE", &sequence.to_string());
         if entry.rrule.is_some() {
             self.wall("DTSTART", entry.wall(zone), entry.all_day, zone);
         } else {

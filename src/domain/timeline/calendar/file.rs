@@ -7,6 +7,7 @@ use calcard::{Entry, Parser, icalendar::ICalendar};
 
 use super::{
     left_out::LeftOut,
+    lines::{is_quoted_printable, unfold},
     names::{DATA_PROPERTY, ID_PROPERTY},
 };
 use crate::domain::{Invalid, quoted, refuse};
@@ -120,6 +121,19 @@ impl File {
                 ("RRULE", _) if is_kept => {
                     piece.text.extend(["X-RRULE:", &value.replace(';', "\\;"), "\n"]);
                 }
+                // calcard would take it for Latin-1, and would join the next line to a last `=`. A CHARSET
+                // of the line's own comes later, and so wins.
+                (name, _)
+                    if is_kept && USED.contains(&name) && is_quoted_printable(line.as_bytes()) =>
+                {
+                    let rest = rest.trim_end_matches(['=', ' ', '\t']);
+                    piece.text.extend([
+                        name,
+                        ";ENCODING=QUOTED-PRINTABLE;CHARSET=UTF-8",
+                        rest,
+                        "\n",
+                    ]);
+                }
                 (name, _) if is_kept && USED.contains(&name) => piece.text.extend([line, "\n"]),
                 _ => {}
             }
@@ -153,16 +167,4 @@ fn without_date_type(line: &str) -> String {
         || line.to_owned(),
         |at| [&line[..at], &line[at + ";VALUE=DATE".len()..]].concat(),
     )
-}
-
-/// Joins folded lines. This comes before decoding, because a fold may split a character.
-fn unfold(bytes: &[u8]) -> Vec<u8> {
-    let mut joined = Vec::with_capacity(bytes.len());
-    for line in bytes.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()) {
-        match line {
-            [b' ' | b'\t', rest @ ..] => joined.extend_from_slice(rest),
-            _ => joined.extend([b'\n'].iter().chain(line)),
-        }
-    }
-    joined
 }

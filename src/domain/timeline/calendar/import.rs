@@ -1,7 +1,7 @@
 //! Turns a file's events into entries: it picks among the events that share a UID, and joins each
 //! override to its series.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -12,7 +12,7 @@ use super::{
     left_out::{LeftOut, SkippedEvent},
     names::ID_PROPERTY,
     reader::EventReader,
-    split,
+    split, uid,
     zones::FileZones,
 };
 use crate::domain::{
@@ -36,29 +36,20 @@ const FILE_WORDS: [(&str, &str); 7] = [
 ];
 
 /// Dates, and events whose start is floating, are read in `zone`. With `skips_invalid`, an event that
-/// cannot be read is listed and does not refuse the file.
+/// cannot be read is listed and does not refuse the file. The exported occurrences of the timeline's
+/// `schedule_items` are passed over, or they would become entries too.
 pub fn import(
     file: File,
     zone: &Zone,
     skips_invalid: bool,
+    schedule_items: &HashSet<EntryId>,
 ) -> Result<(Vec<ValidEntry>, LeftOut), Invalid> {
     let File { events, zones, left_out } = file;
     let reader = EventReader { zones: FileZones::new(zone, &zones), left_out };
     let mut importer = Importer { reader, budget: Budget::default() };
 
-    let mut by_id: IndexMap<EntryId, Vec<&ComponentText>> = IndexMap::new();
-    for text in &events {
-        // An id depends only on the file, so importing it again changes none.
-        let parsed = text.parse();
-        let event = Component(&parsed.components[0]);
-        let exact = event.text(ID_PROPERTY).and_then(|json| serde_json::from_str(json).ok());
-        by_id
-            .entry(exact.unwrap_or_else(|| id_from(event.text("UID").map(str::trim), &text.text)))
-            .or_default()
-            .push(text);
-    }
     let mut entries: IndexMap<EntryId, ValidEntry> = IndexMap::new();
-    for (uid, texts) in by_id {
+    for (uid, texts) in by_uid(&events, schedule_items) {
         match importer.entries(&uid, &texts) {
             // A made id can be another event's UID when a file holds its own export too.
             Ok(new) => entries.extend(new.into_iter().map(|valid| (valid.entry.id.clone(), valid))),
@@ -79,6 +70,38 @@ pub fn import(
         }
     }
     Ok((entries.into_values().collect(), importer.reader.left_out))
+}
+
+/// The events of each UID, with their entry's id. That depends only on the file, so importing it again
+/// changes none.
+fn by_uid<'a>(
+    events: &'a [ComponentText],
+    schedule_items: &HashSet<EntryId>,
+) -> Vec<(EntryId, Vec<&'a ComponentText>)> {
+    let mut groups: IndexMap<(EntryId, Option<String>), Vec<_>> = IndexMap::new();
+    for text in events {
+        let parsed = text.parse();
+        let event = Component(&parsed.components[0]);
+        let (name, origin) = event.text("UID").map(|it| uid::split(it.trim())).unzip();
+        let exact: Option<String> =
+            event.text(ID_PROPERTY).and_then(|json| serde_json::from_str(json).ok());
+        let (name, origin) = (exact.as_deref().or(name), origin.flatten());
+        let item = name.and_then(|name| uid::schedule_item(name, origin));
+        if item.is_none_or(|item| !schedule_items.contains(&item)) {
+            let key = (id_from(name, &text.text), origin.map(str::to_owned));
+            groups.entry(key).or_default().push(text);
+        }
+    }
+    let mut uses: HashMap<EntryId, usize> = HashMap::new();
+    for (id, _) in groups.keys() {
+        *uses.entry(id.clone()).or_default() += 1;
+    }
+    // A file can hold the exports of two timelines that have the same id.
+    let unique = |((id, origin), texts): ((EntryId, Option<String>), _)| match origin {
+        Some(origin) if uses[&id] > 1 => (id_from(Some(&format!("{id}@{origin}")), ""), texts),
+        _ => (id, texts),
+    };
+    groups.into_iter().map(unique).collect()
 }
 
 fn in_file_words(invalid: &Invalid) -> String {

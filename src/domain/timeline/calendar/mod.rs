@@ -9,9 +9,11 @@ mod file;
 mod file_zone;
 pub mod import;
 pub mod left_out;
+mod lines;
 mod names;
 mod reader;
 mod split;
+mod uid;
 mod zone_export;
 mod zones;
 

@@ -31,6 +31,7 @@ impl EventReader<'_> {
         series: Option<&WrittenTime<'_>>,
         id: EntryId,
     ) -> Result<EntryInput, Invalid> {
+        event.check_texts()?;
         let start = event.start()?;
         let start = series.map_or(start, |series| start.within(series));
         let mut input = EntryInput::at(self.zones.when(&start)?);

@@ -21,7 +21,7 @@ const SMALL_BYTES: i64 = 64 * 1024;
 /// How much of one user's entries is indexed, as JSON. In Redis they take two or three times as much.
 const USER_SHARE_BYTES: i64 = 8 * 1024 * 1024;
 
-#[derive(Default, FromRow)]
+#[derive(FromRow)]
 struct Sizes {
     own: i64,
     /// With all of its user's smaller timelines, which are cached first.
@@ -39,7 +39,8 @@ struct ContentRow {
     schedule: Option<String>,
 }
 
-/// Copies a small index now, and has a large one copied later unless it is past its user's share.
+/// Copies a small index now, and has a large one copied later unless it is past its user's share. A timeline
+/// that does not exist gets none.
 pub async fn copy_by_size(
     store: &Store,
     link: &StampedLink,
@@ -52,8 +53,7 @@ pub async fn copy_by_size(
              WHERE user_id = t.user_id AND (entry_bytes, ref_type) <= (t.entry_bytes, t.ref_type)) AS with_smaller
          FROM timelines t WHERE user_id = $1 AND ref_type = $2",
     );
-    let sizes: Sizes =
-        store.postgres.row(query.bind(user).bind(ref_type)).await.ok()?.unwrap_or_default();
+    let sizes: Sizes = store.postgres.row(query.bind(user).bind(ref_type)).await.ok()??;
     (sizes.with_smaller <= USER_SHARE_BYTES).then_some(())?;
     if sizes.own <= SMALL_BYTES {
         return copy(store, link, user, ref_type).await;

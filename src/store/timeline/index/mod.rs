@@ -10,7 +10,10 @@ pub use self::{
     copy::copy_large_forever,
     scripts::{keys, update},
 };
-use super::slice::{self, EntryFilter, Slice, least_recurring_score};
+use super::{
+    catalog::OrCatalog,
+    slice::{self, EntryFilter, Slice, least_recurring_score},
+};
 use crate::{
     domain::{Order, RefType, UserId},
     error::Result,
@@ -27,7 +30,8 @@ pub async fn read(
     filter: EntryFilter<'_>,
     freshness: Freshness,
 ) -> Result<Read<Slice>> {
-    let wanted = IndexRead { store, keys: keys(store, user, ref_type), user, ref_type, filter };
+    let copy = IndexRead { store, keys: keys(store, user, ref_type), user, ref_type, filter };
+    let wanted = OrCatalog { store, user, ref_type, copy, version: |it| it.version };
     cache::read_through(&store.cache, "entries", &wanted, freshness).await
 }
 
