@@ -59,6 +59,35 @@ test("events and moves pass through nginx with TLS and a path prefix @main", asy
   });
 });
 
+test("nginx passes each id on as it was sent, and keeps the metrics back", async ({ request, service }) => {
+  await service.call("PUT", "users/bob/context", { timeZone: "UTC" });
+  const climbing = [4, 6, 7].map((levels) => `${"../".repeat(levels)}bob`);
+  const ids = [
+    ...climbing,
+    "../../../../../../../metrics",
+    "a/b",
+    "a//b/./",
+    "a%2Fb",
+    "?a=1#b+c d;\\",
+    "한 $1",
+  ];
+  await behindNginx(service, async (base) => {
+    for (const id of ids) {
+      const url = `${base}v1/users/alice/timelines/t/entries/${encodeURIComponent(id)}?reason=a%26b`;
+      const stored = await request.put(url, { data: { at: "2027-03-01" } });
+      expect((await stored.json()).id).toBe(id);
+      expect((await request.delete(url)).status()).toBe(204);
+    }
+    const { items } = await (await request.get(`${base}v1/users/alice/history?limit=1`)).json();
+    expect(items.map((write) => write.reason)).toEqual(["a&b"]);
+    for (const path of ["metrics", "metrics?a", "/metrics", "%6Detrics", "v1/..%2Fmetrics"]) {
+      expect((await request.get(base + path)).status(), path).toBe(404);
+    }
+  });
+  expect((await service.call("GET", "users/alice/timelines/t")).entries).toEqual([]);
+  expect((await service.call("GET", "users/bob/context")).timeZone).toBe("UTC");
+});
+
 async function openOperation(page, id) {
   const operation = page.locator(`.opblock[id$="-${id}"]`);
   await operation.locator(".opblock-summary-control").click();
