@@ -26,14 +26,3 @@ CREATE INDEX offsets_held_by_a_step ON offsets (user_id) WHERE stepping IS NOT N
 -- `is_copy`: the write was to another member of a shared clock. That is not known of earlier rows.
 -- `token_user`: the user whose token made the write, if it is not the row's own.
 ALTER TABLE history ADD COLUMN is_copy boolean NOT NULL DEFAULT false, ADD COLUMN token_user text COLLATE "C";
-
--- The caller is cut out as text, since a JSON operator would refuse a document that holds \u0000.
-WITH by_token AS MATERIALIZED (
-    SELECT user_id, version,
-           substr(substring(left(document, 1000) FROM '^\{"at":"[^"]*","caller":("jwt:(?:[^"\\]|\\.)*")')::json #>> '{}', 5) AS token_user
-    FROM history
-)
-UPDATE history SET token_user = by_token.token_user FROM by_token
-WHERE (history.user_id, history.version) = (by_token.user_id, by_token.version) AND by_token.token_user <> by_token.user_id;
-
-CREATE INDEX history_by_token_user ON history (token_user) WHERE token_user IS NOT NULL;
