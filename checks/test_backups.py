@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -13,7 +14,9 @@ from conftest import BINARY, ROOT
 from releases.servers import environment, running, wait_until
 
 SECTION = (ROOT / "docs/operations.md").read_text().split("## Backup and restore")[1]
-WHERE, BACK_UP, RESTORE, LOCAL = re.findall(r"```sh\n(.*?)```", SECTION, re.DOTALL)[:4]
+WHERE, BACK_UP, RESTORE, COPY_LOCAL, RESTORE_LOCAL, _ = re.findall(
+    r"```sh\n(.*?)```", SECTION, re.DOTALL
+)
 RELATIONS = """SELECT relname FROM pg_class c WHERE relkind IN ('r', 'S') AND NOT EXISTS (
     SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'i')
     AND relnamespace = 'public'::regnamespace"""
@@ -21,7 +24,7 @@ RELATIONS = """SELECT relname FROM pg_class c WHERE relkind IN ('r', 'S') AND NO
 
 def shell(script, folder, **settings):
     env = environment(PATH=f"{BINARY.parent}:{os.environ['PATH']}", **settings)
-    command = ["bash", "-e", "-c", script]
+    command = ["bash", "-c", script]
     return subprocess.run(command, cwd=folder, env=env, check=False).returncode
 
 
@@ -66,6 +69,16 @@ def test_a_restore_shows_at_once_and_leaves_other_apps_alone(servers, tmp_path, 
         enrol(client, "Later")
 
 
+def test_a_restore_under_another_schemas_name_changes_nothing(servers, tmp_path):
+    database = servers.new_database()
+    with servers.serve(database) as client:
+        assert shell(WHERE + BACK_UP, tmp_path, DATABASE_URL=database.url) == 0
+        enrol(client, "Kept")
+    staging = {"DATABASE_URL": database.url, "TIMEMACHINE_DATABASE_SCHEMA": "staging"}
+    assert shell(WHERE + RESTORE, tmp_path, **staging) != 0
+    assert database.run("SELECT user_id FROM contexts") == ["u"]
+
+
 def test_any_other_restore_needs_no_flush_or_restart_either(servers, tmp_path):
     database, settings = servers.new_database(), {"TIMEMACHINE_KEY_PREFIX": f"{tmp_path}:"}
     restore = f"pg_restore --clean --single-transaction --dbname={database.url} all.dump"
@@ -79,6 +92,23 @@ def test_any_other_restore_needs_no_flush_or_restart_either(servers, tmp_path):
     assert shell(restore, tmp_path) == 0
     with servers.serve(database, settings) as client:
         assert "Saved" in client.get("/v1/users/u/context").text
+
+
+def test_what_is_cached_half_way_through_a_restore_does_not_last(servers):
+    database = servers.new_database()
+    with servers.serve(database, {"TIMEMACHINE_EMPTY_TTL_SECONDS": "3600"}) as client:
+        enrol(client, "Saved")
+        dump = subprocess.check_output(["pg_dump", "--clean", database.url], text=True)
+        first, start, rest = dump.partition("COPY public.contexts ")
+        database.run(first)
+
+        def nothing_is_a_hit():
+            reply = client.get("/v1/users/u/context")
+            return reply.status_code == 404 and reply.headers["Cache-Status"] == "timemachine; hit"
+
+        wait_until("it has cached that nothing is stored", nothing_is_a_hit)
+        database.run(re.sub(r"(?m)^\\unrestrict.*", "", start + rest))
+        await_hits(client, "Saved")
 
 
 def test_a_backup_has_every_table_and_fails_in_the_wrong_schema(servers, tmp_path):
@@ -101,18 +131,20 @@ def local(folder):
 
 
 def test_the_data_of_local_comes_back_from_the_latest_copy_and_stays_if_there_is_none(tmp_path):
-    where, back_up, restore = LOCAL.split("\n# ")
-    back_up, restore = (f"{where}\n# {part}" for part in (back_up, restore))
     with tempfile.TemporaryDirectory() as folder:
         for title, script, succeeds in [
-            ("First", restore, False),
-            ("Second", back_up, True),
-            ("Saved", back_up, True),
-            ("Lost", restore, True),
+            ("First", RESTORE_LOCAL, False),
+            ("Second", COPY_LOCAL, True),
+            ("Saved", COPY_LOCAL, True),
+            ("Lost", RESTORE_LOCAL, True),
         ]:
             with local(folder) as client:
                 assert title == "First" or client.get("/v1/users/u").is_success
                 enrol(client, title)
-            assert (shell(script, tmp_path, TIMEMACHINE_DATA_DIR=folder) == 0) == succeeds
+            assert (shell(script, tmp_path, TIMEMACHINE_DATA_DIR=f"{folder}/") == 0) == succeeds
+        with local(folder) as client:
+            await_hits(client, "Saved")
+        shutil.rmtree(folder)
+        assert shell(RESTORE_LOCAL, tmp_path, TIMEMACHINE_DATA_DIR=folder) == 0
         with local(folder) as client:
             await_hits(client, "Saved")

@@ -2,13 +2,14 @@
 
 import os
 import signal
+import subprocess
 
 import pytest
 
 import workload
 from conftest import BINARY
 from pooler import pooled, settings_for
-from releases.servers import private_servers, wait_until
+from releases.servers import environment, private_servers, wait_until
 
 
 @pytest.fixture(params=["session", "transaction"])
@@ -42,6 +43,13 @@ def test_a_stream_hears_of_a_write_on_another_instance(serve):
 def test_a_rollout_and_a_stepping_advance_reach_the_receiver(serve, receiver):
     with serve(TIMEMACHINE_WEBHOOK_HOSTS=receiver.host) as client:
         workload.roll_out_and_step(client, receiver)
+
+
+def test_transaction_mode_with_no_direct_url_is_refused(servers):
+    with pooled(servers.new_database(), "transaction") as pooler:
+        env = environment(DATABASE_URL=pooler.url)
+        run = subprocess.run([BINARY, "migrate"], env=env, capture_output=True, check=False)
+    assert run.returncode != 0 and b"set TIMEMACHINE_DATABASE_DIRECT_URL" in run.stderr
 
 
 def test_it_is_not_ready_while_postgres_is_down_behind_the_pooler(mode):

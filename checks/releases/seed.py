@@ -247,6 +247,9 @@ OUTBOX_WRITES = [
     write("PUT", f"{UNSETTLED}/context", {"timeZone": "Asia/Seoul"}),
     write("PUT", f"{UNSETTLED}/offset", FROZEN),
     write("PUT", f"{UNSETTLED}/timelines/t/entries/e", {"at": "2025-03-01"}),
+    # What a deleted timeline leaves is cleared after a minute, so this comes last too.
+    write("PUT", f"{UNSETTLED}/timelines/deleted", {}),
+    write("DELETE", f"{UNSETTLED}/timelines/deleted"),
 ]
 
 SPAN = "from=2025-03-01&to=2025-05-01"

@@ -88,6 +88,14 @@ test("nginx passes each id on as it was sent, and keeps the metrics back", async
   expect((await service.call("GET", "users/bob/context")).timeZone).toBe("UTC");
 });
 
+test("nginx does the same with no path prefix", async ({ request, service }) => {
+  const check = async (base) => {
+    expect((await (await request.get(`${base}v1/users/..%2Fa/now`)).json()).userId).toBe("../a");
+    expect((await request.get(`${base}metrics`)).status()).toBe(404);
+  };
+  await behindNginx(service, check, "");
+});
+
 async function openOperation(page, id) {
   const operation = page.locator(`.opblock[id$="-${id}"]`);
   await operation.locator(".opblock-summary-control").click();

@@ -13,7 +13,7 @@ const CERTIFICATE = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyo
 const OPERATIONS = await readFile(new URL("../../docs/operations.md", import.meta.url), "utf8");
 const [, LOCATION] = /```nginx\n(.*?)```/s.exec(OPERATIONS);
 
-const configuration = (port, upstream) => `
+const configuration = (port, upstream, prefix) => `
   daemon off;
   pid nginx.pid;
   events {}
@@ -24,23 +24,23 @@ const configuration = (port, upstream) => `
       listen 127.0.0.1:${port} ssl http2;
       ssl_certificate cert.pem;
       ssl_certificate_key key.pem;
-      ${LOCATION.replace("http://127.0.0.1:8080", upstream)}
+      ${LOCATION.replace("http://127.0.0.1:8080", upstream).replace("^/time(", `^${prefix}(`)}
     }
   }`;
 
 /** Gives `body` the URL at which the service's root is. */
-export async function behindNginx(service, body) {
+export async function behindNginx(service, body, prefix = "/time") {
   const folder = await mkdtemp(join(tmpdir(), "timemachine-nginx-"));
   // Root's nginx works as another user.
   await chmod(folder, 0o755);
   const port = await freePort();
   execFileSync("openssl", CERTIFICATE.split(" "), { cwd: folder, stdio: "pipe" });
-  await writeFile(join(folder, "nginx.conf"), configuration(port, service.url));
+  await writeFile(join(folder, "nginx.conf"), configuration(port, service.url, prefix));
   const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
   await once(nginx, "spawn");
   try {
     await expect(() => once(connect(port, "127.0.0.1").end(), "connect")).toPass();
-    await body(`https://127.0.0.1:${port}/time/`);
+    await body(`https://127.0.0.1:${port}${prefix}/`);
   } finally {
     if (nginx.kill()) await once(nginx, "exit");
     await rm(folder, { recursive: true });

@@ -149,6 +149,24 @@ impl<T: DeserializeOwned> FromRequest<App> for PostBody<T> {
     }
 }
 
+/// The body of a DELETE, which must say nothing. Passing over `{"dryRun": true}` would delete for real.
+pub struct NoBody;
+
+impl FromRequest<App> for NoBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        let body = Body::<SMALL>::from_request(request, app).await;
+        let says_nothing = |bytes: &[u8]| {
+            bytes.trim_ascii().is_empty()
+                || serde_json::from_slice::<Option<Nothing>>(bytes).is_ok()
+        };
+        let detail = "a DELETE takes no body; a reason goes in `?reason=`";
+        let is_empty = body.is_ok_and(|body| says_nothing(&body.bytes));
+        is_empty.then_some(Self).ok_or_else(|| Problem::new(Code::UnreadableBody, detail))
+    }
+}
+
 fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let unreadable = |error: &dyn std::fmt::Display| {
         let detail = format!("the body must be a JSON object in UTF-8: {error}");

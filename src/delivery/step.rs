@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::abandoned::abandoned_at;
 use crate::{
     domain::{
-        Instant,
+        Caller, Instant,
         MoveKind::Advance,
         Offset, Passing, UserId, UserTime,
         advance::{Advanced, Destination},
@@ -80,7 +80,13 @@ pub async fn advance(
     writer.signals.sender.notify_one();
     while let Some(run) = held.take() {
         let stepped = async {
-            let delivered = await_deliveries(&writer.store.postgres, &run, deadline, &mut recorded);
+            let delivered = await_deliveries(
+                &writer.store.postgres,
+                &request.caller,
+                &run,
+                deadline,
+                &mut recorded,
+            );
             let delivered = stopping.run_until_cancelled(delivered).await;
             delivered
                 .unwrap_or_else(|| Err(Error::Unavailable("the instance is stopping".into())))?;
@@ -100,6 +106,7 @@ pub async fn advance(
 
 async fn await_deliveries(
     postgres: &Postgres,
+    caller: &Caller,
     run: &Run,
     deadline: tokio::time::Instant,
     recorded: &mut watch::Receiver<()>,
@@ -111,7 +118,7 @@ async fn await_deliveries(
             return Ok(());
         };
         if delivery.last_error.is_some() || tokio::time::Instant::now() >= deadline {
-            return Err(Error::DeliveryFailed(delivery.explain()));
+            return Err(Error::DeliveryFailed(delivery.explain_to(caller)));
         }
     }
 }

@@ -24,6 +24,8 @@ const OFFSETS: &str = "DELETE FROM offsets WHERE ctid = ANY(ARRAY(
 const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM deliveries WHERE reached_ms < $1 AND (status <> 'pending' OR give_up_ms < $1)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const DELETED_TIMELINES: &str = "DELETE FROM deleted_timelines WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM deleted_timelines WHERE revised_s < $1 / 1000 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 const QUEUES: &str = "DELETE FROM queues WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM queues WHERE ready_ms < $1 AND webhook_id NOT IN (SELECT id FROM webhooks)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
@@ -49,6 +51,7 @@ async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<()> {
         (IDEMPOTENCY, idempotency::KEPT_MS),
         (OFFSETS, SKEW_MS),
         (DELIVERIES, LOG_SECONDS * 1000),
+        (DELETED_TIMELINES, SKEW_MS),
         (QUEUES, 0),
         (WATERMARKS, SKEW_MS),
     ] {

@@ -26,6 +26,8 @@ pub enum Lock<'a> {
     SharedClock(&'a Name),
     Template(&'a Name),
     Webhooks,
+    /// For an erase that changes the histories of others.
+    SharedHistories,
 }
 
 impl Lock<'_> {
@@ -37,6 +39,7 @@ impl Lock<'_> {
             Self::User(user) => user.to_string(),
             Self::SharedClock(name) => format!("clock\n{name}"),
             Self::Template(name) => format!("template\n{name}"),
+            Self::SharedHistories => "histories\n".to_owned(),
             Self::Webhooks => "webhooks\n".to_owned(),
         };
         let hash = digest(&SHA256, name.as_bytes());
@@ -131,7 +134,7 @@ impl Locked {
     }
 
     /// For the holder of a shared clock's lock: also locks `users`, and then takes a later version.
-    /// This is the only wait for a second lock, and it goes in one order, so it cannot deadlock.
+    /// It goes in one order, so it cannot deadlock.
     pub async fn lock_users(&mut self, users: &[UserId]) -> Result<()> {
         let mut locks = column(users, |user| Lock::User(user).number());
         locks.sort_unstable();

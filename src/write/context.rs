@@ -52,17 +52,17 @@ pub async fn save(
 
 pub async fn delete(writer: &Writer, request: WriteRequest) -> Result<Document> {
     write(writer, request, Target::Context, async |tx| {
-        let (time, record) = (tx.time().await?, &tx.records().await?[0]);
-        let (stored, has_row) = (record.context.clone(), record.has_context);
+        let (time, stored) = (tx.time().await?, tx.records().await?[0].context.clone());
         tx.request.precondition.check(stored.version)?;
+        if stored.version == 0 {
+            return Ok(Change::nothing(Document::default()));
+        }
         let (utc, mut memory) = (Days::default(), ZoneMemory::default());
-        match check_may_turn_date_back(&tx.request) {
-            Ok(()) if has_row => context::delete(&mut tx.connection, time.user()).await?,
-            Err(_) if stored.version > 0 => {
-                memory = time.memory_after_change(&utc);
-                context::save(&mut tx.connection, time.user(), None, &memory).await?;
-            }
-            _ => return Ok(Change::nothing(Document::default())),
+        if check_may_turn_date_back(&tx.request).is_ok() {
+            context::delete(&mut tx.connection, time.user()).await?;
+        } else {
+            memory = time.memory_after_change(&utc);
+            context::save(&mut tx.connection, time.user(), None, &memory).await?;
         }
         let record = Record::new("context", "delete", stored.json(), None)?;
         let moves_schedules = !time.places_schedules_like(&time.with_days(utc, memory));

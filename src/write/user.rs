@@ -16,13 +16,7 @@ use crate::{
         user::{CountedUser, NewUser, UserHead, UserInput},
     },
     error::Result,
-    store::{
-        Document,
-        clock::shared,
-        context,
-        timeline::{head, revised},
-        user,
-    },
+    store::{Document, clock::shared, context, timeline::head, user},
 };
 
 pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -> Result<Document> {
@@ -30,7 +24,6 @@ pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -
         let NewUser { context, mut time, timelines } = input.resolve(&tx.revision)?;
         let old_head = stored_head(tx).await?;
         let nameable = NameableVersions::of_caller(tx).await?;
-        let revised = revised::latest(&mut tx.connection, time.user()).await?;
         let old_counts = delete_context_and_timelines(tx).await?;
         let before = counted(&old_head, &old_counts);
         tx.request.precondition.check_user(before.is_some())?;
@@ -45,7 +38,6 @@ pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -
             let count = count.map_err(|error| error.within(&format!("timelines[{index}]")))?;
             counts.insert(ref_type, count);
         }
-        revised::raise_above(&mut tx.connection, time.user(), revised).await?;
         let head = UserHead::new(context, &time);
         let record =
             Record::new("user", "set", before.as_deref(), counted(&head, &counts).as_deref())?;

@@ -99,6 +99,10 @@ fn sequence_and_dtstamp_rise_with_each_change_however_soon_it_follows() {
         assert!(after.0 > before.0 && after.1 > before.1, "{method} {path}: {before:?}, {after:?}");
         before = after;
     }
+    app.delete("u/timelines/t").no_content();
+    app.put("u/timelines/t", programme()).ok();
+    let (deleted, before) = (before, revision());
+    assert!(before.0 > deleted.0 && before.1 > deleted.1, "made again");
     app.put("u/context", json!({"timeZone": "UTC", "locale": "de"})).ok();
     assert_eq!(revision(), before, "nothing has moved");
 }

@@ -227,6 +227,14 @@ fn quoted_printable_text_ends_where_its_value_does_and_is_utf_8() {
         ),
         ("encoding=quoted-printable;CHARSET=ISO-8859-1:Caf=E9", "Café"),
         ("QUOTED-PRINTABLE:Caf=C3=\n=A9", "Café"),
+        ("ALTREP=\"http://x/y\";ENCODING=Q:Caf=C3=A9=", "Café"),
+        ("ENCODING=\n QUOTED-PRINTABLE:Room=\n 80, Caf=C3=\n A9", "Room 80, Café"),
+        (
+            "ENCODING=QUOTED-PRINTABLE:See =\nURL:http://x=\n/y=\nexdate: 20270101",
+            "See URL:http://x/y",
+        ),
+        ("ENCODING=QUOTED-PRINTABLE:Caf= \t\n=C3=A9", "Café"),
+        ("CHARSET=Shift_JIS;ENCODING=QUOTED-PRINTABLE:=89=EF=8Bc", "会議"),
         ("LANGUAGE=en:a=C3=", "a=C3="),
     ] {
         import(summary).ok();

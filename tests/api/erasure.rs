@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{App, Client, HIT, eventually},
+    harness::{App, Client, HIT, concurrently, eventually},
     own_tokens::{start, token},
 };
 
@@ -71,6 +71,24 @@ fn a_history_of_many_batches_goes_whole() {
     backend.delete("alice").no_content();
     assert_eq!(app.servers.count("history"), others);
     eventually("no table has her", || rows_with(&app, "alice") == 0);
+}
+
+#[test]
+fn those_who_once_shared_a_clock_can_be_erased_at_the_same_moment() {
+    let (app, backend) = start();
+    let users = ["a", "b", "c", "d"];
+    backend.put("/v1/clocks/ward", json!({"userIds": users})).ok();
+    for user in users {
+        backend.post(&format!("{user}/offset/advance"), json!({"by": "P1D"})).ok();
+    }
+    backend.delete("/v1/clocks/ward").no_content();
+    // So that each has deleted its own rows before any comes to the others'.
+    app.servers.sql(
+        "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.02); RETURN OLD; END';
+         CREATE TRIGGER slow BEFORE DELETE ON history FOR EACH ROW EXECUTE FUNCTION slow()",
+    );
+    concurrently(users.len(), |index| backend.delete(users[index]).no_content());
+    assert_eq!(app.servers.count("history"), 0);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What must hold for each operation in `openapi.yaml`, including any that is added later.
 
+use std::io::Read;
+
 use serde_json::{Value, json};
 
 use crate::harness::{App, Client, Operation, operations};
@@ -73,6 +75,25 @@ fn an_unknown_query_parameter_is_refused_before_anything_changes() {
         }
     }
     assert_eq!(app.send("HEAD", "u/context?dryRun=true", "").status, 400);
+    assert_eq!(everything(&app), before);
+}
+
+#[test]
+fn a_delete_whose_body_says_anything_is_refused() {
+    let app = App::start();
+    store_everything(&app);
+    let before = everything(&app);
+    for Operation { path, .. } in of_the_api().filter(|it| it.method == "DELETE") {
+        let delete = |path: &str, body: &str| {
+            let (length, mut reply) = (body.len(), String::new());
+            let head = format!("Host: localhost\r\nConnection: close\r\nContent-Length: {length}");
+            let mut stream = app.raw(&format!("DELETE {path} HTTP/1.1\r\n{head}\r\n\r\n{body}"));
+            stream.read_to_string(&mut reply).unwrap();
+            reply
+        };
+        assert!(delete(&path, r#"{"dryRun": true}"#).contains("takes no body"), "{path}");
+        assert!(delete("/v1/users/other", "{}").starts_with("HTTP/1.1 204"));
+    }
     assert_eq!(everything(&app), before);
 }
 

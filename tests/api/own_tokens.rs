@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     clock::freeze,
-    harness::{App, Client},
+    harness::{Answer, App, Client, Receiver},
     jwt::{SECRET, hs256},
 };
 
@@ -90,6 +90,9 @@ fn its_delete_holds_the_date_and_is_otherwise_a_delete() {
         );
     }
     backend.delete("twin/context").no_content();
+    assert_eq!(status(&backend, "twin"), "ended", "there was nothing to delete");
+    backend.put("twin/context", json!({"timeZone": "Pacific/Auckland"})).ok();
+    backend.delete("twin/context").no_content();
     assert_eq!(status(&backend, "twin"), "active", "a backend's delete holds nothing");
 
     own.header("if-match", 0).put("u/context", far_west()).ok();
@@ -152,4 +155,19 @@ fn it_names_only_the_current_version_of_a_template_or_one_that_it_has() {
     name(&own, &had).ok();
     name(&own, &current).ok();
     name(&backend, &withdrawn).ok();
+}
+
+#[test]
+fn it_is_told_that_a_step_failed_and_not_what_the_receiver_said() {
+    let (app, backend) = start();
+    let receiver = Receiver::start(|_| Answer { body: "a stack trace".into(), ..500.into() });
+    receiver.subscribe(&backend, "w", json!({}));
+    freeze(&backend, "u", "2027-03-01");
+    backend.put("u/timelines/t/entries/e", json!({"at": "2027-03-02", "rrule": "FREQ=DAILY"})).ok();
+    let is_quoted = |client: Client| {
+        let refused = client.post("u/offset/advance", json!({"by": "P1D", "deliver": "step"}));
+        refused.problem(424, "delivery_failed", "answered 500");
+        refused.text.contains("a stack trace")
+    };
+    assert_eq!([token(&app, "u", "time:travel"), backend].map(is_quoted), [false, true]);
 }

@@ -3,8 +3,8 @@
 use axum::extract::State;
 
 use super::{
-    App, Json, MayTravelAll, PageParameters, PageQuery, Path, Query, ReadOptions, Result, page_of,
-    reply,
+    App, Json, MayTravelAll, NoBody, PageParameters, PageQuery, Path, Query, ReadOptions, Result,
+    page_of, reply,
 };
 use crate::{
     domain::{
@@ -73,6 +73,7 @@ pub async fn delete_clock(
     app: State<App>,
     MayTravelAll(request): MayTravelAll,
     Path(name): Path<Name>,
+    _: NoBody,
 ) -> Result {
     Ok(reply::deleted(set_members(&app.writer, request, &name, &[]).await?))
 }

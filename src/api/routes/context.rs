@@ -4,7 +4,7 @@ use axum::extract::State;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{App, Json, MayRead, MayWriteContext, Query, ReadOptions, Result, reply};
+use super::{App, Json, MayRead, MayWriteContext, NoBody, Query, ReadOptions, Result, reply};
 use crate::{
     domain::{Context, Flag, context::ContextInput},
     error::Error,
@@ -72,6 +72,10 @@ pub async fn patch_context(
 ///
 /// The user is then in UTC. For a token without `time:write` that is a change of zone, and holds the date.
 #[utoipa::path(delete, path = "/v1/users/{userId}/context", tag = "Context", responses((status = 204)))]
-pub async fn delete_context(app: State<App>, MayWriteContext(request): MayWriteContext) -> Result {
+pub async fn delete_context(
+    app: State<App>,
+    MayWriteContext(request): MayWriteContext,
+    _: NoBody,
+) -> Result {
     Ok(reply::deleted(context::delete(&app.writer, request).await?))
 }

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    App, Json, LARGE, MayRead, MayWrite, Path, PostBody, Problem, Query, ReadOptions, Result,
-    page_of, reply,
+    App, Json, LARGE, MayRead, MayWrite, NoBody, Path, PostBody, Problem, Query, ReadOptions,
+    Result, page_of, reply,
 };
 use crate::{
     domain::{
@@ -124,6 +124,7 @@ pub async fn delete_entry(
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,
+    _: NoBody,
 ) -> Result {
     Ok(reply::deleted(delete(&app.writer, request, &ref_type, id).await?))
 }

@@ -20,7 +20,7 @@ pub mod webhook;
 // What the handlers have in common.
 use super::{
     app::App,
-    body::{Body, Json, LARGE, Nothing, PostBody},
+    body::{Body, Json, LARGE, NoBody, Nothing, PostBody},
     http::{
         Code, PageParameters, PageQuery, Path, Problem, Query, ReadOptions, Result, UsersQuery,
         page_of, reply,

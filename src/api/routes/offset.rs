@@ -5,8 +5,8 @@ use std::time::Duration;
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayReadHistory, MayTravel, Nothing, PageParameters, PageQuery,
-    PostBody, Query, ReadOptions, Result, UsersQuery, page_of, reply,
+    App, Json, MayRead, MayReadAll, MayReadHistory, MayTravel, NoBody, Nothing, PageParameters,
+    PageQuery, PostBody, Query, ReadOptions, Result, UsersQuery, page_of, reply,
 };
 use crate::{
     delivery::step,
@@ -58,7 +58,7 @@ pub async fn patch_offset(
 /// Return a user to real time
 #[utoipa::path(delete, path = "/v1/users/{userId}/offset", tag = "Offset",
     responses((status = 204)))]
-pub async fn delete_offset(app: State<App>, MayTravel(request): MayTravel) -> Result {
+pub async fn delete_offset(app: State<App>, MayTravel(request): MayTravel, _: NoBody) -> Result {
     Ok(reply::deleted(clock::reset(&app.writer, request).await?))
 }
 

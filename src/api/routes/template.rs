@@ -5,8 +5,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{
-    App, Json, LARGE, MayReadAll, MayWriteAll, Nothing, PageParameters, PageQuery, Path, PostBody,
-    Query, ReadOptions, Result, page_of, reply,
+    App, Json, LARGE, MayReadAll, MayWriteAll, NoBody, Nothing, PageParameters, PageQuery, Path,
+    PostBody, Query, ReadOptions, Result, page_of, reply,
 };
 use crate::{
     domain::{
@@ -84,6 +84,7 @@ pub async fn delete_template(
     app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
+    _: NoBody,
 ) -> Result {
     Ok(reply::deleted(template::delete(&app.writer, request, &name).await?))
 }

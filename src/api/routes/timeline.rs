@@ -3,8 +3,8 @@
 use axum::extract::State;
 
 use super::{
-    App, Code, Json, LARGE, MayRead, MayWrite, PageParameters, PageQuery, Path, PostBody, Problem,
-    Query, ReadOptions, Result, now::AtQuery, page_of, reply,
+    App, Code, Json, LARGE, MayRead, MayWrite, NoBody, PageParameters, PageQuery, Path, PostBody,
+    Problem, Query, ReadOptions, Result, now::AtQuery, page_of, reply,
 };
 use crate::{
     domain::{
@@ -131,6 +131,7 @@ pub async fn delete_timeline(
     app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
+    _: NoBody,
 ) -> Result {
     Ok(reply::deleted(delete(&app.writer, request, &ref_type).await?))
 }

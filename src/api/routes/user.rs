@@ -3,7 +3,7 @@
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayReadHistory, MayReplace, MayWrite, PageParameters,
+    App, Json, MayRead, MayReadAll, MayReadHistory, MayReplace, MayWrite, NoBody, PageParameters,
     PageQuery, Query, Result, UsersQuery, page_of, reply,
 };
 use crate::{
@@ -83,6 +83,6 @@ pub async fn list_history(
 /// Removes the context, the offset, the history and every timeline, from Postgres and the cache.
 /// Other users' histories lose this user's id and reasons.
 #[utoipa::path(delete, path = "/v1/users/{userId}", tag = "Users", responses((status = 204)))]
-pub async fn erase_user(app: State<App>, MayWrite(request): MayWrite) -> Result {
+pub async fn erase_user(app: State<App>, MayWrite(request): MayWrite, _: NoBody) -> Result {
     Ok(reply::deleted(erase(&app.writer, request).await?))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    App, Json, MayAdminister, MayRead, PageParameters, PageQuery, Path, PostBody, Query,
+    App, Json, MayAdminister, MayRead, NoBody, PageParameters, PageQuery, Path, PostBody, Query,
     ReadOptions, Result, page_of, reply,
 };
 use crate::{
@@ -77,6 +77,7 @@ pub async fn delete_webhook(
     app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
+    _: NoBody,
 ) -> Result {
     Ok(reply::deleted(webhook::delete(&app.writer, request, &name).await?))
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantNames};
 use utoipa::ToSchema;
 
-use crate::domain::{EntryId, Instant, Name, RefType, UserId, quoted, shortened};
+use crate::domain::{
+    Caller, EntryId, Instant, Name, RefType, UserId, access::Permission, quoted, shortened,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]
@@ -61,11 +63,13 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// Names the occurrence and what became of it.
-    pub fn explain(&self) -> String {
+    /// Names the occurrence and what became of it. The receiver's own text is not for a token that reaches
+    /// only its own user.
+    pub fn explain_to(&self, caller: &Caller) -> String {
         let Self { ref_type, at, webhook, .. } = self;
         let outcome = self.last_error.as_deref().unwrap_or("it has not been answered in time");
-        let reply = self.last_reply.as_ref().map(|text| format!(": {}", shortened(text, 300)));
+        let reply = self.last_reply.as_ref().filter(|_| caller.may(Permission::Read, None));
+        let reply = reply.map(|text| format!(": {}", shortened(text, 300)));
         let reply = reply.unwrap_or_default();
         format!(
             "{} of `{ref_type}` at {at} was not delivered to `{webhook}` for {}: {outcome}{reply}",

@@ -15,12 +15,12 @@ use tracing::subscriber::{NoSubscriber, with_default};
 use url::Url;
 
 /// Those that sqlx acts on, in all of its spellings.
-const SUPPORTED: &str = "host hostaddr port dbname user password application_name options \
+const SUPPORTED: &str = "host hostaddr port dbname user password options \
     statement-cache-capacity sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslcert ssl-cert sslkey ssl-key";
 
 /// Those of libpq that weaken nothing by being passed over.
 const HARMLESS: &str = "connect_timeout tcp_user_timeout keepalives keepalives_idle keepalives_interval \
-    keepalives_count fallback_application_name client_encoding sslcompression sslsni load_balance_hosts";
+    keepalives_count application_name fallback_application_name client_encoding sslcompression sslsni load_balance_hosts";
 
 /// Those of libpq that demand something: each with its variable, and the values whose demand is met.
 const DEMANDS: [(&str, &str, &str); 11] = [

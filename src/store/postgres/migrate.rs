@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use sqlx::{AssertSqlSafe, Connection as _, Executor, PgConnection, migrate::Migration};
+use sqlx::{AssertSqlSafe, Connection as _, Executor, FromRow, PgConnection, migrate::Migration};
 use tokio::time::timeout;
 
-use super::connector::Connector;
+use super::connector::{CONNECT_TIMEOUT, Connector};
 use crate::config::{Database, given};
 
 /// Applies the migrations that the database lacks. Instances that start together take turns. With
@@ -24,6 +24,10 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
             let advice = if is_about_tls { "; check its `sslmode` and `sslrootcert`" } else { "" };
             anyhow!("cannot connect to Postgres at {setting}: {error}{advice}")
         })?;
+    ensure!(
+        !shares_its_session(&connector, &mut connection).await,
+        "{setting} is a pooler in transaction mode; set TIMEMACHINE_DATABASE_DIRECT_URL to Postgres itself"
+    );
     let encoding: String =
         sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
     ensure!(encoding == "UTF8", "the database's encoding is {encoding}; it must be UTF8");
@@ -46,6 +50,20 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
         })?;
     }
     Ok(connection.close().await?)
+}
+
+/// Whether a second connection is answered by the same process. Our settings, the schema among them,
+/// would then be lost, and would apply to other clients. A busy pooler may go unnoticed.
+async fn shares_its_session(connector: &Connector, first: &mut PgConnection) -> bool {
+    let process = async |connection: &mut PgConnection| {
+        <(i32,)>::from_row(&connection.fetch_one("SELECT pg_backend_pid()").await?)
+    };
+    let compare = async {
+        let mut second = connector.connect().await?;
+        let is_same = process(first).await? == process(&mut second).await?;
+        second.close().await.map(|()| is_same)
+    };
+    matches!(timeout(CONNECT_TIMEOUT, compare).await, Ok(Ok(true)))
 }
 
 /// What is in the schema that the service is to use.

@@ -104,6 +104,10 @@ pub async fn save(connection: &mut Connection, head: &TimelineHead, size: Size) 
 
 /// With its entries.
 pub async fn delete(connection: &mut Connection, user: &UserId, ref_type: &RefType) -> Result<()> {
-    let query = sqlx::query("DELETE FROM timelines WHERE user_id = $1 AND ref_type = $2");
+    let query = sqlx::query(
+        "WITH deleted AS (DELETE FROM timelines WHERE user_id = $1 AND ref_type = $2 RETURNING revised_s, updated_ms)
+         INSERT INTO deleted_timelines SELECT $1, $2, greatest(revised_s, updated_ms / 1000) FROM deleted
+         ON CONFLICT (user_id, ref_type) DO UPDATE SET revised_s = excluded.revised_s",
+    );
     connection.execute(query.bind(user).bind(ref_type)).await
 }

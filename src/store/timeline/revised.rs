@@ -2,6 +2,7 @@
 //! if that is later than their copy's, so each change adds at least one, even within the same second.
 //!
 //! It is the later of `revised_s` and `updated_ms`. Saving a head raises it, and so does what is here.
+//! Deleting a head keeps it in `deleted_timelines`.
 
 use crate::{
     domain::{Instant, RefType, UserId},
@@ -20,17 +21,4 @@ pub async fn raise_for_schedules(
          WHERE user_id = ANY($1) AND coalesce(schedule, template) IS NOT NULL RETURNING user_id, ref_type",
     );
     connection.rows(query.bind(users).bind(at)).await
-}
-
-/// Of any of the user's timelines; 0 if there are none.
-pub async fn latest(connection: &mut Connection, user: &UserId) -> Result<i64> {
-    let sql = "SELECT coalesce(max(greatest(revised_s, updated_ms / 1000)), 0) FROM timelines WHERE user_id = $1";
-    connection.value(sqlx::query(sql).bind(user)).await
-}
-
-/// For timelines that take the place of others, the `latest` of which is given.
-pub async fn raise_above(connection: &mut Connection, user: &UserId, latest: i64) -> Result<()> {
-    let sql =
-        "UPDATE timelines SET revised_s = $2 + 1 WHERE user_id = $1 AND updated_ms / 1000 <= $2";
-    connection.execute(sqlx::query(sql).bind(user).bind(latest)).await
 }

@@ -1,6 +1,7 @@
 INSERT INTO timelines (user_id, ref_type, version, updated_ms, document, entry_count, entry_bytes,
-                       schedule, template, template_version, tzdb)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                       schedule, template, template_version, tzdb, revised_s)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+        coalesce((SELECT revised_s + 1 FROM deleted_timelines WHERE user_id = $1 AND ref_type = $2), 0))
 ON CONFLICT (user_id, ref_type) DO UPDATE
 SET version = $3, updated_ms = $4, document = $5, entry_count = $6, entry_bytes = $7,
     schedule = $8, template = $9, template_version = $10, tzdb = least(timelines.tzdb, $11),

@@ -5,6 +5,7 @@ use sqlx::FromRow;
 use super::{
     Connection, Postgres, Store,
     clock::time::{TimeRecord, TimeRow},
+    lock::Lock,
     postgres::past_prefix,
     timeline::head::HeadRow,
 };
@@ -85,6 +86,7 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
     const BATCH: u32 = 20_000;
     for sql in [
         "DELETE FROM offsets WHERE ctid = ANY(ARRAY(SELECT ctid FROM offsets WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM deleted_timelines WHERE ctid = ANY(ARRAY(SELECT ctid FROM deleted_timelines WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(SELECT ctid FROM idempotency WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(SELECT ctid FROM watermarks WHERE user_id = $1 LIMIT $2))",
         "DELETE FROM queues WHERE ctid = ANY(ARRAY(SELECT ctid FROM queues WHERE user_id = $1 LIMIT $2))",
@@ -101,6 +103,8 @@ async fn erase_history(connection: &mut Connection, user: &UserId) -> Result<()>
     /// Each row can have a copy for every other member of a shared clock.
     const BATCH: i64 = 500;
     let name = to_json(&token_name(user));
+    let take_turns = sqlx::query(include_str!("take_turns_to_erase.sql")).persistent(false);
+    connection.execute(take_turns.bind(user).bind(Lock::SharedHistories.number())).await?;
     let sql = r#"UPDATE rollouts SET caller = '"an erased user"', reason = NULL WHERE caller = $1"#;
     connection.execute(sqlx::query(sql).bind(&name)).await?;
     // Planned afresh each time: a plan kept from when the history was empty would scan all of it.
