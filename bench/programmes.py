@@ -93,7 +93,8 @@ def bytes_per_user(service: Server, rig: Rig, name: str, users: int) -> dict[str
     rig.sql("TRUNCATE timelines, history CASCADE")
     cached = set(rig.redis("KEYS", "*").splitlines())
     enrol_users(service, rig, name, users)
-    service.send("GET", f"{timeline_of(users - 1)}/entries?from=now")
+    # Not just one read: the TRUNCATE has ended the cache's term, and the next may not have begun.
+    service.await_hit(f"{timeline_of(users - 1)}/entries?from=now")
     added = set(rig.redis("KEYS", f"*user-{users - 1}*").splitlines()) - cached
     if not added:
         raise RuntimeError("the range read cached nothing")
