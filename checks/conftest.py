@@ -1,15 +1,15 @@
 """Runs the binary that `cargo build` made, on a private Postgres and Redis."""
 
 import os
-import subprocess
 import tempfile
 import threading
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
 from receiver import Receiver
-from releases.servers import private_servers
+from releases.servers import private_servers, running
 
 pytest.register_assert_rewrite("workload")
 
@@ -17,23 +17,20 @@ ROOT = Path(__file__).parent.parent
 BINARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/timemachine"
 
 
+@contextmanager
+def local(folder, **settings):
+    """Runs a service that keeps its data in `folder`, and gives its URL."""
+    command = [BINARY, "local", "--listen", "127.0.0.1:0", "--data-dir", folder]
+    with running(command, {**os.environ, "RUST_LOG": "warn", **settings}) as service:
+        line = next(line for line in service.stdout if "/docs" in line)
+        yield line.split()[-1].removesuffix("/docs")
+
+
 @pytest.fixture
 def start():
     """Starts a service with some settings, and gives its URL."""
-    services = []
-    with tempfile.TemporaryDirectory() as folder:
-
-        def start(**settings):
-            command = [BINARY, "local", "--listen", "127.0.0.1:0", "--data-dir", folder]
-            env = {**os.environ, "RUST_LOG": "warn", **settings}
-            services.append(subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True))
-            line = next(line for line in services[-1].stdout if "/docs" in line)
-            return line.split()[-1].removesuffix("/docs")
-
-        yield start
-        for service in services:
-            service.terminate()
-            service.wait()
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as services:
+        yield lambda **settings: services.enter_context(local(folder, **settings))
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from conftest import BINARY, ROOT
-from releases.servers import environment, running, wait_until
+from conftest import BINARY, ROOT, local
+from releases.servers import environment, wait_until
 
 SECTION = (ROOT / "docs/operations.md").read_text().split("## Backup and restore")[1]
 WHERE, BACK_UP, RESTORE, COPY_LOCAL, RESTORE_LOCAL, _ = re.findall(
@@ -122,12 +122,9 @@ def test_a_backup_has_every_table_and_fails_in_the_wrong_schema(servers, tmp_pat
 
 
 @contextmanager
-def local(folder):
-    command = [BINARY, "local", "--listen", "127.0.0.1:0", "--data-dir", folder]
-    with running(command, environment()) as service:
-        url = next(line for line in service.stdout if "/docs" in line).split()[-1]
-        with httpx.Client(base_url=url.removesuffix("/docs")) as client:
-            yield client
+def local_client(folder):
+    with local(folder) as url, httpx.Client(base_url=url) as client:
+        yield client
 
 
 def test_the_data_of_local_comes_back_from_the_latest_copy_and_stays_if_there_is_none(tmp_path):
@@ -138,13 +135,13 @@ def test_the_data_of_local_comes_back_from_the_latest_copy_and_stays_if_there_is
             ("Saved", COPY_LOCAL, True),
             ("Lost", RESTORE_LOCAL, True),
         ]:
-            with local(folder) as client:
+            with local_client(folder) as client:
                 assert title == "First" or client.get("/v1/users/u").is_success
                 enrol(client, title)
             assert (shell(script, tmp_path, TIMEMACHINE_DATA_DIR=f"{folder}/") == 0) == succeeds
-        with local(folder) as client:
+        with local_client(folder) as client:
             await_hits(client, "Saved")
         shutil.rmtree(folder)
         assert shell(RESTORE_LOCAL, tmp_path, TIMEMACHINE_DATA_DIR=folder) == 0
-        with local(folder) as client:
+        with local_client(folder) as client:
             await_hits(client, "Saved")

@@ -22,7 +22,6 @@ pub use self::{
     access::{Access, Provider},
     connections::listen,
     http::streams::StreamLimits,
-    spec::openapi_yaml,
 };
 use self::{
     app::Shared,
@@ -36,6 +35,10 @@ use self::{
     routes::{console, reference, service, table::all_routes},
 };
 use crate::{config::Settings, write::Writer};
+
+pub fn openapi_yaml() -> String {
+    spec::to_yaml(&spec::openapi())
+}
 
 /// Serves until `stopping` is cancelled. Returns the connections that are still open, and the writes
 /// that outlive theirs.
@@ -65,10 +68,10 @@ pub async fn serve(
         tasks: TaskTracker::new(),
         request_ids: RequestIds::new(),
         queries: KnownQueries::new(&spec),
-        route_names: RouteNames::new(spec.paths.paths.into_keys()),
+        route_names: RouteNames::new(spec.paths.paths.keys().cloned()),
     });
     let router = router
-        .merge(reference::pages(openapi_yaml()))
+        .merge(reference::pages(spec::to_yaml(&spec)))
         .merge(console::pages())
         .route("/metrics", get(service::metrics))
         .fallback(async || {

@@ -66,6 +66,11 @@ impl Caller {
         self.name.strip_prefix(TOKEN_PREFIX)
     }
 
+    /// False only for a token that reaches just its own user.
+    pub fn reaches_all_users(&self) -> bool {
+        self.may(Permission::Read, None)
+    }
+
     pub fn may(&self, permission: Permission, user: Option<&UserId>) -> bool {
         self.check(permission, user).is_ok()
     }

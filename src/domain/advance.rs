@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::domain::{
     AnyCase, DayCount, Duration, InField, Instant, Invalid, Offset, RefType, Text, TimeOfDay,
-    TimelineHead, UserTime, When, Whole, refuse_field,
+    TimelineHead, UserTime, When, Whole, clock::offset::MAX_STEPPING_SECONDS, refuse_field,
 };
 
 /// One of `{"by"}`, `{"to"}`, `{"timeline", "day"}` with an optional `time`, and
@@ -30,7 +30,7 @@ pub struct AdvanceInput {
     deliver: Option<AnyCase<Deliver>>,
     /// How long `step` may take; 30 by default.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 300)]
-    timeout_seconds: Option<Whole<1, 300>>,
+    timeout_seconds: Option<Whole<1, MAX_STEPPING_SECONDS>>,
     /// Shown in the history.
     pub reason: Option<Text>,
 }

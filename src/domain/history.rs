@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{
-    Caller, Instant, MoveKind, Offset, Text, access::Permission, clock::offset::Rate, stored,
-};
+use super::{Caller, Instant, MoveKind, Offset, Text, clock::offset::Rate, stored};
 
 /// One write.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -94,7 +92,7 @@ enum Action {
 impl HistoryItem<'_> {
     /// Who wrote and why is a note among staff. A token that reaches only its own user sees that of its own writes.
     pub fn seen_by(self, reader: &Caller) -> Self {
-        if self.caller.as_deref() == Some(&reader.name) || reader.may(Permission::Read, None) {
+        if self.caller.as_deref() == Some(&reader.name) || reader.reaches_all_users() {
             return self;
         }
         Self { caller: None, reason: None, ..self }

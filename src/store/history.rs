@@ -34,8 +34,11 @@ pub async fn list(
     let query = query.bind(user).bind(before.unwrap_or(i64::MAX)).bind(i64::from(limit.to_fetch()));
     let mut items = Vec::new();
     for HistoryRow { version, document } in postgres.rows(query.bind(PAGE_BYTES)).await? {
-        let Some(json) = document else { return Ok(Page::cut_short(items)) };
-        let json = to_json(&serde_json::from_str::<HistoryItem>(&json)?.seen_by(reader));
+        let Some(mut json) = document else { return Ok(Page::cut_short(items)) };
+        // Any other reader gets the rows as they are stored, with no parsing.
+        if !reader.reaches_all_users() {
+            json = to_json(&serde_json::from_str::<HistoryItem>(&json)?.seen_by(reader));
+        }
         items.push(Item { position: version, json });
     }
     Ok(Page::new(items, limit))

@@ -43,7 +43,7 @@ pub async fn save(
         };
         let saved = context::save(&mut tx.connection, time.user(), Some(&context), &memory).await?;
         let record = Record::new("context", action, stored.json(), saved.json())?;
-        let moves_schedules = !time.places_schedules_like(&time.with_days(days, memory));
+        let moves_schedules = time.wall_clock() != time.with_days(days, memory).wall_clock();
         let effect = Effect::ChangedContext { is_stored: true, moves_schedules };
         Ok(Change::new(effect, Some(record), saved))
     })
@@ -65,7 +65,7 @@ pub async fn delete(writer: &Writer, request: WriteRequest) -> Result<Document> 
             context::save(&mut tx.connection, time.user(), None, &memory).await?;
         }
         let record = Record::new("context", "delete", stored.json(), None)?;
-        let moves_schedules = !time.places_schedules_like(&time.with_days(utc, memory));
+        let moves_schedules = time.wall_clock() != time.with_days(utc, memory).wall_clock();
         let effect = Effect::ChangedContext { is_stored: false, moves_schedules };
         Ok(Change::new(effect, Some(record), Document::default()))
     })

@@ -63,10 +63,7 @@ impl Precondition {
 
     /// The same for a part of a resource, which has the whole's version and may not exist.
     pub fn check_part(&self, current: i64, exists: bool) -> Result<()> {
-        let refusal = || format!("the version is {current}; read it again");
-        self.holds(Some(current), exists)
-            .then_some(())
-            .ok_or_else(|| Error::PreconditionFailed(refusal()))
+        self.require(Some(current), exists, || format!("the version is {current}; read it again"))
     }
 
     /// For a user as a whole, who has the version 0 while nothing is stored, and none after that.
@@ -76,13 +73,18 @@ impl Precondition {
         } else {
             "nothing is stored for this user"
         };
-        let holds = self.holds((!exists).then_some(0), exists);
-        holds.then_some(()).ok_or_else(|| Error::PreconditionFailed(refusal.into()))
+        self.require((!exists).then_some(0), exists, || refusal.to_owned())
     }
 
-    fn holds(&self, version: Option<i64>, exists: bool) -> bool {
+    fn require(
+        &self,
+        version: Option<i64>,
+        exists: bool,
+        refusal: impl FnOnce() -> String,
+    ) -> Result<()> {
         let includes = |versions: &Versions| versions.includes(version, exists);
-        self.if_match.as_ref().is_none_or(includes)
-            && !self.if_none_match.as_ref().is_some_and(includes)
+        let holds = self.if_match.as_ref().is_none_or(includes)
+            && !self.if_none_match.as_ref().is_some_and(includes);
+        if holds { Ok(()) } else { Err(Error::PreconditionFailed(refusal())) }
     }
 }

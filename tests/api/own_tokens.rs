@@ -114,6 +114,10 @@ fn its_first_context_holds_the_date_only_if_a_timeline_has_counted_it() {
         backend.get(&format!("{user}/now")).ok()["date"].clone()
     };
     assert_eq!(["enrolled", "new"].map(date_after), ["2027-03-15", "2027-03-14"]);
+
+    end_trial(&backend, "by-backend");
+    backend.put("by-backend/context", json!({"timeZone": "America/Denver"})).ok();
+    assert_eq!(backend.get("by-backend/now").ok()["date"], "2027-03-14");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     api::http::{
         Code, Problem, Result,
-        cors::{Origins, is_loopback, is_private},
+        cors::{Origins, is_address_or_bare_name, is_loopback},
     },
     config::{AccessSettings, given},
     domain::{AllowedHosts, Caller, InField},
@@ -27,8 +27,8 @@ pub struct Access {
     anonymous: Option<Identity>,
     /// The names besides loopback that an open service answers to.
     hosts: AllowedHosts,
-    /// It may be reached from other machines and lists no names, so it answers to any that is not public.
-    answers_to_private_hosts: bool,
+    /// Set if it may be reached from other machines, and `hosts` is empty.
+    answers_to_addresses_and_bare_names: bool,
     pub origins: Origins,
     pub writes_per_minute: u32,
     pub reads_per_minute: u32,
@@ -57,7 +57,7 @@ impl Access {
             keys,
             tokens,
             anonymous,
-            answers_to_private_hosts: settings.allow_open && hosts.is_empty(),
+            answers_to_addresses_and_bare_names: settings.allow_open && hosts.is_empty(),
             hosts,
             origins: Origins::new(&settings.cors_origins, settings.cors_localhost)?,
             writes_per_minute: settings.writes_per_minute,
@@ -80,7 +80,7 @@ impl Access {
             headers.get(header::HOST).map_or("localhost", |host| host.to_str().unwrap_or_default());
         let is_answered = is_loopback(host)
             || self.hosts.includes(host)
-            || (self.answers_to_private_hosts && is_private(host));
+            || (self.answers_to_addresses_and_bare_names && is_address_or_bare_name(host));
         if !is_answered {
             let detail = "an open service does not answer this Host, which could be a web page's; \
                           add it to TIMEMACHINE_ALLOWED_HOSTS, or set TIMEMACHINE_API_KEYS";

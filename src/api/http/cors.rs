@@ -68,7 +68,7 @@ pub fn is_loopback(authority: &str) -> bool {
 }
 
 /// Whether it is an IP address or a name with no dot, neither of which a site can point at this machine.
-pub fn is_private(authority: &str) -> bool {
+pub fn is_address_or_bare_name(authority: &str) -> bool {
     let (host, address) = host_and_address(authority);
     address.is_some() || !host.contains('.')
 }

@@ -76,8 +76,8 @@ pub fn openapi() -> utoipa::openapi::OpenApi {
     spec
 }
 
-pub fn openapi_yaml() -> String {
-    let yaml = openapi().to_yaml().expect("the description is plain data");
+pub fn to_yaml(spec: &utoipa::openapi::OpenApi) -> String {
+    let yaml = spec.to_yaml().expect("the description is plain data");
     yaml.split_inclusive('\n').map(quote_on).collect()
 }
 

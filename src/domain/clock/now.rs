@@ -95,12 +95,6 @@ impl UserTime {
         ZoneMemory { held: self.days.held, earlier: self.earlier.clone() }
     }
 
-    /// Whether a schedule's occurrences are where they would be for `other`.
-    pub fn places_schedules_like(&self, other: &Self) -> bool {
-        (self.zone(), self.days.start, &self.earlier.zones)
-            == (other.zone(), other.days.start, &other.earlier.zones)
-    }
-
     /// The user's time once their clock is `offset`.
     pub fn with_clock(&self, offset: Offset) -> Self {
         let memory = self.memory_after_move(&offset);

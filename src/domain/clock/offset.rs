@@ -9,7 +9,7 @@ use crate::domain::{Instant, Invalid, Name, Revision, UserId, refuse, stored, st
 /// 100 years of 365.25 days.
 pub const MAX_OFFSET_MS: i64 = 3_155_760_000_000;
 /// The greatest `timeoutSeconds` of an advance.
-const LONGEST_STEPPING_MS: i64 = 300_000;
+pub const MAX_STEPPING_SECONDS: i64 = 300;
 
 /// At real time `t` the user's clock reads `t + offsetMs + (rate - 1) * (t - anchoredAt)`.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -158,7 +158,7 @@ impl Offset {
 
     /// The real time at which the stepping advance that holds this clock times out.
     pub fn held_until(&self) -> Option<Instant> {
-        self.stepping?.until.or(self.updated_at.map(|at| at.plus_ms(LONGEST_STEPPING_MS)))
+        self.stepping?.until.or(self.updated_at.map(|at| at.plus_ms(MAX_STEPPING_SECONDS * 1000)))
     }
 
     /// This clock, no longer held by a stepping advance, going on from what it reads at `real`.

@@ -4,9 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantNames};
 use utoipa::ToSchema;
 
-use crate::domain::{
-    Caller, EntryId, Instant, Name, RefType, UserId, access::Permission, quoted, shortened,
-};
+use crate::domain::{Caller, EntryId, Instant, Name, RefType, UserId, quoted, shortened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]
@@ -68,7 +66,7 @@ impl Delivery {
     pub fn explain_to(&self, caller: &Caller) -> String {
         let Self { ref_type, at, webhook, .. } = self;
         let outcome = self.last_error.as_deref().unwrap_or("it has not been answered in time");
-        let reply = self.last_reply.as_ref().filter(|_| caller.may(Permission::Read, None));
+        let reply = self.last_reply.as_ref().filter(|_| caller.reaches_all_users());
         let reply = reply.map(|text| format!(": {}", shortened(text, 300)));
         let reply = reply.unwrap_or_default();
         format!(

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{Date, Instant, Invalid, TimeOfDay, Zone, refuse};
 
 /// How one user's time divides into days.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Days {
     pub zone: Zone,
     pub start: TimeOfDay,

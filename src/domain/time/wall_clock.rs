@@ -25,7 +25,8 @@ impl EarlierZone {
     }
 }
 
-#[derive(Clone, Debug)]
+/// Two that are equal place a schedule alike.
+#[derive(Clone, Debug, PartialEq)]
 pub struct WallClock {
     /// Oldest first, each with the millisecond at which it ended.
     earlier: Vec<(Days, i64)>,

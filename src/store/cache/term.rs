@@ -18,8 +18,8 @@ struct TermRow {
     counter: i64,
     /// No term has begun yet.
     is_first: bool,
-    /// It names these servers and nothing more. Whoever holds a lease in it is on our keys, and so sees
-    /// our invalidations.
+    /// It was begun on these servers by a release that had no `cache_id`. That runs beside this one only on
+    /// the same keys, where it sees our invalidations, so the term can end at once.
     names_only_servers: bool,
 }
 

@@ -63,11 +63,10 @@ impl Connector {
     }
 
     /// For migrating, listening and background work, which need a session.
-    pub fn direct(database: &Database) -> anyhow::Result<Self> {
-        let connector = Self::new(database)?;
-        let Some(url) = given(database.database_direct_url.as_ref()) else { return Ok(connector) };
+    pub fn direct(self, database: &Database) -> anyhow::Result<Self> {
+        let Some(url) = given(database.database_direct_url.as_ref()) else { return Ok(self) };
         let options = options("TIMEMACHINE_DATABASE_DIRECT_URL", url)?;
-        Ok(Self { options, has_session: true, ..connector })
+        Ok(Self { options, has_session: true, ..self })
     }
 
     pub fn for_batches(self) -> Self {

@@ -12,7 +12,7 @@ use crate::config::{Database, given};
 /// Applies the migrations that the database lacks. Instances that start together take turns. With
 /// none to apply, it only reads, so a role with no right to change the schema can serve.
 pub async fn migrate(database: &Database) -> anyhow::Result<()> {
-    let connector = Connector::direct(database)?;
+    let connector = Connector::new(database)?.direct(database)?;
     let setting = given(database.database_direct_url.as_ref())
         .map_or("DATABASE_URL", |_| "TIMEMACHINE_DATABASE_DIRECT_URL");
     let connection = timeout(Duration::from_secs(10), connector.connect()).await;

@@ -41,8 +41,8 @@ impl Postgres {
         let connector = Connector::new(database)?;
         Ok(Self {
             monitor: Arc::new(Monitor::new(connector.clone())),
+            direct: Arc::new(connector.clone().direct(database)?),
             pool: connector.pool(size),
-            direct: Arc::new(Connector::direct(database)?),
             metrics: Some(metrics.clone()),
         })
     }

@@ -8,7 +8,8 @@ WITH deleted AS (
     SELECT user_id, version FROM deleted JOIN history USING (created_ms, version) WHERE NOT deleted.is_copy AND user_id <> $1
     UNION
     (SELECT user_id, version FROM history WHERE token_user = $1 LIMIT $2)
-), twins AS (
+), old_copies AS (
+    -- 0.2 kept each move of a clock in this table too.
     DELETE FROM offset_history WHERE (user_id, version) IN (SELECT * FROM traces)
 ), blanked AS (
     -- As text, since a JSON operator would refuse a document that holds \u0000. `at`, `caller` and `reason` come first.

@@ -68,7 +68,8 @@ impl Effect {
         if let Self::ChangedContext { moves_schedules: true, .. } = self {
             return vec![user];
         }
-        let moved = self.moves().iter().filter(|it| !it.before.places_schedules_like(&it.after));
+        let moved =
+            self.moves().iter().filter(|it| it.before.wall_clock() != it.after.wall_clock());
         moved.map(|it| it.before.user()).collect()
     }
 

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use crate::{
     domain::{
         EntryId, Invalid, Name, TemplateVersion, TimelineHead,
-        access::Permission,
         timeline::input::{Enrolment, ItemIds},
     },
     error::{Error, Result},
@@ -26,7 +25,7 @@ pub enum NameableVersions {
 impl NameableVersions {
     /// A caller who may not read templates has those that the user is on now.
     pub async fn of_caller(tx: &mut Transaction) -> Result<Self> {
-        if tx.request.caller.may(Permission::Read, None) {
+        if tx.request.caller.reaches_all_users() {
             return Ok(Self::All);
         }
         let versions = head::template_versions(&mut tx.connection, &tx.request.user).await?;
