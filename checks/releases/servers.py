@@ -5,8 +5,10 @@ import re
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,6 +41,20 @@ def free_port() -> int:
 def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class PoolForEachThread(httpx.BaseTransport):
+    """A pool that threads share may close a connection as idle just as one begins to use it."""
+
+    def __init__(self) -> None:
+        self.pools: defaultdict[int, httpx.HTTPTransport] = defaultdict(httpx.HTTPTransport)
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        return self.pools[threading.get_ident()].handle_request(request)
+
+    def close(self) -> None:
+        for pool in self.pools.values():
+            pool.close()
 
 
 @dataclass
@@ -122,9 +138,10 @@ class Servers:
             TIMEMACHINE_HISTORY_DAYS="36500",
         )
         command = [str(self.binary), "serve", "--listen", address]
+        transport = PoolForEachThread()
         with (
             running(command, env | (settings or {}), log) as service,
-            httpx.Client(base_url=f"http://{address}", timeout=30, trust_env=False) as client,
+            httpx.Client(base_url=f"http://{address}", timeout=30, transport=transport) as client,
         ):
 
             def is_ready() -> bool:

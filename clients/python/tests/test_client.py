@@ -1,6 +1,8 @@
 """Both clients send each kind of request, and raise on a refusal."""
 
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
+from threading import Barrier
 
 import httpx
 import pytest
@@ -17,6 +19,25 @@ def test_the_package_is_installed_with_its_types():
 def test_a_refused_jump_raises(timemachine_client):
     with pytest.raises(TimeMachineError, match="^403 travel_not_allowed: "):
         timemachine_client.advance_offset("real-person", {"by": "P1D"})
+
+
+def test_calls_at_once_share_no_pool_and_later_ones_reuse_their_connections(url):
+    users, sockets = ["a", "b", "c"], set()
+    together = Barrier(len(users), timeout=30)
+
+    def hold_the_connection(response):
+        sockets.add(response.extensions["network_stream"].get_extra_info("socket"))
+        together.wait()
+
+    # If they shared a pool of one connection, they could never all hold a reply.
+    limits = httpx.Limits(max_connections=1, keepalive_expiry=None)
+    with (
+        Client(url, KEY, limits=limits, event_hooks={"response": [hold_the_connection]}) as client,
+        ThreadPoolExecutor(len(users)) as threads,
+    ):
+        for _ in range(2):
+            assert [now["userId"] for now in threads.map(client.get_now, users)] == users
+    assert [socket.fileno() for socket in sockets] == [-1] * len(users), "one each, now closed"
 
 
 @pytest.mark.anyio
