@@ -3,13 +3,13 @@
 import os
 import tempfile
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from receiver import Receiver
-from releases.servers import private_servers, running
+from releases.servers import private_servers, running_local
 
 pytest.register_assert_rewrite("workload")
 
@@ -17,13 +17,8 @@ ROOT = Path(__file__).parent.parent
 BINARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/timemachine"
 
 
-@contextmanager
 def local(folder, **settings):
-    """Runs a service that keeps its data in `folder`, and gives its URL."""
-    command = [BINARY, "local", "--listen", "127.0.0.1:0", "--data-dir", folder]
-    with running(command, {**os.environ, "RUST_LOG": "warn", **settings}) as service:
-        line = next(line for line in service.stdout if "/docs" in line)
-        yield line.split()[-1].removesuffix("/docs")
+    return running_local(BINARY, folder, {**os.environ, "RUST_LOG": "warn", **settings})
 
 
 @pytest.fixture

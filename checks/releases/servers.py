@@ -170,20 +170,30 @@ def running(
 
 
 @contextmanager
+def running_local(binary: Path, folder: str, env: dict[str, str]) -> Iterator[str]:
+    """Runs `timemachine local` with its data in `folder`, and gives its URL."""
+    command = [str(binary), "local", "--listen", "127.0.0.1:0", "--data-dir", folder]
+    with running(command, env) as service:
+        line = next((line for line in service.stdout or [] if "/docs" in line), None)
+        if line is None:
+            raise RuntimeError("`timemachine local` stopped; its log says why")
+        yield line.split()[-1].removesuffix("/docs")
+
+
+@contextmanager
 def private_servers(binary: Path, **settings: str) -> Iterator[Servers]:
-    with tempfile.TemporaryDirectory() as name:
-        command = [str(binary), "local", "--listen", "127.0.0.1:0", "--data-dir", name]
-        with running(command, environment(**settings)) as local:
-            if not any("/docs" in line for line in local.stdout or []):
-                raise RuntimeError("`timemachine local` stopped; its log says why")
-            folder = Path(name)
-            password = (folder / "postgres/password").read_text()
-            pid, _, _, port, *_ = (folder / "postgres/data/postmaster.pid").read_text().splitlines()
-            redis_lines = (folder / "redis.conf").read_text().splitlines()
-            redis = dict(line.split(" ", 1) for line in redis_lines)
-            yield Servers(
-                binary,
-                postgres_url=f"postgres://timemachine:{password}@127.0.0.1:{port}",
-                redis_url=f"redis://:{redis['requirepass']}@127.0.0.1:{redis['port']}",
-                postgres_pid=int(pid),
-            )
+    with (
+        tempfile.TemporaryDirectory() as name,
+        running_local(binary, name, environment(**settings)),
+    ):
+        folder = Path(name)
+        password = (folder / "postgres/password").read_text()
+        pid, _, _, port, *_ = (folder / "postgres/data/postmaster.pid").read_text().splitlines()
+        redis_lines = (folder / "redis.conf").read_text().splitlines()
+        redis = dict(line.split(" ", 1) for line in redis_lines)
+        yield Servers(
+            binary,
+            postgres_url=f"postgres://timemachine:{password}@127.0.0.1:{port}",
+            redis_url=f"redis://:{redis['requirepass']}@127.0.0.1:{redis['port']}",
+            postgres_pid=int(pid),
+        )
