@@ -238,7 +238,7 @@ paths:
         example: demo
       - name: correction
         in: query
-        description: 'The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.'
+        description: The zone, day start or times before were a mistake, and are forgotten. No date is held for a mistaken zone. A token needs `time:write`.
         required: false
         schema:
           type: boolean
@@ -355,7 +355,7 @@ paths:
         example: demo
       - name: correction
         in: query
-        description: 'The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.'
+        description: The zone, day start or times before were a mistake, and are forgotten. No date is held for a mistaken zone. A token needs `time:write`.
         required: false
         schema:
           type: boolean
@@ -3333,6 +3333,20 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/DeliveryStatus'
+      - name: from
+        in: query
+        description: Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Bound'
+        example: now-P7D
+      - name: to
+        in: query
+        description: Only what was reached before this real time.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Bound'
+        example: now+P30D
       - name: limit
         in: query
         description: The most items on a page; 100 by default.
@@ -3355,7 +3369,7 @@ paths:
           type: string
       responses:
         '200':
-          description: A page of the last 7 days' deliveries, newest first
+          description: A page of deliveries, newest first
           headers:
             Cache-Status:
               schema:
@@ -3397,7 +3411,9 @@ paths:
       tags:
       - Webhooks
       summary: Send the failed deliveries, and those that wait for a retry, again now
-      description: Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`.
+      description: |-
+        Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
+        has closed, or that was withdrawn.
       operationId: retryDeliveries
       parameters:
       - name: name
@@ -3493,6 +3509,20 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/DeliveryStatus'
+      - name: from
+        in: query
+        description: Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Bound'
+        example: now-P7D
+      - name: to
+        in: query
+        description: Only what was reached before this real time.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Bound'
+        example: now+P30D
       - name: limit
         in: query
         description: The most items on a page; 100 by default.
@@ -3515,7 +3545,7 @@ paths:
           type: string
       responses:
         '200':
-          description: A page of the last 7 days' deliveries, newest first
+          description: A page of deliveries, newest first
           headers:
             Cache-Status:
               schema:
@@ -3732,6 +3762,8 @@ components:
         dayStart:
           $ref: '#/components/schemas/TimeOfDay'
           description: The wall time at which the user's day rolls over.
+        times:
+          $ref: '#/components/schemas/Times'
         hourCycle:
           oneOf:
           - $ref: '#/components/schemas/HourCycle'
@@ -3749,7 +3781,7 @@ components:
       type: object
       description: |-
         PUT needs `timeZone` and gives the rest their defaults. PATCH keeps what is left out, merges
-        `metadata`, and returns a `null` field to its default.
+        `times` and `metadata`, and returns a `null` field to its default.
       properties:
         timeZone:
           $ref: '#/components/schemas/Zone'
@@ -3766,6 +3798,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TimeOfDay'
             description: '`00:00` by default.'
+          - type: 'null'
+        times:
+          oneOf:
+          - $ref: '#/components/schemas/TimesInput'
           - type: 'null'
         hourCycle:
           oneOf:
@@ -3838,6 +3874,12 @@ components:
         at:
           $ref: '#/components/schemas/Instant'
           description: The occurrence, on the user's clock.
+        plannedAt:
+          $ref: '#/components/schemas/Instant'
+          description: There if a change of zone, day start or times jumped over the time that it was planned for.
+        until:
+          $ref: '#/components/schemas/Instant'
+          description: When it ends, or its window closes.
         day:
           type:
           - integer
@@ -3849,12 +3891,22 @@ components:
           - 'null'
         status:
           $ref: '#/components/schemas/DeliveryStatus'
+        reason:
+          type: string
+          description: |-
+            Why it is `skipped` or `failed`: `passed`, `closed`, `withdrawn`, `unlistable`, `too_late`,
+            `backlog_full` or `disabled`. Later releases may add more.
+          examples:
+          - closed
         attempts:
           type: integer
           format: int32
         reachedAt:
           $ref: '#/components/schemas/Instant'
           description: The real time at which the user's clock reached it.
+        sentAt:
+          $ref: '#/components/schemas/Instant'
+          description: The real time of the attempt that was accepted.
         latenessMs:
           type:
           - integer
@@ -3936,7 +3988,7 @@ components:
       - 3d 4h
     EarlierZone:
       type: object
-      description: A zone and day start that the user had before their present ones.
+      description: A zone, day start and times that the user had before their present ones.
       required:
       - timeZone
       - dayStart
@@ -3946,6 +3998,8 @@ components:
           $ref: '#/components/schemas/Zone'
         dayStart:
           $ref: '#/components/schemas/TimeOfDay'
+        times:
+          $ref: '#/components/schemas/Times'
         until:
           $ref: '#/components/schemas/Instant'
           description: What the user's clock read when they changed from these.
@@ -3977,6 +4031,9 @@ components:
           - type: 'null'
         data:
           $ref: '#/components/schemas/JsonObject'
+        openFor:
+          $ref: '#/components/schemas/Duration'
+          description: There if `until` closes a window, after which the entry is not sent to webhooks.
         timeZone:
           $ref: '#/components/schemas/EntryZone'
           description: Always there if the entry recurs or lasts all day.
@@ -4016,6 +4073,11 @@ components:
           description: 'On an occurrence of a schedule item: its programme day.'
           examples:
           - 29
+        plannedAt:
+          $ref: '#/components/schemas/Instant'
+          description: |-
+            On such an occurrence that a change of zone, day start or times jumped over: when it was
+            planned for. Its `at` is then the moment of the change.
     EntryId:
       type: string
       description: 'An entry''s id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.'
@@ -4039,6 +4101,13 @@ components:
           oneOf:
           - $ref: '#/components/schemas/When'
             description: When the entry ends, exclusive; not before `at`.
+          - type: 'null'
+        openFor:
+          oneOf:
+          - $ref: '#/components/schemas/Duration'
+            description: |-
+              A window, in place of `until`: the entry ends exactly this long after `at`, up to 7 days, and is
+              sent to webhooks only until then.
           - type: 'null'
         title:
           oneOf:
@@ -4282,6 +4351,13 @@ components:
             `resume`, `rollout`, `rezone`, `join` or `leave`. Later releases may add more.
           examples:
           - pause
+        deliver:
+          type: string
+          description: |-
+            On a move of a clock that a webhook was for: `after` or `step` if what it passed was sent, and `none`
+            if not. Later releases may add more.
+          examples:
+          - step
         before:
           type:
           - object
@@ -4562,6 +4638,11 @@ components:
           description: The real time of the change.
         action:
           $ref: '#/components/schemas/Action'
+        deliver:
+          type: string
+          description: As in the user's history.
+          examples:
+          - step
         caller:
           type:
           - string
@@ -5003,6 +5084,12 @@ components:
           format: int64
         time:
           $ref: '#/components/schemas/TimeOfDay'
+        follows:
+          type: string
+          examples:
+          - wake+2h
+        randomWithin:
+          $ref: '#/components/schemas/Duration'
         everyDays:
           type: integer
           format: int64
@@ -5016,6 +5103,10 @@ components:
         openDays:
           type: integer
           format: int64
+        openFor:
+          $ref: '#/components/schemas/Duration'
+        openUntil:
+          $ref: '#/components/schemas/TimeOfDay'
         title:
           $ref: '#/components/schemas/Text'
         data:
@@ -5040,6 +5131,23 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TimeOfDay'
             description: The user's `dayStart` by default. A time before that is on the next morning.
+          - type: 'null'
+        follows:
+          type:
+          - string
+          - 'null'
+          description: |-
+            The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it. The
+            item moves to the coming of that wall time which is nearest its own `time`. For a user with no such
+            name, it stays at `time`.
+          examples:
+          - wake
+          - wake+2h
+          - bed-90m
+        randomWithin:
+          oneOf:
+          - $ref: '#/components/schemas/Duration'
+            description: Puts it later by less than this, up to 12 hours, as drawn from the timeline's `seed`, its id and the day.
           - type: 'null'
         everyDays:
           type:
@@ -5071,9 +5179,19 @@ components:
           - integer
           - 'null'
           format: int64
-          description: Puts `until` at the end of this many programme days, its own included.
+          description: 'A window: puts `until` at the end of this many programme days, its own included.'
           maximum: 36525
           minimum: 1
+        openFor:
+          oneOf:
+          - $ref: '#/components/schemas/Duration'
+            description: 'A window: puts `until` exactly this long after the planned instant, up to 7 days.'
+          - type: 'null'
+        openUntil:
+          oneOf:
+          - $ref: '#/components/schemas/TimeOfDay'
+            description: 'A window: puts `until` at the first coming of this wall time after the item''s own `time`.'
+          - type: 'null'
         title:
           oneOf:
           - $ref: '#/components/schemas/Text'
@@ -5413,6 +5531,9 @@ components:
             $ref: '#/components/schemas/Pause'
         metadata:
           $ref: '#/components/schemas/JsonObject'
+        seed:
+          $ref: '#/components/schemas/Text'
+          description: What `randomWithin` draws from; the user's id by default.
         template:
           $ref: '#/components/schemas/Name'
           description: The template that the user is enrolled on.
@@ -5476,6 +5597,11 @@ components:
         metadata:
           oneOf:
           - $ref: '#/components/schemas/JsonObject'
+          - type: 'null'
+        seed:
+          oneOf:
+          - $ref: '#/components/schemas/Text'
+            description: What `randomWithin` draws from; the user's id by default.
           - type: 'null'
         template:
           oneOf:
@@ -5571,6 +5697,25 @@ components:
           hasSchedule:
             type: boolean
             description: There if the timeline has a template or schedule items of its own.
+    Times:
+      type: object
+      description: Up to 16 of the user's own times of day. A name is 1 to 64 of `a-z`, `0-9` and `_`.
+      additionalProperties:
+        $ref: '#/components/schemas/TimeOfDay'
+      propertyNames:
+        type: string
+        examples:
+        - bed: 23:00
+          wake: 06:30
+    TimesInput:
+      type: object
+      description: Up to 16 of the user's own times of day, for schedule items to follow. A name is 1 to 64 of `a-z`, `0-9` and `_`, and a `null` removes it.
+      additionalProperties:
+        type:
+        - string
+        - 'null'
+      examples:
+      - wake: 06:30
     User:
       allOf:
       - $ref: '#/components/schemas/UserHead'
@@ -5612,7 +5757,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/EarlierZone'
-          description: The user's earlier zones and day starts, oldest first, which place their schedules' past.
+          description: The user's earlier zones, day starts and times, oldest first, which place their schedules' past.
     UserHistoryPage:
       type: object
       required:
@@ -5658,7 +5803,7 @@ components:
           - 'null'
           items:
             $ref: '#/components/schemas/EarlierZone'
-          maxItems: 32
+          maxItems: 128
         timelines:
           type:
           - array

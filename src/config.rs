@@ -137,6 +137,9 @@ pub struct Settings {
     /// How long a user's history is kept
     #[arg(long, env = "TIMEMACHINE_HISTORY_DAYS", default_value_t = 90)]
     pub history_days: u16,
+    /// How long a delivery stays in the log, from 3 to 400
+    #[arg(long, env = "TIMEMACHINE_DELIVERY_DAYS", default_value_t = 7, value_parser = clap::value_parser!(u16).range(3..=400))]
+    pub delivery_days: u16,
     /// The hosts that webhooks may call, as comma-separated host or host:port patterns [default: none; loopback with `local`]
     #[arg(long, env = "TIMEMACHINE_WEBHOOK_HOSTS", value_delimiter = ',')]
     pub webhook_hosts: Vec<String>,

@@ -13,14 +13,17 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     api::{self, Access, Provider, StreamLimits},
     config::{Database, RedisServers, Settings},
-    delivery::{abandoned::let_go_forever, collector::collect_forever, sender::send_forever},
+    delivery::{
+        abandoned::let_go_forever, collector::collect_forever, sender::send_forever,
+        travel_users::follow_setting_forever,
+    },
     domain::{AllowedHosts, InField},
     metrics::Metrics,
     store::{
         Store,
         cache::{Loader, outbox::SettledRows, sweep_forever},
         changes::Changes,
-        housekeeping::clear_forever,
+        housekeeping::{Retention, clear_forever},
         postgres::{Monitor, migrate},
         redis::Redis,
         timeline::index::copy_large_forever,
@@ -89,7 +92,8 @@ impl Server {
     }
 
     async fn start_loops(&self, writer: &Arc<Writer>) -> Supervisor {
-        let (loops, history_days) = (Supervisor::default(), self.settings.history_days);
+        let Settings { history_days, delivery_days, .. } = self.settings;
+        let (loops, retention) = (Supervisor::default(), Retention { history_days, delivery_days });
         let (store, Store { postgres, cache, changes, .. }) = (&writer.store, &*writer.store);
         loops.start("Postgres monitor", &postgres.monitor, Monitor::run);
         if let Some(redis) = &cache.redis {
@@ -103,12 +107,13 @@ impl Server {
         loops.start("large indexes", store, copy_large_forever);
         loops.start("change notices", changes, Changes::send_forever);
         loops.start("change listener", changes, Changes::listen_forever);
-        loops.start("housekeeping", store, move |store| clear_forever(store, history_days));
+        loops.start("housekeeping", store, move |store| clear_forever(store, retention));
         loops.start("rollouts", writer, roll_out_forever);
         loops.start("zone rules", writer, rezone_forever);
         loops.start("delivery collector", writer, collect_forever);
         loops.start("delivery sender", writer, send_forever);
         loops.start("abandoned clocks", writer, let_go_forever);
+        loops.start("travel users", writer, follow_setting_forever);
         if let Some(provider) = self.access.provider() {
             loops.start("identity provider's keys", provider, Provider::refresh_forever);
         }

@@ -10,18 +10,26 @@ use tracing::Instrument;
 
 use super::http::post;
 use crate::{
-    domain::{Endpoint, Instant, delivery::attempt::give_up_untried},
+    domain::{
+        Endpoint, Instant,
+        delivery::attempt::{Answer, Verdict, give_up_untried},
+    },
     logging::spans,
-    store::delivery::queues::{CLAIM_MS, ClaimedQueue, Job, Outcome, QueueKey},
+    store::delivery::queues::{CLAIM_MS, ClaimedQueue, Job, Outcome, QueueKey, Queues},
     write::Writer,
 };
 
 /// After this long, a queue's results are recorded before any more of it is sent.
 const RECORD_AFTER_MS: i64 = 500;
 
+/// An attempt begins only this soon after its row was read, so that none begins over a second after a
+/// write has withdrawn or erased it.
+const FRESH_MS: i64 = 800;
+
 /// What making attempts for one webhook takes.
 pub struct Attempts {
     pub writer: Arc<Writer>,
+    pub queues: Queues,
     pub endpoint: Arc<Endpoint>,
     /// A permit for each first attempt that may be in flight.
     pub connections: Arc<Semaphore>,
@@ -36,6 +44,15 @@ pub struct Finished {
     pub queue: Option<(QueueKey, i64)>,
 }
 
+/// What is known of a job just before its attempt.
+enum Checked {
+    Send(Job),
+    /// It has been withdrawn or erased.
+    Gone,
+    /// It is left to be claimed again.
+    NotNow,
+}
+
 impl Attempts {
     pub async fn send_queue(self, queue: ClaimedQueue) -> Finished {
         let claimed = Instant::now();
@@ -47,26 +64,58 @@ impl Attempts {
             let is_claimed =
                 now.ms() < self.claimed_until.load(Ordering::Relaxed).max(claimed.ms() + CLAIM_MS);
             let is_gone = outcomes.last().is_some_and(|last| last.answer.is_gone());
-            if !is_claimed || now > ends || is_gone {
-                through_seq = job.seq - 1;
-                break;
+            let seq = job.seq;
+            let checked = if is_claimed && now <= ends && !is_gone {
+                self.check(job).await
+            } else {
+                Checked::NotNow
+            };
+            match checked {
+                Checked::Send(job) => outcomes.push(self.attempt(job).await),
+                Checked::Gone => {}
+                Checked::NotNow => {
+                    through_seq = seq - 1;
+                    break;
+                }
             }
-            outcomes.push(self.attempt(job).await);
         }
         let queue = Some((queue.key, through_seq));
         Finished { endpoint: self.endpoint.clone(), outcomes, queue }
     }
 
     pub async fn retry(self, job: Job) -> Finished {
-        Finished { outcomes: vec![self.attempt(job).await], endpoint: self.endpoint, queue: None }
+        let outcomes = match self.check(job).await {
+            Checked::Send(job) => vec![self.attempt(job).await],
+            Checked::Gone | Checked::NotNow => Vec::new(),
+        };
+        Finished { outcomes, endpoint: self.endpoint, queue: None }
+    }
+
+    async fn check(&self, job: Job) -> Checked {
+        let is_fresh = |job: &Job| (Instant::now().ms() - job.read_at.ms()).abs() <= FRESH_MS;
+        if is_fresh(&job) {
+            return Checked::Send(job);
+        }
+        match self.queues.read_again(&job).await {
+            Ok(Some(job)) if is_fresh(&job) => Checked::Send(job),
+            Ok(None) => Checked::Gone,
+            Ok(Some(_)) | Err(_) => Checked::NotNow,
+        }
     }
 
     async fn attempt(&self, mut job: Job) -> Outcome {
         let (started, metrics) = (Instant::now(), &self.writer.metrics);
         let (webhook, is_late) = (&self.endpoint.webhook, started > job.give_up_at);
-        if let Some((status, answer)) = give_up_untried(webhook, job.attempts, is_late) {
-            metrics.count_deliveries(status.into(), 1);
-            return Outcome { job, status, tried: None, retry_at: None, answer };
+        let is_closed = job.closes_at.is_some_and(|closes_at| closes_at <= started);
+        if let Some(verdict) = give_up_untried(webhook, job.attempts, is_closed, is_late) {
+            metrics.count_deliveries(verdict.status().into(), 1);
+            let error = verdict.reason().map(|reason| reason.explain().to_owned());
+            return Outcome {
+                job,
+                verdict,
+                tried: None,
+                answer: Answer { error, ..Answer::default() },
+            };
         }
         if job.attempts == 0 {
             metrics.delivery_lateness.observe(started.seconds_since(job.reached));
@@ -78,9 +127,10 @@ impl Attempts {
             .await;
         tracing::debug!(parent: &span, status = answer.status, cause = answer.error, "attempted");
         let failures = job.attempts.try_into().unwrap_or(0);
-        let (status, retry_at) =
+        let verdict =
             answer.verdict(failures, Instant::now(), job.give_up_at, fastrand::i64(0..=100));
-        metrics.count_deliveries(if retry_at.is_some() { "retrying" } else { status.into() }, 1);
-        Outcome { job, status, tried: Some(started), retry_at, answer }
+        let is_retrying = matches!(verdict, Verdict::RetryAt(_));
+        metrics.count_deliveries(if is_retrying { "retrying" } else { verdict.status().into() }, 1);
+        Outcome { job, verdict, tried: Some(started), answer }
     }
 }

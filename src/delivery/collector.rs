@@ -6,7 +6,7 @@ use tokio::time::sleep;
 
 use super::existing_users::ExistingUsers;
 use crate::{
-    domain::{Instant, Passage, delivery::decide::decide},
+    domain::{Instant, Passage},
     error::Result,
     logging::Outage,
     store::{
@@ -21,7 +21,7 @@ use crate::{
     },
     write::{
         Writer,
-        pipeline::deliveries::earlier_for_running,
+        pipeline::collect::decide_running,
         signals::{IDLE_POLL_INTERVAL, POLL_INTERVAL},
     },
 };
@@ -87,14 +87,13 @@ async fn collect_batch(writer: &Writer, postgres: &Postgres) -> Result<usize> {
         if !found.has_timelines && watermark.is_none_or(|it| it.collected == Instant::ZERO) {
             erased.push(passage.time.user());
         } else {
-            let earlier = earlier_for_running(&mut connection, passage, found).await?;
-            decisions.push(decide(passage, found, endpoints, &earlier));
+            decisions.push(decide_running(&mut connection, passage, found, endpoints).await?);
         }
     }
     if !erased.is_empty() {
         watermarks::delete(&mut connection, &erased).await?;
     }
-    enqueue::save(&mut connection, &decisions, Some(now), None).await?;
+    enqueue::save(store, &mut connection, &mut decisions, Some(now), None).await?;
     connection.end(true).await?;
     writer.announce(&decisions);
     Ok(users.len())

@@ -11,3 +11,4 @@ mod existing_users;
 mod http;
 pub mod sender;
 pub mod step;
+pub mod travel_users;

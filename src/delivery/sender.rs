@@ -19,7 +19,7 @@ use tokio::{
 use super::attempts::{Attempts, Finished};
 use crate::{
     domain::Instant,
-    error::Result,
+    error::{Error, Overload, Result},
     logging::Outage,
     store::{
         Endpoints, Postgres,
@@ -159,7 +159,11 @@ impl Sender {
         let outcomes: Vec<_> = self.unrecorded.iter().flat_map(|it| &it.outcomes).collect();
         let given_back: Vec<_> = self.unrecorded.iter().filter_map(|it| it.queue.clone()).collect();
         let has_given_back = !given_back.is_empty();
-        self.queues.record(&outcomes, given_back).await?;
+        match self.queues.record(&outcomes, given_back).await {
+            // It has given way to a write, and the next round records these.
+            Err(Error::Overloaded(Overload::LockTimeout)) => return Ok(false),
+            recorded => recorded?,
+        }
         self.writer.signals.recorded.send_replace(());
         for Finished { endpoint, queue, .. } in std::mem::take(&mut self.unrecorded) {
             match queue {
@@ -242,6 +246,7 @@ impl Sender {
         Some(Attempts {
             endpoint: self.endpoints.0.iter().find(|it| it.id == webhook_id)?.clone(),
             writer: self.writer.clone(),
+            queues: self.queues.clone(),
             connections: self.share(webhook_id).connections.clone(),
             claimed_until: self.claimed_until.clone(),
         })

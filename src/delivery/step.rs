@@ -19,7 +19,10 @@ use crate::{
     error::{Error, Result},
     store::{
         Document, Postgres,
-        delivery::{enqueue, log},
+        delivery::{
+            enqueue,
+            log::{self, Awaited},
+        },
         history,
         idempotency::Kept,
     },
@@ -113,11 +116,10 @@ async fn await_deliveries(
 ) -> Result<()> {
     loop {
         let _ = timeout(CHECK_INTERVAL, recorded.changed()).await;
-        let Some(delivery) = log::first_undelivered(postgres, &run.users, run.awaits_after).await?
-        else {
-            return Ok(());
-        };
-        if delivery.last_error.is_some() || tokio::time::Instant::now() >= deadline {
+        let awaited =
+            log::awaited(&mut postgres.connection().await?, &run.users, run.awaits_after).await?;
+        let Some(Awaited { delivery, went_wrong }) = awaited else { return Ok(()) };
+        if went_wrong || tokio::time::Instant::now() >= deadline {
             return Err(Error::DeliveryFailed(delivery.explain_to(caller)));
         }
     }
@@ -143,7 +145,12 @@ async fn first_step(
         check_whole_advance(&tx.store, &mut tx.connection, &tx.followed, to).await?;
         let plan = Plan { from: before.reading(), to, first_version: id };
         tx.keep(&Kept::Plan(serde_json::to_vec(&plan)?)).await?;
-        (plan, before, next_stop(tx, to))
+        // What is on its way already goes out before the clock moves past its window.
+        let is_sending = tx.followed.iter().any(|user| user.collected.has_queued())
+            || (!tx.followed.is_empty()
+                && log::awaited(&mut tx.connection, &tx.users, id).await?.is_some());
+        let stop = if is_sending && plan.from < to { Some(plan.from) } else { next_stop(tx, to) };
+        (plan, before, stop)
     };
     let run =
         Run { plan, id, until, before, users: tx.users.clone(), awaits_after: plan.first_version };
@@ -151,7 +158,7 @@ async fn first_step(
     let Some(stop) = stop else { return arrive(tx, &run, time).await };
     let to = time.offset.clone().held_for(id, until).set_to(stop, time.real)?.written(&tx.revision);
     // Leaves a row in the history in case this instance dies. The last write replaces it.
-    let change = move_to(tx, time, &to, Some((Advance, &time.offset)), Passing::Advance).await?;
+    let change = move_to(tx, time, &to, Some((Advance, &time.offset)), Passing::Step).await?;
     *held = Some(run);
     Ok(Change { reply: Reply::NotYet, ..change })
 }
@@ -170,7 +177,7 @@ async fn next_step(
         )));
     }
     let to = time.offset.clone().set_to(stop, time.real)?.written(&tx.revision);
-    let change = move_to(tx, &time, &to, None, Passing::Advance).await?;
+    let change = move_to(tx, &time, &to, None, Passing::Step).await?;
     let joined: Vec<_> = tx.users.iter().filter(|it| !run.users.contains(it)).cloned().collect();
     run.users.extend(joined);
     *held = Some(Run { awaits_after: tx.revision.version, ..run });
@@ -220,7 +227,7 @@ async fn let_go(
     let from = run.before.offset.clone().set_to(run.before.reading(), time.real)?;
     let running = time.offset.clone().at_own_rate(time.real);
     let to = running.set_to(reading, time.real)?.written(&tx.revision);
-    let change = move_to(tx, time, &to, Some((Advance, &from)), Passing::Advance).await?;
+    let change = move_to(tx, time, &to, Some((Advance, &from)), Passing::Step).await?;
     Ok((to, change))
 }
 

@@ -44,7 +44,7 @@ async fn print(request: Request<Incoming>) -> anyhow::Result<Response<String>> {
         .collect()
         .await
         .map_err(|error| anyhow!(error))?;
-    let MessageSubject { user_id, ref_type, id, at, day, title } =
+    let MessageSubject { user_id, ref_type, id, at, day, title, .. } =
         MessageSubject::of(str::from_utf8(&body.to_bytes())?)?;
     let day = day.map(|day| format!("day {day}, ")).unwrap_or_default();
     let line =

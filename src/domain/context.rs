@@ -1,11 +1,16 @@
-//! A user's context: their zone, their locale and when their day starts.
+//! A user's context: their zone, their locale, when their day starts and their own times.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
     AnyCase, InField, Instant, Invalid, JsonObject, Locale, Patch, ReadOnly, Revision, TimeOfDay,
-    UserId, Zone, stored, time::day::Days,
+    UserId, Zone, stored,
+    time::{
+        day::Days,
+        times::{Times, TimesInput},
+        wall_clock::Routine,
+    },
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -20,6 +25,8 @@ pub struct Context {
     pub week_start: WeekStart,
     /// The wall time at which the user's day rolls over.
     pub day_start: TimeOfDay,
+    #[serde(default, skip_serializing_if = "Times::is_empty")]
+    pub times: Times,
     #[schema(required)]
     pub hour_cycle: Option<HourCycle>,
     #[serde(deserialize_with = "stored")]
@@ -53,7 +60,7 @@ pub enum HourCycle {
 }
 
 /// PUT needs `timeZone` and gives the rest their defaults. PATCH keeps what is left out, merges
-/// `metadata`, and returns a `null` field to its default.
+/// `times` and `metadata`, and returns a `null` field to its default.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"timeZone": "Asia/Seoul", "locale": "ko-KR", "dayStart": "04:00"})))]
@@ -73,6 +80,9 @@ pub struct ContextInput {
     #[schema(value_type = Option<TimeOfDay>)]
     #[serde(default)]
     day_start: Patch<TimeOfDay>,
+    #[schema(value_type = Option<TimesInput>)]
+    #[serde(default)]
+    times: Patch<TimesInput>,
     #[schema(value_type = Option<HourCycle>)]
     #[serde(default)]
     hour_cycle: Patch<AnyCase<HourCycle>>,
@@ -88,6 +98,10 @@ pub struct ContextInput {
 }
 
 impl ContextInput {
+    pub fn names_times(&self) -> bool {
+        !matches!(self.times, Patch::Keep)
+    }
+
     /// The context that results from laying this input over `base`, or over the defaults.
     pub fn apply(self, base: Option<&Context>, revision: &Revision) -> Result<Context, Invalid> {
         let time_zone = self.time_zone.apply(base.map(|base| base.time_zone.clone()), |zone| zone);
@@ -95,6 +109,7 @@ impl ContextInput {
         let metadata = JsonObject::patched(metadata, self.metadata).in_field("metadata")?;
         let week_start = self.week_start.apply(base.map(|base| base.week_start), |day| day.0);
         let day_start = self.day_start.apply(base.map(|base| base.day_start), |time| time);
+        let times = base.map(|base| base.times.clone()).unwrap_or_default();
         Ok(Context {
             user_id: revision.user.clone(),
             time_zone: time_zone.ok_or_else(|| {
@@ -103,6 +118,7 @@ impl ContextInput {
             locale: self.locale.apply(base.and_then(|base| base.locale.clone()), |locale| locale),
             week_start: week_start.unwrap_or_default(),
             day_start: day_start.unwrap_or_default(),
+            times: times.patched(self.times).in_field("times")?,
             hour_cycle: self
                 .hour_cycle
                 .apply(base.and_then(|base| base.hour_cycle), |cycle| cycle.0),
@@ -114,7 +130,8 @@ impl ContextInput {
 }
 
 impl Context {
-    pub fn days(&self) -> Days {
-        Days { zone: self.time_zone.clone(), start: self.day_start, held: None }
+    pub fn routine(&self) -> Routine {
+        let days = Days { zone: self.time_zone.clone(), start: self.day_start, held: None };
+        Routine { days, times: self.times.clone() }
     }
 }

@@ -28,6 +28,11 @@ pub struct HistoryItem<'a> {
     /// `resume`, `rollout`, `rezone`, `join` or `leave`. Later releases may add more.
     #[schema(examples("pause"))]
     pub action: &'a str,
+    /// On a move of a clock that a webhook was for: `after` or `step` if what it passed was sent, and `none`
+    /// if not. Later releases may add more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, examples("step"))]
+    pub deliver: Option<&'a str>,
     /// The resource before; `null` if there was none. A timeline has `entryCount` for its entries, and
     /// an offset has its `reading`.
     #[schema(required, value_type = Option<std::collections::HashMap<String, Value>>)]
@@ -64,6 +69,10 @@ pub struct OffsetChange {
     /// The real time of the change.
     at: Instant,
     action: Action,
+    /// As in the user's history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, examples("step"))]
+    deliver: Option<String>,
     /// As in the user's history.
     #[schema(required, examples("qa-suite"))]
     caller: Option<String>,
@@ -118,6 +127,7 @@ impl HistoryItem<'_> {
         Some(OffsetChange {
             at: self.at,
             action,
+            deliver: self.deliver.map(str::to_owned),
             caller: self.caller.as_deref().map(str::to_owned),
             reason: self.reason.clone(),
             from: before.reading,

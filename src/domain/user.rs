@@ -47,7 +47,7 @@ pub struct UserHead {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     held_date: Option<HeldDate>,
-    /// The user's earlier zones and day starts, oldest first, which place their schedules' past.
+    /// The user's earlier zones, day starts and times, oldest first, which place their schedules' past.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     zone_changes: Vec<EarlierZone>,
 }
@@ -106,7 +106,7 @@ pub struct UserInput {
     offset: Option<Object<OffsetInput>>,
     #[schema(value_type = Option<HeldDate>)]
     held_date: Option<Object<HeldDate>>,
-    #[schema(value_type = Option<Vec<EarlierZone>>, max_items = 32)]
+    #[schema(value_type = Option<Vec<EarlierZone>>, max_items = 128)]
     #[serde(default)]
     zone_changes: List<Object<EarlierZone>, MAX_EARLIER_ZONES>,
     #[schema(value_type = Option<Vec<TimelineInput>>, max_items = 256)]
@@ -132,7 +132,7 @@ impl UserInput {
     pub fn resolve(self, revision: &Revision) -> Result<NewUser, Invalid> {
         let context = self.context.map(|input| input.0.apply(None, revision));
         let context = context.transpose().in_field("context")?;
-        let days = context.as_ref().map(Context::days).unwrap_or_default();
+        let days = context.as_ref().map(Context::routine).unwrap_or_default().days;
         let copy = |input: Object<OffsetInput>| {
             input.0.apply_as_copy(revision.user.clone(), &days.zone, revision.at)
         };
@@ -141,7 +141,9 @@ impl UserInput {
         let offset = offset
             .map_or_else(|| Offset::real_time(revision.user.clone()), |it| it.written(revision));
 
-        let zones: Vec<_> = self.zone_changes.0.into_iter().map(|zone| zone.0).collect();
+        let zones = convert_each("zoneChanges", self.zone_changes.0, |Object(zone)| {
+            zone.times.check().in_field("times").map(|()| zone)
+        })?;
         let held = self.held_date.map(|Object(HeldDate { date, starts_at })| HeldDay {
             date,
             starts_at,

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     config::{Database, RedisServers, Settings},
-    domain::access::UserPatterns,
+    domain::{Instant, access::UserPatterns},
     metrics::Metrics,
 };
 
@@ -29,6 +29,8 @@ pub struct Store {
     pub(super) recent_requests: RecentRequests,
     /// Whose clock may move. Anyone else is on real time, whatever was stored for them.
     pub travel_users: UserPatterns,
+    /// When this instance began to go by that.
+    pub started: Instant,
 }
 
 impl Store {
@@ -49,6 +51,7 @@ impl Store {
             index_fills: IndexFills::default(),
             recent_requests: RecentRequests::default(),
             travel_users: settings.access.travel_users.join(",").into(),
+            started: Instant::now(),
             postgres,
         })
     }

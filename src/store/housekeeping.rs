@@ -3,10 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{Postgres, Store, idempotency};
-use crate::{
-    domain::{Instant, delivery::webhook::LOG_SECONDS},
-    error::Result,
-};
+use crate::{domain::Instant, error::Result};
 
 /// Room for instances whose clocks disagree about whether an offset has expired.
 const SKEW_MS: i64 = 60_000;
@@ -21,8 +18,10 @@ const OFFSETS: &str = "DELETE FROM offsets WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM offsets WHERE expires_ms < $1 AND clock IS NULL AND NOT EXISTS (
         SELECT FROM watermarks w, webhooks WHERE w.user_id = offsets.user_id AND w.wake_ms <= expires_ms)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+/// A row is what keeps its occurrence from going out twice, so it stays for as long as an edit could send that.
 const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM deliveries WHERE reached_ms < $1 AND (status <> 'pending' OR give_up_ms < $1)
+    AND (greatest(tried_ms, closes_ms) < $1) IS NOT FALSE
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 const DELETED_TIMELINES: &str = "DELETE FROM deleted_timelines WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM deleted_timelines WHERE revised_s < $1 / 1000 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
@@ -33,10 +32,17 @@ const WATERMARKS: &str = "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM watermarks WHERE collected_ms < $1 AND NOT EXISTS (SELECT FROM webhooks)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 
-pub async fn clear_forever(store: Arc<Store>, history_days: u16) {
+/// For how many days rows are kept.
+#[derive(Clone, Copy)]
+pub struct Retention {
+    pub history_days: u16,
+    pub delivery_days: u16,
+}
+
+pub async fn clear_forever(store: Arc<Store>, retention: Retention) {
     let postgres = store.postgres.background_pool();
     loop {
-        if let Err(error) = delete_old_rows(&postgres, history_days).await {
+        if let Err(error) = delete_old_rows(&postgres, retention).await {
             tracing::warn!(%error, "could not clear old rows; trying again in a minute");
         }
         store.recent_requests.forget_idle();
@@ -44,13 +50,13 @@ pub async fn clear_forever(store: Arc<Store>, history_days: u16) {
     }
 }
 
-async fn delete_old_rows(postgres: &Postgres, history_days: u16) -> Result<()> {
+async fn delete_old_rows(postgres: &Postgres, retention: Retention) -> Result<()> {
     let now = Instant::now();
     for (sql, age_ms) in [
-        (HISTORY, i64::from(history_days) * 86_400_000),
+        (HISTORY, i64::from(retention.history_days) * 86_400_000),
         (IDEMPOTENCY, idempotency::KEPT_MS),
         (OFFSETS, SKEW_MS),
-        (DELIVERIES, LOG_SECONDS * 1000),
+        (DELIVERIES, i64::from(retention.delivery_days) * 86_400_000),
         (DELETED_TIMELINES, SKEW_MS),
         (QUEUES, 0),
         (WATERMARKS, SKEW_MS),

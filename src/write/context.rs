@@ -5,7 +5,7 @@ use super::{Change, Effect, Record, Target, Transaction, WriteRequest, Writer, w
 use crate::{
     domain::{
         Context, access::Permission, clock::memory::ZoneMemory, context::ContextInput,
-        time::day::Days,
+        time::wall_clock::Routine,
     },
     error::{Error, Result},
     store::{Document, context, timeline::head},
@@ -15,7 +15,7 @@ use crate::{
 pub struct ContextWrite {
     /// Keeps what the input leaves out.
     pub merges: bool,
-    /// The zone before was a mistake.
+    /// What it changes was a mistake.
     pub is_correction: bool,
 }
 
@@ -32,18 +32,19 @@ pub async fn save(
         let (time, stored) = (tx.time().await?, tx.records().await?[0].context.clone());
         tx.request.precondition.check(stored.version)?;
         let base: Option<Context> = stored.parse()?.filter(|_| mode.merges);
+        let names_times = input.names_times();
         let context = input.apply(base.as_ref(), &tx.revision)?;
-        let (days, usual) = (context.days(), if mode.merges { "adjust" } else { "set" });
+        let (routine, usual) = (context.routine(), if mode.merges { "adjust" } else { "set" });
         let (action, memory) = if mode.is_correction {
-            ("correct", time.memory_after_correction(&days))
+            ("correct", time.memory_after_correction(&routine, names_times))
         } else if has_had_days(tx).await? {
-            (usual, time.memory_after_change(&days))
+            (usual, time.memory_after_change(&routine))
         } else {
             (usual, ZoneMemory::default())
         };
         let saved = context::save(&mut tx.connection, time.user(), Some(&context), &memory).await?;
         let record = Record::new("context", action, stored.json(), saved.json())?;
-        let moves_schedules = time.wall_clock() != time.with_days(days, memory).wall_clock();
+        let moves_schedules = time.wall_clock() != time.with_routine(routine, memory).wall_clock();
         let effect = Effect::ChangedContext { is_stored: true, moves_schedules };
         Ok(Change::new(effect, Some(record), saved))
     })
@@ -57,7 +58,7 @@ pub async fn delete(writer: &Writer, request: WriteRequest) -> Result<Document> 
         if stored.version == 0 {
             return Ok(Change::nothing(Document::default()));
         }
-        let (utc, mut memory) = (Days::default(), ZoneMemory::default());
+        let (utc, mut memory) = (Routine::default(), ZoneMemory::default());
         if check_may_turn_date_back(&tx.request).is_ok() {
             context::delete(&mut tx.connection, time.user()).await?;
         } else {
@@ -65,7 +66,7 @@ pub async fn delete(writer: &Writer, request: WriteRequest) -> Result<Document> 
             context::save(&mut tx.connection, time.user(), None, &memory).await?;
         }
         let record = Record::new("context", "delete", stored.json(), None)?;
-        let moves_schedules = time.wall_clock() != time.with_days(utc, memory).wall_clock();
+        let moves_schedules = time.wall_clock() != time.with_routine(utc, memory).wall_clock();
         let effect = Effect::ChangedContext { is_stored: false, moves_schedules };
         Ok(Change::new(effect, Some(record), Document::default()))
     })

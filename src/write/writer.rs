@@ -33,8 +33,12 @@ impl Writer {
 
     /// Tells this instance's sender and collector of `decisions`, which have been committed.
     pub fn announce(&self, decisions: &[Decision]) {
-        self.metrics.count_deliveries("skipped", decisions.iter().map(|it| it.skipped).sum());
-        if decisions.iter().any(|it| !it.deliveries.is_empty()) {
+        let rows = decisions.iter().flat_map(|it| &it.deliveries);
+        for skipped in rows.filter_map(|it| it.skipped.as_ref()) {
+            let result = if skipped.was_passed { "passed" } else { "skipped" };
+            self.metrics.count_deliveries(result, skipped.count);
+        }
+        if decisions.iter().any(Decision::has_queued) {
             self.signals.sender.notify_one();
         }
         if let Some(wake) = decisions.iter().filter_map(|it| it.watermark.wake).min() {

@@ -130,6 +130,7 @@ fn going_back_a_snooze_and_an_erase_each_send_again_under_a_new_id() {
     for by in ["PT1H", "PT1H", "-PT2H", "PT1H"] {
         advance(&app, json!({"by": by}));
     }
+    assert_eq!(sent(&app, "u").len(), 2);
     app.post("u/timelines/t/entries/e/shift", json!({"by": "PT10M"})).ok();
     advance(&app, json!({"by": "PT10M"}));
     assert_eq!(sent(&app, "u").len(), 3);
@@ -151,9 +152,9 @@ fn a_write_sends_what_it_puts_on_the_clock_or_just_behind_it_once() {
         put_entry(&app, "u", "on", "2027-03-01 12:00");
         put_entry(&app, "u", "behind", "2027-03-01 11:59");
         put_entry(&app, "u", "old", "2027-03-01 11:58:59.999");
+        assert_eq!(sent(&app, "u"), ["on", "behind"]);
         app.delete("u/timelines/t/entries/on").no_content();
     }
-    assert_eq!(sent(&app, "u"), ["on", "behind"]);
 
     freeze(&app, "flyer", "2027-03-09T05:00Z");
     set_zone(&app, "flyer", "Europe/Berlin");
@@ -167,7 +168,7 @@ fn a_write_sends_what_it_puts_on_the_clock_or_just_behind_it_once() {
 }
 
 #[test]
-fn a_write_never_loses_what_had_been_reached() {
+fn a_write_collects_what_had_been_reached_before_it_changes_that() {
     let app = App::start();
     let receiver = Receiver::accepting().subscribe(&app, "w", json!({}));
     eventually("the walk has ended", || {
@@ -175,6 +176,7 @@ fn a_write_never_loses_what_had_been_reached() {
     });
     app.put("u/offset", json!({"at": "2027-03-01", "rate": 0})).ok();
     put_entry(&app, "u", "e", "2027-03-01 00:00:00.001");
+    put_entry(&app, "u", "deleted", "2027-03-01 00:00:00.001");
     // No collector gets to see that the user is due.
     app.servers.sql(
         "CREATE FUNCTION never() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.wake_ms = NULL; RETURN NEW; END';
@@ -182,8 +184,9 @@ fn a_write_never_loses_what_had_been_reached() {
     );
     app.patch("u/offset", json!({"rate": 1000})).ok();
     assert_eq!(sent(&app, "u"), [""; 0]);
-    app.delete("u/timelines/t").no_content();
+    app.delete("u/timelines/t/entries/deleted").no_content();
     assert_eq!(receiver.await_calls(1)[0].field("id"), "e");
+    assert_eq!(app.get("u/deliveries?status=skipped").each("reason"), ["withdrawn"]);
 }
 
 #[test]
@@ -225,6 +228,7 @@ fn after_an_outage_what_is_too_late_is_skipped_and_the_rest_is_sent() {
     eventually("it is logged", || {
         instance.get("u/deliveries?status=skipped").each("webhook") == ["strict"]
     });
+    assert_eq!(instance.get("u/deliveries?status=skipped").each("reason"), ["too_late"]);
     assert!(strict.calls().is_empty());
     assert_eq!(instance.metric(r#"deliveries_total{result="skipped"}"#), 1);
 }
@@ -266,6 +270,7 @@ fn a_fast_clock_has_a_bounded_backlog_and_an_advance_a_limit() {
     eventually("some are skipped", || app.metric(r#"deliveries_total{result="skipped"}"#) > 1000);
     assert!(app.servers.count("deliveries WHERE status = 'pending'") <= 10_000);
     assert!(app.get("u/deliveries?status=skipped").each("lastError")[0].contains("backlog"));
+    assert_eq!(app.get("u/deliveries?status=skipped").each("reason")[0], "backlog_full");
     eventually("the backlog is reported", || {
         app.metric("deliveries_pending") > 9000 && app.metric("delivery_wait_seconds") > 0
     });

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
+    deliveries::{frozen, sent},
     harness::{App, Client, HIT, concurrently, eventually},
     own_tokens::{start, token},
 };
@@ -115,4 +116,26 @@ fn the_log_says_who_erased_and_not_whom() {
     let lines: Vec<_> = log.lines().filter(|line| line.contains("erased a user")).collect();
     assert!(lines.len() == 2 && !log.contains("alice"), "{log}");
     assert!(lines[0].contains("backend") && lines[1].contains("their own token"), "{log}");
+}
+
+#[test]
+fn rows_that_another_transaction_is_updating_are_erased_too() {
+    let (app, _receiver) = frozen();
+    let series = json!({"at": "2027-03-01 13:00", "rrule": "FREQ=HOURLY;COUNT=20"});
+    app.put("u/timelines/t/entries/e", series).ok();
+    app.header("idempotency-key", "k").post("u/offset/advance", json!({"by": "P1D"})).ok();
+    assert_eq!(sent(&app, "u").len(), 20);
+    let update = "BEGIN; UPDATE deliveries SET attempts = 2; UPDATE idempotency SET version = 1;
+        UPDATE watermarks SET epoch = 1; UPDATE offsets SET version = version;
+        DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$;
+        COMMIT";
+    std::thread::scope(|scope| {
+        scope.spawn(|| app.servers.sql(update));
+        eventually("the rows are held", || {
+            app.servers.count("pg_stat_activity WHERE wait_event = 'PgSleep'") > 0
+        });
+        app.delete("u").no_content();
+    });
+    let tables = ["deliveries", "idempotency", "watermarks", "offsets"];
+    assert_eq!(tables.map(|table| app.servers.count(table)), [0; 4]);
 }

@@ -73,14 +73,15 @@ pub async fn get_calendar(
     let span = Instant::ALL.start..time.day().starts_at.ms() + HORIZON_MS;
     let file = spawn_blocking(move || {
         let (_permit, range) = (permit, Range::new(span, Order::Asc, Limit::ONE, None));
-        export(&head, revised, &entries, schedule.iter().flat_map(|it| it.occurrences(&range)))
+        let scheduled = schedule.iter().flat_map(|it| it.occurrences(&range));
+        export(&head, revised, &entries, scheduled.map(|it| it.entry()))
     });
     let file = file.await.map_err(error::Error::from)??;
     let response = ([(CONTENT_TYPE, "text/calendar; charset=utf-8")], file).into_response();
     Ok(reply::with_source(reply::with_tag(response, tag), source))
 }
 
-/// A schedule's occurrences also depend on the user's zones and on their day.
+/// A schedule's occurrences also depend on the user's wall clock and on their day.
 fn tag(version: i64, time: Option<&UserTime>) -> VersionTag {
     let variant = time.map(|time| {
         time.wall_clock().fingerprint() ^ crc32fast::hash(&time.day().starts_at.ms().to_be_bytes())

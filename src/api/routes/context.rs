@@ -15,7 +15,7 @@ use crate::{
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ContextQuery {
-    /// The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`.
+    /// The zone, day start or times before were a mistake, and are forgotten. No date is held for a mistaken zone. A token needs `time:write`.
     #[param(value_type = Option<bool>)]
     correction: Option<Flag>,
 }

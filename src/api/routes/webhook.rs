@@ -5,16 +5,17 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    App, Json, MayAdminister, MayRead, NoBody, PageParameters, PageQuery, Path, PostBody, Query,
-    ReadOptions, Result, page_of, reply,
+    App, Json, MayAdminister, MayRead, NoBody, PageParameters, PageQuery, Path, PostBody, Problem,
+    Query, ReadOptions, Result, page_of, reply,
 };
 use crate::{
     domain::{
-        AnyCase, Cursor, InField, Limit, Name, Webhook, Zone,
+        AnyCase, Cursor, InField, Instant, Limit, Name, Webhook, Zone,
         delivery::{
             log::{Delivery, DeliveryStatus},
             webhook::{RetryInput, WebhookInput, WebhookWithSecret},
         },
+        timeline::range::{Bound, Bounds},
         to_json,
     },
     store::delivery::{
@@ -87,22 +88,29 @@ pub async fn delete_webhook(
 pub struct LogQuery {
     #[param(value_type = Option<DeliveryStatus>)]
     status: Option<AnyCase<DeliveryStatus>>,
+    /// Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+    from: Option<Bound>,
+    /// Only what was reached before this real time.
+    to: Option<Bound>,
     #[param(value_type = Option<i64>)]
     limit: Option<Limit>,
     #[param(value_type = Option<String>)]
     cursor: Option<Cursor<i64>>,
 }
 
-impl From<LogQuery> for DeliveryQuery {
-    fn from(LogQuery { status, limit, cursor }: LogQuery) -> Self {
+impl LogQuery {
+    fn resolve(self) -> Result<DeliveryQuery> {
+        let Self { status, from, to, limit, cursor } = self;
+        let reached = Bounds { from, to, ..Bounds::default() }.resolve(&Zone::UTC, Instant::now());
+        let reached = reached.map_err(|invalid| Problem::in_query(invalid.into()))?;
         let (status, before) = (status.map(|it| it.0), cursor.map(|it| it.0));
-        Self { status, before, limit: limit.unwrap_or_default() }
+        Ok(DeliveryQuery { status, reached, before, limit: limit.unwrap_or_default() })
     }
 }
 
 /// List a webhook's deliveries
 #[utoipa::path(get, path = "/v1/webhooks/{name}/deliveries", tag = "Webhooks", params(LogQuery), responses(
-    (status = 200, description = "A page of the last 7 days' deliveries, newest first", body = DeliveryPage),
+    (status = 200, description = "A page of deliveries, newest first", body = DeliveryPage),
     (status = 404, description = "There is no such webhook"),
 ))]
 pub async fn list_webhook_deliveries(
@@ -112,18 +120,18 @@ pub async fn list_webhook_deliveries(
     Query(query): Query<LogQuery>,
 ) -> Result {
     let id = webhooks::read(&app.store, &name).await?.id;
-    Ok(DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.into()).await?))
+    Ok(DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.resolve()?).await?))
 }
 
 /// List a user's deliveries
 #[utoipa::path(get, path = "/v1/users/{userId}/deliveries", tag = "Webhooks", params(LogQuery),
-    responses((status = 200, description = "A page of the last 7 days' deliveries, newest first", body = DeliveryPage)))]
+    responses((status = 200, description = "A page of deliveries, newest first", body = DeliveryPage)))]
 pub async fn list_user_deliveries(
     app: State<App>,
     MayRead(user): MayRead,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    Ok(DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.into()).await?))
+    Ok(DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.resolve()?).await?))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -134,7 +142,8 @@ struct Retried {
 
 /// Send the failed deliveries, and those that wait for a retry, again now
 ///
-/// Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`.
+/// Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
+/// has closed, or that was withdrawn.
 #[utoipa::path(post, path = "/v1/webhooks/{name}/retry", tag = "Webhooks", request_body = Option<RetryInput>, responses(
     (status = 200, description = "They are on their way", body = Retried),
     (status = 404, description = "There is no such webhook"),

@@ -1,4 +1,4 @@
-//! What is remembered of a user's changes of zone and day start, so that their date never goes back
+//! What is remembered of a user's changes of zone, day start and times, so that their date never goes back
 //! and what has happened keeps its instant. All of it is forgotten when their clock moves back.
 
 use serde::{Deserialize, Serialize};

@@ -13,7 +13,8 @@ use crate::domain::{
     Context, Date, Instant, Locale, Offset, TimeOfDay, UserId, Zone, stored,
     time::{
         day::{Day, Days},
-        wall_clock::{EarlierZone, MAX_EARLIER_ZONES, WallClock},
+        times::Times,
+        wall_clock::{EarlierZone, MAX_EARLIER_ZONES, Routine, WallClock, corrected},
     },
 };
 
@@ -25,6 +26,7 @@ pub struct TimeSettings {
     #[serde(default, deserialize_with = "stored")]
     locale: Option<Locale>,
     day_start: TimeOfDay,
+    times: Option<Times>,
     version: i64,
 }
 
@@ -34,6 +36,7 @@ impl From<&Context> for TimeSettings {
             time_zone: context.time_zone.clone(),
             locale: context.locale.clone(),
             day_start: context.day_start,
+            times: Some(context.times.clone()),
             version: context.version,
         }
     }
@@ -53,6 +56,8 @@ pub struct UserTime {
     /// 0 when the user has no context.
     pub context_version: i64,
     pub days: Days,
+    /// `None` is the same as empty, and spares most reads an allocation.
+    times: Option<Times>,
     earlier: EarlierZones,
     locale: Option<Locale>,
     /// Never an expired one.
@@ -64,11 +69,14 @@ impl UserTime {
     pub fn new(StoredTime { settings, memory, offset }: StoredTime, real: Instant) -> Self {
         let context_version = settings.as_ref().map_or(0, |it| it.version);
         let ZoneMemory { held, earlier } = memory.unless_lapsed(real);
-        let (days, locale) = match settings {
-            Some(it) => (Days { zone: it.time_zone, start: it.day_start, held }, it.locale),
-            None => (Days { held, ..Days::default() }, None),
+        let (days, times, locale) = match settings {
+            Some(it) => {
+                (Days { zone: it.time_zone, start: it.day_start, held }, it.times, it.locale)
+            }
+            None => (Days { held, ..Days::default() }, None, None),
         };
-        Self { context_version, days, earlier, locale, offset: offset.unless_expired(real), real }
+        let offset = offset.unless_expired(real);
+        Self { context_version, days, times, earlier, locale, offset, real }
     }
 
     pub fn user(&self) -> &UserId {
@@ -87,8 +95,13 @@ impl UserTime {
         self.days.containing(self.reading())
     }
 
+    pub fn routine(&self) -> Routine {
+        let days = Days { held: None, ..self.days.clone() };
+        Routine { days, times: self.times.clone().unwrap_or_default() }
+    }
+
     pub fn wall_clock(&self) -> WallClock {
-        WallClock::new(&self.earlier.zones, &self.days)
+        WallClock::new(&self.earlier.zones, self.routine())
     }
 
     pub fn memory(&self) -> ZoneMemory {
@@ -101,33 +114,30 @@ impl UserTime {
         Self { offset, ..self.clone() }.remembering(memory)
     }
 
-    /// The user's time once their zone and day start are those of `days`.
-    pub fn with_days(&self, days: Days, memory: ZoneMemory) -> Self {
-        Self { days, ..self.clone() }.remembering(memory)
+    /// The user's time once they have `routine`.
+    pub fn with_routine(&self, Routine { days, times }: Routine, memory: ZoneMemory) -> Self {
+        Self { days, times: Some(times), ..self.clone() }.remembering(memory)
     }
 
     pub fn remembering(self, memory: ZoneMemory) -> Self {
         Self { days: Days { held: memory.held, ..self.days }, earlier: memory.earlier, ..self }
     }
 
-    /// What to remember once the user's zone and day start become those of `days`.
-    pub fn memory_after_change(&self, days: &Days) -> ZoneMemory {
-        let (reading, mut zones) = (self.reading(), self.earlier.zones.clone());
-        let left = EarlierZone {
-            time_zone: self.zone().clone(),
-            day_start: self.days.start,
-            until: reading,
-        };
-        zones.extend((!left.is_like(days)).then_some(left));
+    /// What to remember once the user has `routine`.
+    pub fn memory_after_change(&self, routine: &Routine) -> ZoneMemory {
+        let (reading, left, mut zones) =
+            (self.reading(), self.routine(), self.earlier.zones.clone());
+        zones.extend((left != *routine).then(|| EarlierZone::new(left, reading)));
         zones.drain(..zones.len().saturating_sub(MAX_EARLIER_ZONES));
-        ZoneMemory::new(days.hold_after(&self.days, reading), zones, &self.offset)
+        ZoneMemory::new(routine.days.hold_after(&self.days, reading), zones, &self.offset)
     }
 
-    /// The same when the present ones were a mistake: `days` take their place from when they began.
-    pub fn memory_after_correction(&self, days: &Days) -> ZoneMemory {
-        let mut zones = self.earlier.zones.clone();
-        zones.pop_if(|last| last.is_like(days));
-        ZoneMemory::new(None, zones, &self.offset)
+    /// The same when what `routine` changes was a mistake. One that `is_of_times` alone has no bearing on the date.
+    pub fn memory_after_correction(&self, routine: &Routine, is_of_times: bool) -> ZoneMemory {
+        let mistaken = self.routine();
+        let held = self.days.held.filter(|_| is_of_times && mistaken.days == routine.days);
+        let zones = corrected(self.earlier.zones.clone(), &mistaken, routine);
+        ZoneMemory::new(held, zones, &self.offset)
     }
 
     /// What to remember once the clock is `after`.
@@ -215,6 +225,7 @@ pub mod tests {
         UserTime {
             context_version: 1,
             days,
+            times: None,
             earlier: EarlierZones::default(),
             locale: None,
             offset: offset.set_to(at(reading), real).unwrap(),
@@ -224,12 +235,12 @@ pub mod tests {
 
     pub fn moved_to(time: &UserTime, zone: &str) -> UserTime {
         let days = Days { zone: zone.parse().unwrap(), ..Days::default() };
-        changed_to(time, days)
+        changed_to(time, Routine { days, ..time.routine() })
     }
 
-    pub fn changed_to(time: &UserTime, days: Days) -> UserTime {
-        let memory = time.memory_after_change(&days);
-        time.with_days(days, memory)
+    pub fn changed_to(time: &UserTime, routine: Routine) -> UserTime {
+        let memory = time.memory_after_change(&routine);
+        time.with_routine(routine, memory)
     }
 
     #[test]
@@ -249,11 +260,38 @@ pub mod tests {
     }
 
     #[test]
-    fn only_the_last_32_zones_are_remembered() {
-        let zones = ["Europe/Berlin", "Asia/Seoul"].into_iter().cycle().take(40);
+    fn a_correction_reaches_back_for_as_long_as_its_mistake_held() {
+        let routine = |zone: &str, wake: &str| Routine {
+            days: Days { zone: zone.parse().unwrap(), ..Days::default() },
+            times: serde_json::from_value(serde_json::json!({"wake": wake})).unwrap(),
+        };
+        let changes = [
+            ("UTC", "06:00"),
+            ("Asia/Seoul", "06:00"),
+            ("Asia/Seoul", "07:00"),
+            ("Asia/Tokyo", "07:00"),
+            ("Asia/Tokyo", "08:00"),
+        ];
+        let change = |time: UserTime, (zone, wake)| changed_to(&time, routine(zone, wake));
+        let time = changes.into_iter().fold(frozen("UTC", "2027-03-09T16:00:00Z"), change);
+        let remembered = |zone, wake| {
+            let zones = time.memory_after_correction(&routine(zone, wake), true).earlier.zones;
+            zones[1..].iter().map(EarlierZone::routine).collect::<Vec<_>>()
+        };
+        let before = |count: usize| {
+            changes[..count].iter().map(|(zone, wake)| routine(zone, wake)).collect::<Vec<_>>()
+        };
+        assert_eq!(remembered("Asia/Seoul", "08:00"), before(3), "it was never Tokyo");
+        assert_eq!(remembered("Asia/Tokyo", "07:00"), before(3), "it was never 08:00");
+        assert_eq!(remembered("Asia/Tokyo", "09:00"), before(4));
+    }
+
+    #[test]
+    fn only_the_last_128_zones_are_remembered() {
+        let zones = ["Europe/Berlin", "Asia/Seoul"].into_iter().cycle().take(140);
         let time =
             zones.fold(frozen("UTC", "2027-03-09T16:00:00Z"), |time, zone| moved_to(&time, zone));
-        assert_eq!(time.earlier.zones.len(), 32);
+        assert_eq!(time.earlier.zones.len(), 128);
         assert_eq!(
             moved_to(&time, "Asia/Seoul").earlier,
             time.earlier,

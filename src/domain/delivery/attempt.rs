@@ -1,9 +1,37 @@
 //! What becomes of a delivery after an attempt.
 
-use super::log::DeliveryStatus;
+use super::log::{DeliveryStatus, Reason};
 use crate::domain::{Instant, Webhook};
 
 const RETRY_SECONDS: [i64; 6] = [5, 30, 120, 600, 1800, 3600];
+
+/// Where a delivery stands.
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Delivered,
+    RetryAt(Instant),
+    Failed(Reason),
+    Skipped(Reason),
+}
+
+impl Verdict {
+    pub fn status(self) -> DeliveryStatus {
+        match self {
+            Self::Delivered => DeliveryStatus::Delivered,
+            Self::RetryAt(_) => DeliveryStatus::Pending,
+            Self::Failed(_) => DeliveryStatus::Failed,
+            Self::Skipped(_) => DeliveryStatus::Skipped,
+        }
+    }
+
+    pub fn reason(self) -> Option<Reason> {
+        if let Self::Failed(reason) | Self::Skipped(reason) = self { Some(reason) } else { None }
+    }
+
+    pub fn retry_at(self) -> Option<Instant> {
+        if let Self::RetryAt(at) = self { Some(at) } else { None }
+    }
+}
 
 /// How an attempt went.
 #[derive(Debug, Default)]
@@ -26,25 +54,26 @@ impl Answer {
         self.status == Some(410)
     }
 
-    /// The delivery's status and next attempt. `failures` came before this one, and `jitter` is
-    /// from 0 to 100.
+    /// `failures` came before this attempt, and `jitter` is from 0 to 100.
     pub fn verdict(
         &self,
         failures: usize,
         now: Instant,
         give_up_at: Instant,
         jitter: i64,
-    ) -> (DeliveryStatus, Option<Instant>) {
+    ) -> Verdict {
         if self.error.is_none() {
-            return (DeliveryStatus::Delivered, None);
+            return Verdict::Delivered;
         }
         let seconds = RETRY_SECONDS[failures.min(RETRY_SECONDS.len() - 1)];
         let retry_at =
             now.plus_ms(seconds * (900 + 2 * jitter)).max(self.retry_after.unwrap_or(now));
-        if self.is_gone() || retry_at > give_up_at {
-            (DeliveryStatus::Failed, None)
+        if self.is_gone() {
+            Verdict::Failed(Reason::Disabled)
+        } else if retry_at > give_up_at {
+            Verdict::Failed(Reason::TooLate)
         } else {
-            (DeliveryStatus::Pending, Some(retry_at))
+            Verdict::RetryAt(retry_at)
         }
     }
 }
@@ -53,14 +82,17 @@ impl Answer {
 pub fn give_up_untried(
     webhook: &Webhook,
     attempts: i32,
+    is_closed: bool,
     is_late: bool,
-) -> Option<(DeliveryStatus, Answer)> {
-    if webhook.disabled {
-        let cause = "the webhook is disabled, since its receiver answered 410";
-        return Some((DeliveryStatus::Failed, Answer::none(cause)));
+) -> Option<Verdict> {
+    let given_up = if attempts == 0 { Verdict::Skipped } else { Verdict::Failed };
+    if is_closed {
+        Some(given_up(Reason::Closed))
+    } else if webhook.disabled {
+        Some(Verdict::Failed(Reason::Disabled))
+    } else {
+        is_late.then(|| given_up(Reason::TooLate))
     }
-    let status = if attempts == 0 { DeliveryStatus::Skipped } else { DeliveryStatus::Failed };
-    is_late.then(|| (status, Answer::none("it is later than the webhook's maxLateSeconds")))
 }
 
 /// Reads a `Retry-After`, which is seconds or an HTTP date.
@@ -80,7 +112,7 @@ mod tests {
     fn retries_slow_down_honour_retry_after_and_end() {
         let now: Instant = "2027-03-01T00:00:00Z".parse().unwrap();
         let wait = |answer: &Answer, failures| {
-            let (_, retry_at) = answer.verdict(failures, now, now.plus_ms(86_400_000), 50);
+            let retry_at = answer.verdict(failures, now, now.plus_ms(86_400_000), 50).retry_at();
             retry_at.map(|at| (at.ms() - now.ms()) / 1000)
         };
         let refused = Answer::none("refused");

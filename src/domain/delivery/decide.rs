@@ -1,105 +1,151 @@
 //! What is sent. Every delivery comes from [`decide`], whether a running clock or a write causes it.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::HashSet, sync::Arc};
 
 use super::{
-    message::{ReachedEntry, WebhookEvent, message_id},
-    passage::{Passage, Passing, Watermark},
+    log::Reason,
+    message::{Recipient, body},
+    occurrence::{Occurrence, Occurrences, Subject},
+    passage::{Passage, Passing, Watermark, just_behind},
+    waiting::{Waiting, closes_at},
     webhook::{Endpoint, Scope},
 };
-use crate::domain::{Instant, Invalid, Item, Position, UserId, to_json};
+use crate::domain::{Entry, Instant, Invalid, UserId, clock::offset::Rate};
 
 /// How many deliveries a fast clock may have pending.
 const MAX_BACKLOG: usize = 10_000;
 /// The most deliveries that one advance may cause.
 const MAX_FOR_AN_ADVANCE: usize = 10_000;
-
-/// What a user's timelines hold in and after a span of readings.
-#[derive(Default)]
-pub struct Occurrences {
-    /// Those in the span, in order. Each position names its timeline.
-    pub items: Vec<Item<Position>>,
-    /// The first after the span. If the list is not complete, this is only known to be no earlier.
-    pub next: Option<Instant>,
-    /// The span holds more than can be listed.
-    pub is_incomplete: bool,
-    pub has_timelines: bool,
-}
-
-/// What has been decided for a user before.
-#[derive(Default)]
-pub struct Earlier {
-    /// The occurrences that were on the clock's reading or just behind it before a write.
-    pub just_behind: BTreeSet<Position>,
-    /// How many of their deliveries are pending. It matters only where [`has_backlog_limit`].
-    pub pending: usize,
-}
+/// How often a running clock is looked at while its next occurrence cannot be worked out.
+const UNLISTABLE_WAKE_MS: i64 = 3_600_000;
 
 pub struct Decision {
     pub user: UserId,
+    /// In the order in which they are to go out.
     pub deliveries: Vec<NewDelivery>,
-    /// How many were dropped for a full backlog.
-    pub skipped: usize,
     pub watermark: Watermark,
 }
 
 impl Decision {
-    /// This decision together with the one for the passage `before` it.
+    /// This decision together with the one for the passage `before` it. Of two rows for one occurrence,
+    /// the one that is to be sent stays, or else the later.
     pub fn after(mut self, before: Option<Self>) -> Self {
-        if let Some(before) = before {
-            self.deliveries.splice(..0, before.deliveries);
-            self.skipped += before.skipped;
-        }
+        let Some(Self { mut deliveries, .. }) = before else { return self };
+        let sent = deliveries.iter().filter(|it| it.skipped.is_none());
+        let sent: HashSet<_> = sent.map(|it| &it.id).collect();
+        self.deliveries.retain(|it| !sent.contains(&it.id));
+        let later: HashSet<_> = self.deliveries.iter().map(|it| &it.id).collect();
+        deliveries.retain(|it| !later.contains(&it.id));
+        self.deliveries.splice(..0, deliveries);
         self
+    }
+
+    pub fn has_queued(&self) -> bool {
+        self.deliveries.iter().any(|it| it.skipped.is_none())
     }
 }
 
 pub struct NewDelivery {
     pub id: String,
     pub webhook_id: i64,
+    pub subject: Subject,
     pub reached: Instant,
     pub give_up_at: Instant,
+    pub window_end: Option<Instant>,
+    pub closes_at: Option<Instant>,
     pub body: String,
     /// Set if it only goes in the log.
-    pub skipped_because: Option<String>,
+    pub skipped: Option<Skipped>,
 }
 
-/// The rows to add for `passage`, and when to look at its user again.
+#[derive(Clone)]
+pub struct Skipped {
+    pub reason: Reason,
+    pub explanation: String,
+    /// How many deliveries the row stands for.
+    pub count: usize,
+    /// A write put it behind the clock, as every late enrolment does, so nothing went wrong.
+    pub was_passed: bool,
+}
+
+impl Skipped {
+    fn because(reason: Reason) -> Self {
+        Self { reason, explanation: reason.explain().to_owned(), count: 1, was_passed: false }
+    }
+}
+
+impl NewDelivery {
+    pub fn waiting(&self) -> Option<Waiting> {
+        let &Self { ref id, ref subject, reached, window_end, closes_at, .. } = self;
+        let row = || Waiting {
+            id: id.clone(),
+            subject: subject.clone(),
+            day: None,
+            reached,
+            window_end,
+            closes_at,
+        };
+        self.skipped.is_none().then(row)
+    }
+}
+
+/// The rows for what `passage` has reached, and when to look at its user again. `pending` is how many of
+/// their deliveries are, and matters only where [`has_backlog_limit`].
 pub fn decide(
     passage: &Passage,
-    occurrences: &Occurrences,
+    found: &Occurrences,
     endpoints: &[Arc<Endpoint>],
-    earlier: &Earlier,
+    pending: usize,
 ) -> Decision {
-    let is_new = |item: &&Item<Position>| {
-        passage.span.contains(&item.position.at.ms())
-            && !earlier.just_behind.contains(&item.position)
-    };
-    let reached = occurrences.items.iter().filter(is_new);
+    let mut reached: Vec<_> = found.items.iter().collect();
+    reached.sort_by_key(|it| (it.subject.at, it.planned_at, &it.position));
     // One past the limit is enough for the advance to be refused.
-    let most =
-        if passage.passing == Passing::Advance { MAX_FOR_AN_ADVANCE + 1 } else { usize::MAX };
-    let mut deliveries: Vec<_> =
-        reached.flat_map(|item| deliveries_of(item, passage, endpoints)).take(most).collect();
+    let most = if passage.passing.is_advance() { MAX_FOR_AN_ADVANCE + 1 } else { usize::MAX };
+    let rows =
+        reached.into_iter().flat_map(|it| rows_for(it, skipped(it, passage), passage, endpoints));
+    let mut deliveries: Vec<_> = rows.take(most).collect();
 
     let mut room = deliveries.len();
-    if occurrences.is_incomplete && passage.passing == Passing::Running {
+    if found.is_incomplete && !passage.passing.is_advance() {
         room = room.saturating_sub(1);
     }
     if has_backlog_limit(passage) {
-        room = room.min(MAX_BACKLOG.saturating_sub(earlier.pending));
+        room = room.min(MAX_BACKLOG.saturating_sub(pending));
     }
-    let (skipped, mut watermark) = (deliveries.len() - room, passage.watermark(occurrences.next));
+    let (count, mut watermark) = (deliveries.len() - room, passage.watermark(found.next));
     if let Some(first) = deliveries.get_mut(room) {
         // One row stands for them all, and the next comes no sooner than in a second.
-        let or_more = if occurrences.is_incomplete { " or more" } else { "" };
-        first.skipped_because = Some(format!(
-            "the user's backlog is full, so {skipped}{or_more} were skipped from this one on"
-        ));
+        let (reason, or_more) =
+            (Reason::BacklogFull, if found.is_incomplete { " or more" } else { "" });
+        let explanation =
+            format!("{}, so {count}{or_more} were skipped from this one on", reason.explain());
+        first.skipped = Some(Skipped { explanation, count, ..Skipped::because(reason) });
         watermark.wake = watermark.wake.map(|wake| wake.max(watermark.collected.plus_ms(1000)));
         deliveries.truncate(room + 1);
     }
-    Decision { user: passage.time.user().clone(), deliveries, skipped, watermark }
+
+    for Subject { ref_type, id, at, .. } in &found.unlistable {
+        if *at <= passage.time.reading() {
+            let rest = Occurrence::of_entry(ref_type, &Entry::new(id.clone(), *at));
+            let skipped = Some(Skipped::because(Reason::Unlistable));
+            deliveries.extend(rows_for(&rest, skipped, passage, endpoints));
+        }
+        if passage.time.offset.rate != Rate::FROZEN {
+            let soon = watermark.collected.plus_ms(UNLISTABLE_WAKE_MS);
+            watermark.wake = Some(watermark.wake.map_or(soon, |wake| wake.min(soon)));
+        }
+    }
+    Decision { user: passage.time.user().clone(), deliveries, watermark }
+}
+
+/// Why an occurrence that `passage` has reached is not to be sent, if it is not.
+fn skipped(occurrence: &Occurrence, Passage { passing, time, .. }: &Passage) -> Option<Skipped> {
+    let was_passed = *passing == Passing::Edit && occurrence.subject.at.ms() < just_behind(time);
+    let reason = match occurrence.window_end {
+        Some(end) => (end <= time.reading()).then_some(Reason::Closed),
+        None => was_passed.then_some(Reason::Passed),
+    };
+    reason.map(|reason| Skipped { was_passed, ..Skipped::because(reason) })
 }
 
 pub fn has_backlog_limit(passage: &Passage) -> bool {
@@ -112,40 +158,46 @@ pub fn check_advance(deliveries: usize) -> Result<(), Invalid> {
     if deliveries <= MAX_FOR_AN_ADVANCE { Ok(()) } else { Err(Invalid::field("deliver", message)) }
 }
 
-/// One for each endpoint that `item` was in scope for when it was reached.
-fn deliveries_of<'a>(
-    Item { position, json }: &'a Item<Position>,
+/// One for each endpoint that `occurrence` was in scope for when it was reached.
+fn rows_for<'a>(
+    occurrence: &'a Occurrence,
+    skipped: Option<Skipped>,
     passage: &'a Passage,
     endpoints: &'a [Arc<Endpoint>],
 ) -> impl Iterator<Item = NewDelivery> + 'a {
     let (offset, start, end) = (&passage.time.offset, passage.start, passage.time.real);
-    let reached = offset.reaches(position.at, start).unwrap_or(end).clamp(start, end);
-    endpoints.iter().filter_map(move |endpoint| {
-        let (user_id, ref_type) = (&offset.user_id, position.ref_type.as_ref()?);
-        let is_in_scope = |scope: &Scope| {
-            // A write that sees a webhook comes after it, whatever the two instances' clocks say.
-            let had_begun = start == end || scope.from <= reached;
-            scope.has_timeline(ref_type) && had_begun && scope.has_not_ended_by(reached)
-        };
-        endpoint.scopes_for(user_id).any(is_in_scope).then(|| {
-            let entry = serde_json::from_str(json).expect("an occurrence is a JSON object");
-            let data =
-                ReachedEntry { entry, ref_type, user_id, shifted: offset.is_off_real_time() };
-            NewDelivery {
-                id: message_id(endpoint.id, user_id, passage.epoch, position),
-                webhook_id: endpoint.id,
-                reached,
-                give_up_at: reached.plus_ms(endpoint.webhook.max_late_seconds * 1000),
-                body: to_json(&WebhookEvent { r#type: "entry.due", timestamp: reached, data }),
-                skipped_because: None,
-            }
-        })
+    let &Occurrence { ref subject, ref position, window_end, .. } = occurrence;
+    let (user, reached) =
+        (&offset.user_id, offset.reaches(subject.at, start).unwrap_or(end).clamp(start, end));
+    let is_in_scope = move |scope: &Scope| {
+        // A write that sees a webhook comes after it, whatever the two instances' clocks say.
+        let had_begun = start == end || scope.from <= reached;
+        scope.has_timeline(&subject.ref_type) && had_begun && scope.has_not_ended_by(reached)
+    };
+    let is_for_the_rest = skipped.as_ref().is_some_and(|it| it.reason == Reason::Unlistable);
+    endpoints.iter().filter(move |it| it.scopes_for(user).any(is_in_scope)).map(move |endpoint| {
+        let to = Recipient { webhook_id: endpoint.id, user, epoch: passage.epoch };
+        NewDelivery {
+            id: if is_for_the_rest {
+                to.id_from(&("rest", position))
+            } else {
+                to.id_of(subject, position)
+            },
+            webhook_id: endpoint.id,
+            subject: subject.clone(),
+            reached,
+            give_up_at: reached.plus_ms(endpoint.webhook.max_late_seconds * 1000),
+            window_end,
+            closes_at: window_end.and_then(|window_end| closes_at(window_end, offset, end)),
+            body: body(occurrence, offset, reached),
+            skipped: skipped.clone(),
+        }
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
     use crate::domain::{
@@ -176,22 +228,22 @@ mod tests {
     }
 
     fn running(clock: &StoredTime, from: Instant, to: Instant) -> Passage {
-        let watermark = Watermark { collected: from, epoch: 7, wake: None };
+        let watermark = Watermark::new(from, 7, None);
         Passage::of_running(clock, Some(watermark), &webhook_since(second(0)), to, 8)
     }
 
     fn at_seconds(seconds: impl IntoIterator<Item = i64>) -> Occurrences {
-        let item = |at| {
-            let position = Position::new(second(at), "e".parse().unwrap());
-            let json = json!({"second": at}).to_string();
-            Item { position: Position { ref_type: "t".parse().ok(), ..position }, json }
-        };
-        Occurrences { items: seconds.into_iter().map(item).collect(), ..Occurrences::default() }
+        let entries = seconds.into_iter().map(|at| Entry::new("e".parse().unwrap(), second(at)));
+        let items = entries.map(|entry| Occurrence::of_entry(&"t".parse().unwrap(), &entry));
+        Occurrences { items: items.collect(), ..Occurrences::default() }
     }
 
-    fn sent(decision: &Decision) -> Vec<Value> {
-        let body = |it: &NewDelivery| serde_json::from_str::<Value>(&it.body).unwrap();
-        decision.deliveries.iter().map(|it| body(it)["data"]["second"].clone()).collect()
+    /// Each row's second, and why it is skipped.
+    fn rows(decision: &Decision) -> Vec<(i64, Option<Reason>)> {
+        let row = |it: &NewDelivery| {
+            ((it.subject.at.ms() - second(0).ms()) / 1000, it.skipped.as_ref().map(|it| it.reason))
+        };
+        decision.deliveries.iter().map(row).collect()
     }
 
     #[test]
@@ -212,46 +264,41 @@ mod tests {
     #[test]
     fn a_running_clock_sends_what_it_reached_while_the_webhook_was_there() {
         let passage = running(&clock(1, None), second(0), second(10));
-        let found = Occurrences { next: Some(second(130)), ..at_seconds([100, 102, 106, 110]) };
-        let decision = decide(&passage, &found, &webhook_since(second(5)), &Earlier::default());
-        assert_eq!(sent(&decision), [106, 110]);
+        let found = Occurrences { next: Some(second(130)), ..at_seconds([110, 102, 106]) };
+        let decision = decide(&passage, &found, &webhook_since(second(5)), 0);
+        assert_eq!(rows(&decision), [(106, None), (110, None)]);
         assert_eq!(decision.deliveries[0].reached, second(6));
-        assert_eq!(
-            decision.watermark,
-            Watermark { collected: second(10), epoch: 7, wake: Some(second(30)) }
-        );
+        assert_eq!(decision.watermark, Watermark::new(second(10), 7, Some(second(30))));
     }
 
     #[test]
-    fn a_write_sends_by_how_it_passes_and_going_back_gives_new_ids() {
+    fn a_write_passes_by_its_kind_and_going_back_gives_new_ids() {
         let before = running(&clock(0, None), second(0), second(0));
-        let just_behind = at_seconds([90]).items.into_iter().map(|it| it.position).collect();
-        let earlier = Earlier { just_behind, pending: 0 };
         let write = |passing, reading| {
             let offset = before.time.offset.clone().set_to(second(reading), second(0)).unwrap();
-            let passage = Passage::of_write(&before, passing, before.time.with_clock(offset), 8);
-            decide(
-                &passage,
-                &at_seconds([39, 40, 90, 100, 150]),
-                &webhook_since(second(0)),
-                &earlier,
-            )
+            Passage::of_write(&before, passing, before.time.with_clock(offset), 8)
         };
-        assert_eq!(sent(&write(Passing::Edit, 100)), [40, 100]);
-        assert_eq!(sent(&write(Passing::Advance, 150)), [150]);
-        assert_eq!(sent(&write(Passing::Jump, 150)), [0; 0]);
-        assert_eq!([150, 50].map(|to| write(Passing::Advance, to).watermark.epoch), [7, 8]);
+        assert_eq!(write(Passing::Advance, 150).span, second(100).ms() + 1..second(150).ms() + 1);
+        assert!(write(Passing::Jump, 150).span.is_empty());
+        assert_eq!([150, 50].map(|to| write(Passing::Advance, to).epoch), [7, 8]);
+
+        let mut found = at_seconds([10, 20, 39, 40]);
+        (found.items[0].window_end, found.items[1].window_end) =
+            (Some(second(100)), Some(second(101)));
+        let decided =
+            |passing| rows(&decide(&write(passing, 100), &found, &webhook_since(second(0)), 0));
+        let (closed, passed) = (Some(Reason::Closed), Some(Reason::Passed));
+        assert_eq!(decided(Passing::Edit), [(10, closed), (20, None), (39, passed), (40, None)]);
+        assert_eq!(decided(Passing::Advance), [(10, closed), (20, None), (39, None), (40, None)]);
     }
 
     #[test]
     fn one_row_stands_for_all_that_a_full_backlog_drops() {
         let passage = running(&clock(10, None), second(0), second(1));
-        let earlier = Earlier { pending: MAX_BACKLOG - 2, ..Earlier::default() };
         let found = Occurrences { next: Some(second(111)), ..at_seconds(101..=110) };
-        let decision = decide(&passage, &found, &webhook_since(second(0)), &earlier);
-        let is_skipped: Vec<_> =
-            decision.deliveries.iter().map(|it| it.skipped_because.is_some()).collect();
-        assert_eq!((is_skipped, decision.skipped), (vec![false, false, true], 8));
+        let decision = decide(&passage, &found, &webhook_since(second(0)), MAX_BACKLOG - 2);
+        assert_eq!(rows(&decision), [(101, None), (102, None), (103, Some(Reason::BacklogFull))]);
+        assert_eq!(decision.deliveries[2].skipped.as_ref().unwrap().count, 8);
         assert_eq!(decision.watermark.wake, Some(second(2)));
     }
 }

@@ -14,8 +14,39 @@ pub enum DeliveryStatus {
     Delivered,
     /// Tried, or held back by a disabled webhook, and given up on.
     Failed,
-    /// Never tried: it was too late, or past the bound on a user's backlog.
+    /// Never tried, or withdrawn.
     Skipped,
+}
+
+/// Why a delivery is `skipped` or `failed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    Passed,
+    Closed,
+    Withdrawn,
+    Unlistable,
+    TooLate,
+    BacklogFull,
+    Disabled,
+}
+
+impl Reason {
+    /// For `lastError`.
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Passed => "a write put it behind the user's clock",
+            Self::Closed => "its window has closed",
+            Self::Withdrawn => "a write cancelled it, or put it ahead of the user's clock",
+            Self::Unlistable => {
+                "this series, and perhaps others of its timeline, take too many steps to work out, \
+                 and were not sent from this time on; end long rules with UNTIL rather than COUNT"
+            }
+            Self::TooLate => "it is later than the webhook's maxLateSeconds",
+            Self::BacklogFull => "the user's backlog is full",
+            Self::Disabled => "the webhook is disabled, since its receiver answered 410",
+        }
+    }
 }
 
 /// One occurrence on its way to one webhook.
@@ -34,15 +65,32 @@ pub struct Delivery {
     pub entry_id: String,
     /// The occurrence, on the user's clock.
     pub at: Instant,
+    /// There if a change of zone, day start or times jumped over the time that it was planned for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub planned_at: Option<Instant>,
+    /// When it ends, or its window closes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub until: Option<Instant>,
     #[schema(required)]
     pub day: Option<i64>,
     #[schema(required)]
     pub title: Option<String>,
     #[schema(value_type = DeliveryStatus)]
     pub status: String,
+    /// Why it is `skipped` or `failed`: `passed`, `closed`, `withdrawn`, `unlistable`, `too_late`,
+    /// `backlog_full` or `disabled`. Later releases may add more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, examples("closed"))]
+    pub reason: Option<String>,
     pub attempts: i32,
     /// The real time at which the user's clock reached it.
     pub reached_at: Instant,
+    /// The real time of the attempt that was accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub sent_at: Option<Instant>,
     /// From then to its last attempt.
     #[schema(required)]
     pub lateness_ms: Option<i64>,

@@ -5,8 +5,9 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::occurrence::{Occurrence, Subject};
 use crate::domain::{
-    Entry, Instant, Position, RefType, UserId, short_digest, to_json, wire::json::Members,
+    Entry, Instant, Offset, Position, RefType, UserId, short_digest, to_json, wire::json::Members,
 };
 
 /// The body of a delivery.
@@ -34,9 +35,37 @@ pub struct ReachedEntry<'a> {
     pub shifted: bool,
 }
 
-/// The same however often the occurrence is collected, until the user's `epoch` changes.
-pub fn message_id(webhook_id: i64, user: &UserId, epoch: i64, occurrence: &Position) -> String {
-    format!("msg_{}", short_digest(&to_json(&(webhook_id, user, epoch, occurrence))))
+/// For an occurrence that the clock `offset` got to at the real time `reached`.
+pub fn body(occurrence: &Occurrence, offset: &Offset, reached: Instant) -> String {
+    let data = ReachedEntry {
+        entry: serde_json::from_str(&occurrence.json).expect("an occurrence is a JSON object"),
+        ref_type: &occurrence.subject.ref_type,
+        user_id: &offset.user_id,
+        shifted: offset.is_off_real_time(),
+    };
+    to_json(&WebhookEvent { r#type: "entry.due", timestamp: reached, data })
+}
+
+/// What makes a delivery's id, besides its occurrence.
+#[derive(Clone, Copy)]
+pub struct Recipient<'a> {
+    pub webhook_id: i64,
+    pub user: &'a UserId,
+    pub epoch: i64,
+}
+
+impl Recipient<'_> {
+    /// The same however often the occurrence is reached, and wherever on its date an item is moved.
+    pub fn id_of(self, subject: &Subject, position: &Position) -> String {
+        match subject.date {
+            Some(date) => self.id_from(&(&subject.ref_type, &subject.id, date)),
+            None => self.id_from(position),
+        }
+    }
+
+    pub fn id_from(self, name: &impl Serialize) -> String {
+        format!("msg_{}", short_digest(&to_json(&(self.webhook_id, self.user, self.epoch, name))))
+    }
 }
 
 /// What a message is about.
@@ -47,6 +76,8 @@ pub struct MessageSubject {
     pub ref_type: String,
     pub id: String,
     pub at: Instant,
+    pub until: Option<Instant>,
+    pub planned_at: Option<Instant>,
     pub day: Option<i64>,
     pub title: Option<String>,
 }

@@ -2,8 +2,11 @@
 
 pub mod attempt;
 pub mod decide;
+pub mod edit;
 pub mod log;
 pub mod message;
+pub mod occurrence;
 pub mod passage;
 pub mod secret;
+pub mod waiting;
 pub mod webhook;

@@ -18,6 +18,14 @@ pub struct Watermark {
     pub epoch: i64,
     /// When the clock next reaches something, or expires.
     pub wake: Option<Instant>,
+    /// Set if a new `TIMEMACHINE_TRAVEL_USERS` has since given the user another clock: when that took effect.
+    pub other_clock_since: Option<Instant>,
+}
+
+impl Watermark {
+    pub fn new(collected: Instant, epoch: i64, wake: Option<Instant>) -> Self {
+        Self { collected, epoch, wake, other_clock_since: None }
+    }
 }
 
 /// A time during which a user's clock has not gone back. It is part of each delivery's id, so that what
@@ -26,6 +34,7 @@ pub struct Watermark {
 pub enum Epoch {
     First { version: i64 },
     AfterExpiry { version: i64 },
+    OnOtherClock { version: i64 },
     AfterMoveBack { version: i64 },
 }
 
@@ -33,8 +42,8 @@ impl Epoch {
     pub fn number(self) -> i64 {
         match self {
             Self::First { version } | Self::AfterMoveBack { version } => version,
-            // One write can both find the clock expired and move it back.
-            Self::AfterExpiry { version } => -version,
+            // One write can both find that the clock has jumped by itself, and move it back.
+            Self::AfterExpiry { version } | Self::OnOtherClock { version } => -version,
         }
     }
 }
@@ -44,12 +53,30 @@ impl Epoch {
 pub enum Passing {
     /// It runs.
     Running,
-    /// It reads as before, and a write may have put something just behind it.
+    /// It reads as before, and a write may have put something behind it.
     Edit,
     /// A write sets it, and what it jumps over is not sent.
     Jump,
     /// A write advances it, and what it passes is sent.
     Advance,
+    /// The same, in one write of a stepping advance.
+    Step,
+}
+
+impl Passing {
+    pub fn is_advance(self) -> bool {
+        matches!(self, Self::Advance | Self::Step)
+    }
+
+    /// How a move delivers, in the words of an advance's `deliver`.
+    pub fn deliver(self) -> Option<&'static str> {
+        match self {
+            Self::Running | Self::Edit => None,
+            Self::Jump => Some("none"),
+            Self::Advance => Some("after"),
+            Self::Step => Some("step"),
+        }
+    }
 }
 
 pub struct Passage {
@@ -78,13 +105,21 @@ impl Passage {
         let scopes = endpoints.iter().flat_map(|it| it.scopes_for(&stored.offset.user_id));
         let start = scopes.map(|scope| scope.from).fold(now, Instant::min);
         let start = watermark.map_or(start, |it| start.max(it.collected));
+        // Getting another clock is a jump, and silent but for what fell due as the instance started.
+        let other_clock_since = watermark.and_then(|it| it.other_clock_since);
+        let start =
+            other_clock_since.map_or(start, |since| start.max(since.plus_ms(-JUST_BEHIND_MS)));
         let offset = stored.offset.clone().unless_expired(start);
         // What a clock read before it was last set is not known, and was collected then.
         let start = offset.updated_at.map_or(start, |set| set.max(start));
         let expiry = offset.expires_at.filter(|end| *end <= now);
         let end = expiry.map_or(now, |end| end.plus_ms(-1)).max(start);
         let time = UserTime::new(stored.clone(), end);
-        let epoch = watermark.map_or(Epoch::First { version }.number(), |it| it.epoch);
+        let epoch = match watermark {
+            None => Epoch::First { version }.number(),
+            Some(_) if other_clock_since.is_some() => Epoch::OnOtherClock { version }.number(),
+            Some(watermark) => watermark.epoch,
+        };
         let epoch_after_expiry = expiry.map(|_| match time.offset.expires_backwards_at() {
             Some(_) => Epoch::AfterExpiry { version }.number(),
             None => epoch,
@@ -96,11 +131,7 @@ impl Passage {
     /// The one moment in which the write `version` changes the user, whose clock has been `running`.
     pub fn of_write(running: &Self, passing: Passing, after: UserTime, version: i64) -> Self {
         let (from, to) = (running.time.offset.reading(after.real), after.reading());
-        let first = match passing {
-            Passing::Edit => just_behind(&after),
-            Passing::Jump => to.ms() + 1,
-            Passing::Advance | Passing::Running => from.min(to).ms() + 1,
-        };
+        let first = if passing.is_advance() { from.min(to) } else { to }.ms() + 1;
         let epoch = if passing != Passing::Edit && to < from {
             Epoch::AfterMoveBack { version }.number()
         } else {
@@ -114,11 +145,11 @@ impl Passage {
     pub fn watermark(&self, next: Option<Instant>) -> Watermark {
         let UserTime { offset, real, .. } = &self.time;
         if let Some(epoch) = self.epoch_after_expiry {
-            return Watermark { collected: real.plus_ms(1), epoch, wake: Some(real.plus_ms(1)) };
+            return Watermark::new(real.plus_ms(1), epoch, Some(real.plus_ms(1)));
         }
         let reaches = next.and_then(|next| offset.reaches(next, *real));
         let wake = reaches.into_iter().chain(offset.expires_at).min();
-        Watermark { collected: *real, epoch: self.epoch, wake }
+        Watermark::new(*real, self.epoch, wake)
     }
 }
 

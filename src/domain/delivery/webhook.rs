@@ -13,8 +13,7 @@ use crate::domain::{
 };
 
 pub const MAX_WEBHOOKS: usize = 32;
-/// How long a delivery stays in the log, and so the most that `maxLateSeconds` can be.
-pub const LOG_SECONDS: i64 = 7 * 86_400;
+const MAX_LATE_SECONDS: i64 = 7 * 86_400;
 /// Only a collection that lags behind this many changes of scope could miss anything.
 const MAX_SCOPES: usize = 8;
 
@@ -87,7 +86,7 @@ pub struct WebhookInput {
     timelines: Option<List<RefType, 256>>,
     /// How long after it was reached, in real time, an occurrence is still sent; a day by default.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 604_800)]
-    max_late_seconds: Option<Whole<1, LOG_SECONDS>>,
+    max_late_seconds: Option<Whole<1, MAX_LATE_SECONDS>>,
     /// Kept, or made, when left out. After a change the old one signs too for a day.
     secret: Option<Secret>,
     #[schema(read_only, value_type = Option<String>)]

@@ -1,5 +1,6 @@
 //! A user's days. They tile time: every instant lies in exactly one.
 
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Date, Instant, Invalid, TimeOfDay, Zone, refuse};
@@ -74,13 +75,18 @@ impl Days {
         if self.start_ms(date) == self.start_ms(date.plus_days(1)) {
             refuse!("{} skipped the date {date}", self.zone);
         }
-        Instant::from_ms(self.time_during_ms(date, time))
+        Instant::from_ms(self.resolve_ms(self.wall_during(date, time)))
     }
 
-    /// As [`Self::time_during`], where a date that the zone skipped passes as the next one starts.
-    pub fn time_during_ms(&self, date: Date, time: TimeOfDay) -> i64 {
+    /// The wall time that `time` stands for during the day `date`.
+    pub fn wall_during(&self, date: Date, time: TimeOfDay) -> DateTime {
+        date.plus_days(i64::from(time < self.start)).at(time)
+    }
+
+    /// When the wall shows `wall`, kept within its day. A date that the zone skipped passes as the next one starts.
+    pub fn resolve_ms(&self, wall: DateTime) -> i64 {
+        let date = Date(wall.date()).plus_days(-i64::from(wall.time() < self.start.0));
         let (starts, ends) = (self.start_ms(date), self.start_ms(date.plus_days(1)));
-        let wall = date.plus_days(i64::from(time < self.start)).at(time);
         self.zone.resolve_ms(wall).min(ends - 1).max(starts)
     }
 

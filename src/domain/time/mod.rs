@@ -4,6 +4,8 @@ pub mod civil;
 pub mod day;
 pub mod duration;
 pub mod instant;
+pub mod length;
+pub mod times;
 pub mod wall_clock;
 pub mod when;
 pub mod zone;

@@ -1,69 +1,117 @@
-//! A user's own wall clock, through their changes of zone and day start.
+//! A user's own wall clock, through their changes of zone, day start and times.
 
+use std::ops::Range;
+
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::day::Days;
-use crate::domain::{Date, Instant, TimeOfDay, Zone};
+use super::{day::Days, times::Times};
+use crate::domain::{Date, Instant, TimeOfDay, Zone, to_json};
 
 /// How many of a user's changes are remembered.
-pub const MAX_EARLIER_ZONES: usize = 32;
+pub const MAX_EARLIER_ZONES: usize = 128;
 
-/// A zone and day start that the user had before their present ones.
+/// A zone, day start and times that the user had before their present ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EarlierZone {
     pub time_zone: Zone,
     pub day_start: TimeOfDay,
+    #[serde(default, skip_serializing_if = "Times::is_empty")]
+    pub times: Times,
     /// What the user's clock read when they changed from these.
     pub until: Instant,
 }
 
+/// All that places a schedule for a user, at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Routine {
+    /// With no held day.
+    pub days: Days,
+    pub times: Times,
+}
+
 impl EarlierZone {
-    pub fn is_like(&self, days: &Days) -> bool {
-        self.time_zone == days.zone && self.day_start == days.start
+    pub fn new(Routine { days, times }: Routine, until: Instant) -> Self {
+        Self { time_zone: days.zone, day_start: days.start, times, until }
     }
+
+    pub fn routine(&self) -> Routine {
+        let days = Days { zone: self.time_zone.clone(), start: self.day_start, held: None };
+        Routine { days, times: self.times.clone() }
+    }
+}
+
+/// When a wall clock gets to a planned time.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub ms: i64,
+    /// Earlier than `ms` if a change jumped over it.
+    pub planned_ms: i64,
 }
 
 /// Two that are equal place a schedule alike.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WallClock {
-    /// Oldest first, each with the millisecond at which it ended.
-    earlier: Vec<(Days, i64)>,
-    present: Days,
+    /// Oldest first, each with the milliseconds during which it held. Both ends count.
+    routines: Vec<(Routine, Range<i64>)>,
 }
 
 impl WallClock {
-    pub fn new(earlier: &[EarlierZone], present: &Days) -> Self {
-        let days =
-            |it: &EarlierZone| Days { zone: it.time_zone.clone(), start: it.day_start, held: None };
-        let earlier = earlier.iter().map(|it| (days(it), it.until.ms())).collect();
-        Self { earlier, present: Days { held: None, ..present.clone() } }
+    pub fn new(earlier: &[EarlierZone], present: Routine) -> Self {
+        let ended = earlier.iter().map(|it| (it.routine(), it.until.ms()));
+        let mut since = i64::MIN;
+        let routines = ended
+            .chain([(present, i64::MAX)])
+            .map(|(routine, until)| (routine, std::mem::replace(&mut since, until)..until));
+        Self { routines: routines.collect() }
     }
 
-    /// The first millisecond at which this clock reaches `time`, or the day's start, on the day
-    /// `date`. A time that a change jumps over is reached at the change.
-    pub fn first_reaches(&self, date: Date, time: Option<TimeOfDay>) -> i64 {
-        let within = |days: &Days| days.time_during_ms(date, time.unwrap_or(days.start));
-        // No zone reaches any time of a date a whole day before UTC begins that date.
-        let earliest = Zone::UTC.resolve_ms(date.plus_days(-1).at(TimeOfDay::default()));
-        let mut since = i64::MIN;
-        for (days, until) in self.earlier.iter().filter(|(_, until)| *until >= earliest) {
-            let reached = within(days);
-            if reached <= *until {
-                return reached.max(since);
-            }
-            since = *until;
-        }
-        within(&self.present).max(since)
+    /// The first moment at which this clock is at or past what `plan` gives for the routine of that
+    /// moment. No plan may be more than a day before `date`.
+    pub fn first_reaches(&self, date: Date, plan: impl Fn(&Routine) -> DateTime) -> Arrival {
+        // No zone is a whole day ahead of UTC.
+        let earliest = Zone::UTC.resolve_ms(date.plus_days(-2).at(TimeOfDay::default()));
+        let first = self.routines.partition_point(|(_, during)| during.end < earliest);
+        let arrival = self.routines[first..].iter().find_map(|(routine, during)| {
+            let planned_ms = routine.days.resolve_ms(plan(routine));
+            let arrival = Arrival { ms: planned_ms.max(during.start), planned_ms };
+            (planned_ms <= during.end).then_some(arrival)
+        });
+        arrival.expect("the present routine has no end")
     }
 
     /// Differs between two clocks that could place a schedule differently.
     pub fn fingerprint(&self) -> u32 {
-        let zones =
-            self.earlier.iter().map(|(days, until)| (days, *until)).chain([(&self.present, 0)]);
-        let zones: Vec<_> =
-            zones.map(|(days, until)| format!("{} {} {until}", days.zone, days.start)).collect();
-        crc32fast::hash(zones.join("\n").as_bytes())
+        let routines = self
+            .routines
+            .iter()
+            .map(|(Routine { days, times }, during)| (&days.zone, days.start, times, during.end));
+        crc32fast::hash(to_json(&routines.collect::<Vec<_>>()).as_bytes())
     }
+}
+
+/// The `earlier` routines once `mistaken`, the present one, is put right by `right`. Each thing that
+/// differs is replaced for as far back as it had its mistaken value.
+pub fn corrected(
+    mut earlier: Vec<EarlierZone>,
+    mistaken: &Routine,
+    right: &Routine,
+) -> Vec<EarlierZone> {
+    for past in earlier.iter_mut().rev().take_while(|it| it.routine().days == mistaken.days) {
+        (past.time_zone, past.day_start) = (right.days.zone.clone(), right.days.start);
+    }
+    for name in mistaken.times.differing(&right.times) {
+        let is_mistaken = |it: &&mut EarlierZone| it.times.get(name) == mistaken.times.get(name);
+        for past in earlier.iter_mut().rev().take_while(is_mistaken) {
+            past.times.set_if_room(name, right.times.get(name));
+        }
+    }
+    // A change that now changes nothing is forgotten.
+    let mut next = right.clone();
+    earlier.reverse();
+    earlier.retain(|past| std::mem::replace(&mut next, past.routine()) != next);
+    earlier.reverse();
+    earlier
 }

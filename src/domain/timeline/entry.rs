@@ -16,7 +16,7 @@ use super::{
 };
 use crate::domain::{
     Date, Duration, EntryId, EntryZone, Instant, Invalid, JsonObject, Text, TimeOfDay, Zone,
-    refuse, stored,
+    refuse, stored, time::length::WindowLength,
 };
 
 /// An entry as it is stored. In the reply of a range query, each occurrence of a recurring entry
@@ -35,6 +35,10 @@ pub struct Entry {
     pub title: Option<Text>,
     #[serde(deserialize_with = "stored")]
     pub data: JsonObject,
+    /// There if `until` closes a window, after which the entry is not sent to webhooks.
+    #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, value_type = Option<Duration>)]
+    pub open_for: Option<WindowLength>,
     /// Always there if the entry recurs or lasts all day.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -71,6 +75,11 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false, examples(29))]
     pub day: Option<i64>,
+    /// On such an occurrence that a change of zone, day start or times jumped over: when it was
+    /// planned for. Its `at` is then the moment of the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub planned_at: Option<Instant>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -123,6 +132,7 @@ impl Entry {
             until: None,
             title: None,
             data: JsonObject::default(),
+            open_for: None,
             time_zone: None,
             all_day: false,
             rrule: None,
@@ -133,6 +143,7 @@ impl Entry {
             overrides: Vec::new(),
             recurrence_id: None,
             day: None,
+            planned_at: None,
         }
     }
 
@@ -235,6 +246,7 @@ impl Entry {
         // A gap can push the start past the end of a short entry.
         let until =
             self.until.map(|until| by.after(until, &zone)).transpose()?.map(|end| end.max(at));
+        let until = self.open_for.map(|length| at.plus_ms(length.ms())).or(until);
         Ok(Self { at, until, ..self })
     }
 

@@ -10,8 +10,9 @@ use super::{
     recurrence::{Budget, rule::Rule},
 };
 use crate::domain::{
-    Date, Entry, EntryId, EntryZone, InField, Instant, Invalid, JsonObject, List, Object, ReadOnly,
-    Text, TimeOfDay, When, Zone, convert_each, refuse, refuse_field,
+    Date, Duration, Entry, EntryId, EntryZone, InField, Instant, Invalid, JsonObject, List, Object,
+    ReadOnly, Text, TimeOfDay, When, Zone, convert_each, refuse, refuse_field,
+    time::length::WindowLength,
 };
 
 /// Of each kind, for one entry.
@@ -30,6 +31,10 @@ pub struct EntryInput {
     pub at: When,
     /// When the entry ends, exclusive; not before `at`.
     pub until: Option<When>,
+    /// A window, in place of `until`: the entry ends exactly this long after `at`, up to 7 days, and is
+    /// sent to webhooks only until then.
+    #[schema(value_type = Option<Duration>)]
+    pub open_for: Option<WindowLength>,
     pub title: Option<Text>,
     pub data: Option<JsonObject>,
     /// Where this entry's wall times are read and where it recurs; the timeline's zone by default.
@@ -95,6 +100,7 @@ impl EntryInput {
             id: None,
             at,
             until: None,
+            open_for: None,
             title: None,
             data: None,
             time_zone: None,
@@ -129,8 +135,21 @@ impl EntryInput {
         let zone = self.time_zone.as_ref().map_or(timeline_zone, |zone| &zone.0).clone();
         let reader = TimeReader { zone: &zone, all_day, recurs };
         let (at, until) = reader.extent(self.at, self.until)?;
+        let window_end = self.open_for.map(|length| at.plus_ms(length.ms()));
+        if window_end.is_some() && (all_day || self.calendar_days.is_some()) {
+            refuse_field!(
+                "openFor",
+                "is an exact length, so it cannot go with `allDay` or `calendarDays`"
+            );
+        }
+        // A reply has both, and can be sent back as it is.
+        if window_end.zip(until).is_some_and(|(end, until)| end != until) {
+            refuse_field!("openFor", "is in place of `until`; leave one of them out");
+        }
+        let until = until.or(window_end);
         let mut entry = Entry {
             until,
+            open_for: self.open_for,
             title: self.title,
             data: self.data.unwrap_or_default(),
             time_zone: self

@@ -1,5 +1,7 @@
 //! A timeline's head: its programme and its schedule, without its entries.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -37,6 +39,10 @@ pub struct TimelineHead {
     #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub metadata: Option<JsonObject>,
+    /// What `randomWithin` draws from; the user's id by default.
+    #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub seed: Option<Text>,
     /// The template that the user is enrolled on.
     #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -66,6 +72,7 @@ impl TimelineHead {
             days: None,
             pauses: Vec::new(),
             metadata: None,
+            seed: None,
             template: None,
             template_versions: Vec::new(),
             schedule: Vec::new(),
@@ -86,6 +93,19 @@ impl TimelineHead {
 
     pub fn has_schedule(&self) -> bool {
         self.template.is_some() || !self.schedule.is_empty()
+    }
+
+    pub fn seed_or_default(&self) -> Text {
+        self.seed.clone().unwrap_or_else(|| Text::cut_to_fit(self.user_id.as_str()))
+    }
+
+    /// This head as a twin under another id needs it, to draw the same times. `templates` are its own.
+    pub fn for_a_twin(self, templates: &[Arc<Template>]) -> Self {
+        let mut items = templates.iter().flat_map(|it| &it.schedule).chain(&self.schedule);
+        if items.any(|item| item.random_within.is_some()) {
+            return Self { seed: Some(self.seed_or_default()), ..self };
+        }
+        self
     }
 
     /// This head following `next` from the day after `today`, or `None` if it is to be left alone.

@@ -52,6 +52,10 @@ pub struct TimelineInput {
     #[schema(value_type = Option<JsonObject>)]
     #[serde(default)]
     metadata: Patch<JsonObject>,
+    /// What `randomWithin` draws from; the user's id by default.
+    #[schema(value_type = Option<Text>)]
+    #[serde(default)]
+    seed: Patch<Text>,
     /// Enrols the user on this template's current version, unless they are enrolled on it already.
     #[schema(value_type = Option<Name>)]
     #[serde(default)]
@@ -144,6 +148,7 @@ impl TimelineInput {
             days: self.days.apply(base.days, |days| days.0).or_else(|| template.as_ref()?.days),
             pauses,
             metadata: JsonObject::patched(base.metadata, self.metadata).in_field("metadata")?,
+            seed: self.seed.apply(base.seed, |seed| seed),
             template: template.map(|template| template.name.clone()),
             template_versions: enrolment.map(|it| it.versions).unwrap_or_default(),
             schedule: self

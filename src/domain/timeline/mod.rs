@@ -3,6 +3,7 @@
 pub mod calendar;
 pub mod entry;
 pub mod entry_input;
+pub mod follows;
 pub mod head;
 pub mod input;
 pub mod occurrences;

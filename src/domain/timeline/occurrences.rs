@@ -4,16 +4,26 @@ use std::ops::Range as Span;
 
 use super::recurrence::Budget;
 use crate::domain::{
-    Entry, Instant, Invalid, Item, Order, Position, Range, timeline::entry::Override, to_json,
+    Entry, EntryId, Instant, Invalid, Item, Limit, Order, Position, Range,
+    timeline::entry::Override, to_json,
 };
 
-/// Adds to a page of plain entries the occurrences of `recurring` that belong on it.
+/// A series that could not be worked out.
+pub struct Unlistable {
+    pub id: EntryId,
+    pub cause: Invalid,
+}
+
+/// Adds to a page of plain entries the occurrences of `recurring` that belong on it. If the budget runs
+/// out, it has added those of the cheaper series, and returns the first that it left out.
 pub fn merge_into(
     items: &mut Vec<Item<Position>>,
-    recurring: &[Entry],
+    mut recurring: Vec<Entry>,
     range: &Range,
     budget: &mut Budget,
-) -> Result<(), Invalid> {
+) -> Option<Unlistable> {
+    recurring.sort_by_key(cost);
+    let mut unlistable = None;
     let wanted = usize::from(range.limit.to_fetch());
     let mut span = range.span.clone();
     let mut found: Vec<(Position, &Entry)> = Vec::new();
@@ -24,10 +34,12 @@ pub fn merge_into(
         (None, _) => {}
     };
     narrow(&mut span, items.get(wanted - 1).map(|item| &item.position));
-    for entry in recurring {
+    for entry in &recurring {
         // One more, in case the first is the one that the cursor names.
-        let positions = positions(entry, &span, range, wanted + 1, budget)?;
-        found.extend(positions.into_iter().map(|position| (position, entry)));
+        match positions(entry, &span, range, wanted + 1, budget) {
+            Ok(positions) => found.extend(positions.into_iter().map(|position| (position, entry))),
+            Err(cause) => _ = unlistable.get_or_insert(Unlistable { id: entry.id.clone(), cause }),
+        }
         if found.len() >= 2 * wanted {
             found.sort_by(|a, b| range.order.compare(&a.0, &b.0));
             found.truncate(wanted);
@@ -39,7 +51,34 @@ pub fn merge_into(
         items.push(Item { position, json: to_json(&occurrence(entry, original)) });
     }
     range.merge(items);
-    Ok(())
+    unlistable
+}
+
+/// Orders entries by the steps that they can take. A COUNT has to be followed from its start.
+pub fn cost(entry: &Entry) -> Option<u32> {
+    entry.rrule.as_ref()?.count()
+}
+
+/// Where the occurrences of any entry start in `span`: the first `most` of its rule's, and all others.
+pub fn starts(
+    entry: &Entry,
+    span: &Span<i64>,
+    most: usize,
+    budget: &mut Budget,
+) -> Result<Vec<Position>, Invalid> {
+    if !entry.recurs() {
+        return Ok(Vec::from_iter(span.contains(&entry.at.ms()).then(|| entry.position())));
+    }
+    positions(entry, span, &Range::new(span.clone(), Order::Asc, Limit::ONE, None), most, budget)
+}
+
+/// When the window of the entry's occurrence at `start` closes, if it has one.
+pub fn window_end(entry: &Entry, start: &Position) -> Option<Instant> {
+    entry.open_for.and_then(|_| end(entry, start.recurrence_id.unwrap_or(start.at)))
+}
+
+fn end(entry: &Entry, original: Instant) -> Option<Instant> {
+    moved(entry, original).map_or_else(|| entry.end_if_at(original), |moved| moved.until)
 }
 
 fn positions(
@@ -85,9 +124,10 @@ fn moved(entry: &Entry, original: Instant) -> Option<&Override> {
 pub fn occurrence(entry: &Entry, original: Instant) -> Entry {
     let moved = moved(entry, original);
     Entry {
-        until: moved.map_or_else(|| entry.end_if_at(original), |moved| moved.until),
+        until: end(entry, original),
         title: moved.and_then(|moved| moved.title.as_ref()).or(entry.title.as_ref()).cloned(),
         data: moved.and_then(|moved| moved.data.as_ref()).unwrap_or(&entry.data).clone(),
+        open_for: entry.open_for,
         time_zone: moved
             .and_then(|moved| moved.time_zone.as_ref())
             .or(entry.time_zone.as_ref())

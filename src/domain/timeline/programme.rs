@@ -14,7 +14,7 @@ pub type DayCount = Whole<1, MAX_DAYS>;
 /// Later than any date, however early a programme starts.
 const LAST_DAY: i64 = 4_000_000;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Programme {
     start: Date,
     pub days: Option<i64>,

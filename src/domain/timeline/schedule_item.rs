@@ -5,9 +5,11 @@ use std::{collections::HashSet, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::follows::Follows;
 use crate::domain::{
-    AnyCase, Date, DayCount, EntryId, Invalid, JsonObject, List, Object, Text, TimeOfDay,
+    AnyCase, Date, DayCount, Duration, EntryId, Invalid, JsonObject, List, Object, Text, TimeOfDay,
     convert_each, refuse_field, stored,
+    time::length::{Length, WindowLength},
 };
 
 /// Something that happens on programme days, at a time on the user's own wall clock.
@@ -22,6 +24,12 @@ pub struct ScheduleItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub time: Option<TimeOfDay>,
+    #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, value_type = Option<String>, examples("wake+2h"))]
+    pub follows: Option<Follows>,
+    #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, value_type = Option<Duration>)]
+    pub random_within: Option<Length<12>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub every_days: Option<i64>,
@@ -34,6 +42,12 @@ pub struct ScheduleItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub open_days: Option<i64>,
+    #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, value_type = Option<Duration>)]
+    pub open_for: Option<WindowLength>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub open_until: Option<TimeOfDay>,
     #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub title: Option<Text>,
@@ -64,6 +78,14 @@ impl ScheduleItem {
         first..=last.max(first)
     }
 
+    /// Whether it happens on the programme day `day`, which is `date`, in a programme of `days` days.
+    pub fn is_on(&self, day: i64, date: Date, days: Option<i64>) -> bool {
+        let days = self.days(days);
+        days.contains(&day)
+            && (day - days.start()) % self.every_days.unwrap_or(1) == 0
+            && self.allows(date)
+    }
+
     pub fn allows(&self, date: Date) -> bool {
         let weekday = date.0.weekday().to_monday_zero_offset();
         self.weekdays.as_ref().is_none_or(|days| days.iter().any(|day| *day as i8 == weekday))
@@ -81,6 +103,14 @@ pub struct ScheduleItemInput {
     day: Option<DayCount>,
     /// The user's `dayStart` by default. A time before that is on the next morning.
     time: Option<TimeOfDay>,
+    /// The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it. The
+    /// item moves to the coming of that wall time which is nearest its own `time`. For a user with no such
+    /// name, it stays at `time`.
+    #[schema(value_type = Option<String>, examples("wake", "wake+2h", "bed-90m"))]
+    follows: Option<Follows>,
+    /// Puts it later by less than this, up to 12 hours, as drawn from the timeline's `seed`, its id and the day.
+    #[schema(value_type = Option<Duration>)]
+    random_within: Option<Length<12>>,
     /// Without it, the item happens once.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
     every_days: Option<DayCount>,
@@ -90,9 +120,14 @@ pub struct ScheduleItemInput {
     /// It repeats only on dates that are one of these.
     #[schema(value_type = Option<Vec<Weekday>>, min_items = 1, max_items = 7)]
     weekdays: Option<List<AnyCase<Weekday>, 7>>,
-    /// Puts `until` at the end of this many programme days, its own included.
+    /// A window: puts `until` at the end of this many programme days, its own included.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
     open_days: Option<DayCount>,
+    /// A window: puts `until` exactly this long after the planned instant, up to 7 days.
+    #[schema(value_type = Option<Duration>)]
+    open_for: Option<WindowLength>,
+    /// A window: puts `until` at the first coming of this wall time after the item's own `time`.
+    open_until: Option<TimeOfDay>,
     title: Option<Text>,
     data: Option<JsonObject>,
 }
@@ -119,7 +154,41 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
         if weekdays.is_some() && every_days.is_none() {
             refuse_field!("weekdays", "needs `everyDays`: 1 gives each of these weekdays");
         }
-        let ScheduleItemInput { id, time, title, data, .. } = input;
-        Ok(ScheduleItem { id, day, time, every_days, last_day, weekdays, open_days, title, data })
+        let ScheduleItemInput {
+            id,
+            time,
+            follows,
+            random_within,
+            open_for,
+            open_until,
+            title,
+            data,
+            ..
+        } = input;
+        let windows = [
+            ("openDays", open_days.is_some()),
+            ("openFor", open_for.is_some()),
+            ("openUntil", open_until.is_some()),
+        ];
+        let mut windows =
+            windows.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
+        if let (Some(first), Some(second)) = (windows.next(), windows.next()) {
+            refuse_field!(second, "an item has at most one window, and this one has `{first}`");
+        }
+        Ok(ScheduleItem {
+            id,
+            day,
+            time,
+            follows,
+            random_within,
+            every_days,
+            last_day,
+            weekdays,
+            open_days,
+            open_for,
+            open_until,
+            title,
+            data,
+        })
     })
 }

@@ -1,7 +1,7 @@
 //! What a Redis key holds. A token is `T`, the stamp and a unique id. A value is:
 //!
 //! ```text
-//! V | stamp (16) | checksum (4) | version (8) | private part's length (2) | compressed (1) | private part | body
+//! V | stamp (16) | checksum (4) | version (8) | private part's length (4) | compressed (1) | private part | body
 //! ```
 //!
 //! The checksum covers the key's name and all that follows it, so whatever else is found under a
@@ -21,8 +21,7 @@ pub fn encode(stamp: &Stamp, key: &str, document: &Document) -> Vec<u8> {
     value.put_u32(0);
     let start = value.len();
     value.put_i64(document.version);
-    value
-        .put_u16(document.private.len().try_into().expect("the private part is a few KiB at most"));
+    value.put_u32(document.private.len().try_into().expect("the private part is under a MiB"));
     value.put_u8(compressed.is_some().into());
     value.put_slice(&document.private);
     value.put_slice(compressed.as_deref().unwrap_or(&document.body));
@@ -40,7 +39,7 @@ pub fn decode(stamp: &Stamp, key: &str, mut value: Bytes) -> Option<Document> {
         return None;
     }
     let version = value.try_get_i64().ok()?;
-    let private_length = usize::from(value.try_get_u16().ok()?);
+    let private_length = usize::try_from(value.try_get_u32().ok()?).ok()?;
     let is_compressed = value.try_get_u8().ok()? != 0;
     let private = (private_length <= value.len()).then(|| value.split_to(private_length))?;
     let body = if is_compressed {

@@ -73,6 +73,9 @@ pub struct TimeRow {
     collected: Option<Instant>,
     #[sqlx(default)]
     epoch: Option<i64>,
+    /// Whether the user was allowed to travel at their watermark, if their stored clock is off real time.
+    #[sqlx(default)]
+    could_travel: Option<bool>,
 }
 
 impl TimeRow {
@@ -80,7 +83,11 @@ impl TimeRow {
         let has_context = self.context.exists();
         let ((user, context), (_, offset)) =
             (self.context.into_document(), self.offset.into_document());
-        let watermark = |(collected, epoch)| Watermark { collected, epoch, wake: None };
+        let has_other_clock =
+            self.could_travel.is_some_and(|it| it != store.travel_users.includes(&user));
+        let other_clock_since = has_other_clock.then_some(store.started);
+        let watermark =
+            |(collected, epoch)| Watermark { collected, epoch, wake: None, other_clock_since };
         Ok(TimeRecord {
             time: parse(store, &user, &context, &offset)?,
             context,

@@ -1,39 +1,55 @@
 //! Saving what has been decided: new deliveries in their queues, and watermarks that are past them.
 
+use std::collections::HashSet;
+
 use crate::{
     domain::{Instant, UserId, delivery::decide::Decision},
     error::Result,
-    store::{Connection, Postgres, column},
+    store::{Connection, Postgres, Store, column},
 };
 
 /// Queues are worked on in the order of `ready`, where `None` goes first. If a write added to them, they
 /// wait until `settled`, when the cache shows it. There must be at most one decision for each user.
+///
+/// Takes out of `decisions` the rows that were not saved, because their occurrence was sent or is on its way.
 pub async fn save(
+    store: &Store,
     connection: &mut Connection,
-    decisions: &[Decision],
+    decisions: &mut [Decision],
     ready: Option<Instant>,
     settled: Option<Instant>,
 ) -> Result<()> {
     let all =
         decisions.iter().flat_map(|it| it.deliveries.iter().map(|delivery| (&it.user, delivery)));
-    let all: Vec<_> = all.collect();
+    let (all, mut left_out) = (all.collect::<Vec<_>>(), HashSet::<String>::new());
     // In pieces, so that no statement grows with the work. The watermarks go with the first.
-    let (mut pieces, mut marked) = (all.chunks(1000), decisions);
-    while let Some(deliveries) = pieces.next().or((!marked.is_empty()).then_some(&[])) {
+    let (mut pieces, mut marked) = (all.chunks(1000), &*decisions);
+    while let Some(rows) = pieces.next().or((!marked.is_empty()).then_some(&[])) {
         let query = sqlx::query(include_str!("enqueue.sql"))
             .bind(column(marked, |it| &it.user))
             .bind(column(marked, |it| it.watermark.collected))
             .bind(column(marked, |it| it.watermark.epoch))
             .bind(column(marked, |it| it.watermark.wake))
-            .bind(column(deliveries, |(user, _)| *user))
-            .bind(column(deliveries, |(_, it)| it.webhook_id))
-            .bind(column(deliveries, |(_, it)| &it.id))
-            .bind(column(deliveries, |(_, it)| it.reached))
-            .bind(column(deliveries, |(_, it)| it.give_up_at))
-            .bind(column(deliveries, |(_, it)| it.skipped_because.as_deref()))
-            .bind(column(deliveries, |(_, it)| &it.body));
-        connection.execute(query.bind(ready).bind(settled)).await?;
+            .bind(column(marked, |it| store.travel_users.includes(&it.user)))
+            .bind(column(rows, |(user, _)| *user))
+            .bind(column(rows, |(_, it)| it.webhook_id))
+            .bind(column(rows, |(_, it)| &it.id))
+            .bind(column(rows, |(_, it)| it.reached))
+            .bind(column(rows, |(_, it)| it.give_up_at))
+            .bind(column(rows, |(_, it)| it.skipped.as_ref().map(|it| <&str>::from(it.reason))))
+            .bind(column(rows, |(_, it)| it.skipped.as_ref().map(|it| &it.explanation)))
+            .bind(column(rows, |(_, it)| &it.body))
+            .bind(column(rows, |(_, it)| &it.subject.ref_type))
+            .bind(column(rows, |(_, it)| &it.subject.id))
+            .bind(column(rows, |(_, it)| it.subject.at))
+            .bind(column(rows, |(_, it)| it.subject.date.map(|date| date.to_string())))
+            .bind(column(rows, |(_, it)| it.window_end))
+            .bind(column(rows, |(_, it)| it.closes_at));
+        left_out.extend(connection.values(query.bind(ready).bind(settled)).await?);
         marked = &[];
+    }
+    for decision in decisions {
+        decision.deliveries.retain(|it| !left_out.contains(&it.id));
     }
     Ok(())
 }

@@ -1,19 +1,39 @@
--- Saves watermarks ($1 to $4) and new deliveries ($5 to $11). Those that are pending go at the ends of
--- their queues, which are locked in the order that the sender locks them in.
+-- Saves watermarks ($1 to $5) and new deliveries ($6 to $19). Those that are pending go at the ends of
+-- their queues ($20, $21), which are locked in the order that the sender locks them in.
+--
+-- An occurrence has one row. A new one takes the place of one that was skipped, and of one that failed if
+-- it is to be sent. Yields the ids of the rest, which were not saved.
 WITH marked AS (
-    INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms)
-    SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[])
+    INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms, may_travel)
+    SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bool[])
     ON CONFLICT (user_id) DO UPDATE
-    SET collected_ms = excluded.collected_ms, epoch = excluded.epoch, wake_ms = excluded.wake_ms
+    SET collected_ms = excluded.collected_ms, epoch = excluded.epoch, wake_ms = excluded.wake_ms, may_travel = excluded.may_travel
+), linked AS MATERIALIZED (
+    SELECT same_as, min(id) AS id FROM deliveries WHERE cardinality($8::text[]) > 0 AND same_as = ANY($8) GROUP BY same_as
 ), added AS (
-    INSERT INTO deliveries (user_id, webhook_id, id, reached_ms, give_up_ms, last_error, body, seq, status)
-    SELECT *, nextval('versions'), CASE WHEN error IS NULL THEN 'pending' ELSE 'skipped' END
-    FROM unnest($5::text[], $6::bigint[], $7::text[], $8::bigint[], $9::bigint[], $10::text[], $11::text[])
-         AS new (user_id, webhook_id, id, reached_ms, give_up_ms, error, body)
-    ON CONFLICT (id) DO NOTHING RETURNING user_id, webhook_id, seq, status
+    INSERT INTO deliveries AS d (user_id, webhook_id, id, reached_ms, give_up_ms, reason, last_error, body,
+                                 ref_type, entry_id, at_ms, date, window_end_ms, closes_ms, seq, status)
+    SELECT user_id, webhook_id, coalesce((SELECT id FROM linked WHERE same_as = new.id), new.id), reached_ms, give_up_ms, reason, error, body,
+           ref_type, entry_id, at_ms, date, window_end_ms, closes_ms,
+           nextval('versions'), CASE WHEN reason IS NULL THEN 'pending' ELSE 'skipped' END
+    FROM unnest($6::text[], $7::bigint[], $8::text[], $9::bigint[], $10::bigint[], $11::text[], $12::text[], $13::text[],
+                $14::text[], $15::text[], $16::bigint[], $17::text[], $18::bigint[], $19::bigint[])
+         AS new (user_id, webhook_id, id, reached_ms, give_up_ms, reason, error, body,
+                 ref_type, entry_id, at_ms, date, window_end_ms, closes_ms)
+    ON CONFLICT (id) DO UPDATE
+    SET (reached_ms, give_up_ms, reason, last_error, body, ref_type, entry_id, at_ms, date, window_end_ms, closes_ms, seq)
+      = (excluded.reached_ms, excluded.give_up_ms, excluded.reason, excluded.last_error, excluded.body, excluded.ref_type,
+         excluded.entry_id, excluded.at_ms, excluded.date, excluded.window_end_ms, excluded.closes_ms, excluded.seq),
+        status = CASE WHEN excluded.reason = 'closed' AND d.attempts > 0 THEN 'failed' ELSE excluded.status END,
+        last_status = NULL, last_reply = NULL
+    WHERE d.status = 'skipped' OR (d.status = 'failed' AND excluded.status = 'pending')
+    RETURNING user_id, webhook_id, coalesce(same_as, id) AS id, seq, status
+), queued AS (
+    INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)
+    SELECT user_id, webhook_id, min(seq) - 1, max(seq), coalesce($20, 0::bigint), coalesce($21, 0::bigint) FROM added
+    WHERE status = 'pending' GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
+    ON CONFLICT (user_id, webhook_id) DO UPDATE
+    SET last_seq = excluded.last_seq, settled_ms = greatest(queues.settled_ms, excluded.settled_ms)
 )
-INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)
-SELECT user_id, webhook_id, min(seq) - 1, max(seq), coalesce($12, 0::bigint), coalesce($13, 0::bigint) FROM added
-WHERE status = 'pending' GROUP BY user_id, webhook_id ORDER BY user_id, webhook_id
-ON CONFLICT (user_id, webhook_id) DO UPDATE
-SET last_seq = excluded.last_seq, settled_ms = greatest(queues.settled_ms, excluded.settled_ms)
+SELECT id FROM (SELECT unnest($8) AS id EXCEPT SELECT id FROM added) AS left_out
+WHERE (SELECT count(*) FROM added) < cardinality($8)

@@ -2,9 +2,9 @@
 WITH again AS (
     SELECT user_id, seq, nextval('versions') AS new_seq FROM (
         SELECT user_id, seq FROM deliveries WHERE user_id = ANY($1) AND seq > $2
-        AND (retry_ms IS NOT NULL OR status IN ('failed', 'skipped')) ORDER BY seq) AS undelivered
+        AND (retry_ms IS NOT NULL OR (status = 'failed' AND reason IS DISTINCT FROM 'closed')) ORDER BY seq) AS undelivered
 ), added AS (
-    UPDATE deliveries d SET seq = again.new_seq, status = 'pending', retry_ms = NULL,
+    UPDATE deliveries d SET seq = again.new_seq, status = 'pending', reason = NULL, retry_ms = NULL,
         last_error = NULL, last_reply = NULL, give_up_ms = greatest(give_up_ms, $3)
     FROM again WHERE d.user_id = again.user_id AND d.seq = again.seq AND d.status <> 'delivered'
     RETURNING d.user_id, d.webhook_id, d.seq

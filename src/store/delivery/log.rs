@@ -1,5 +1,7 @@
 //! Reading the delivery log, and sending again from it.
 
+use std::ops::Range;
+
 use sqlx::FromRow;
 use strum::VariantNames;
 
@@ -18,6 +20,8 @@ use crate::{
 
 pub struct DeliveryQuery {
     pub status: Option<DeliveryStatus>,
+    /// The real times at which they were reached, in milliseconds.
+    pub reached: Range<i64>,
     /// The `seq` of the last item of the page before.
     pub before: Option<i64>,
     pub limit: Limit,
@@ -31,10 +35,12 @@ struct LogRow {
     name: String,
     body: String,
     status: String,
+    reason: Option<String>,
     attempts: i32,
     reached_ms: Instant,
     tried_ms: Option<Instant>,
     retry_ms: Option<Instant>,
+    window_end_ms: Option<Instant>,
     last_status: Option<i32>,
     last_error: Option<String>,
     last_reply: Option<String>,
@@ -42,8 +48,9 @@ struct LogRow {
 
 impl LogRow {
     fn parse(self) -> Result<Delivery> {
-        let MessageSubject { user_id, ref_type, id: entry_id, at, day, title } =
+        let MessageSubject { user_id, ref_type, id: entry_id, at, until, planned_at, day, title } =
             MessageSubject::of(&self.body)?;
+        let is_delivered = self.status == <&str>::from(DeliveryStatus::Delivered);
         Ok(Delivery {
             id: self.id,
             webhook: self.name,
@@ -51,11 +58,15 @@ impl LogRow {
             ref_type,
             entry_id,
             at,
+            planned_at,
+            until: self.window_end_ms.filter(|end| *end < Instant::MAX).or(until),
             day,
             title,
             status: self.status,
+            reason: self.reason,
             attempts: self.attempts,
             reached_at: self.reached_ms,
+            sent_at: self.tried_ms.filter(|_| is_delivered),
             lateness_ms: self.tried_ms.map(|tried| (tried.ms() - self.reached_ms.ms()).max(0)),
             retry_at: self.retry_ms,
             last_status: self.last_status,
@@ -68,9 +79,10 @@ impl LogRow {
 /// Newest first, without the receivers' replies, which are not for a user's own eyes.
 pub async fn of_user(postgres: &Postgres, user: &UserId, query: DeliveryQuery) -> Result<Page> {
     let statement = sqlx::query(
-        "SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
+        "SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
                 d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
-         WHERE d.user_id = $1 AND d.status = ANY($2) AND d.seq < $3 ORDER BY d.seq DESC LIMIT $4",
+         WHERE d.user_id = $1 AND d.status = ANY($2) AND d.seq < $3 AND d.reached_ms >= $5 AND d.reached_ms < $6
+         ORDER BY d.seq DESC LIMIT $4",
     );
     page(postgres, statement.bind(user), query, false).await
 }
@@ -83,9 +95,10 @@ pub async fn of_webhook(
 ) -> Result<Page> {
     let statement = sqlx::query(
         "SELECT page.* FROM unnest($2::text[]) AS wanted (status), LATERAL (
-             SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
+             SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
                     d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
-             WHERE d.webhook_id = $1 AND d.status = wanted.status AND d.seq < $3 ORDER BY d.seq DESC LIMIT $4
+             WHERE d.webhook_id = $1 AND d.status = wanted.status AND d.seq < $3 AND d.reached_ms >= $5 AND d.reached_ms < $6
+             ORDER BY d.seq DESC LIMIT $4
          ) AS page ORDER BY seq DESC LIMIT $4",
     );
     page(postgres, statement.bind(webhook_id), query, true).await
@@ -99,7 +112,10 @@ async fn page(
 ) -> Result<Page> {
     let statuses = query.status.map_or(DeliveryStatus::VARIANTS.to_vec(), |only| vec![only.into()]);
     let statement = statement.bind(statuses).bind(query.before.unwrap_or(i64::MAX));
-    let rows = postgres.rows(statement.bind(i64::from(query.limit.to_fetch()))).await?;
+    let statement = statement.bind(i64::from(query.limit.to_fetch()));
+    // Planned afresh each time, since the best index depends on how narrow the span is.
+    let statement = statement.bind(query.reached.start).bind(query.reached.end).persistent(false);
+    let rows = postgres.rows(statement).await?;
     let item = |row: LogRow| {
         let last_reply = row.last_reply.filter(|_| shows_replies);
         Ok(Item { position: row.seq, json: to_json(&LogRow { last_reply, ..row }.parse()?) })
@@ -107,23 +123,34 @@ async fn page(
     Ok(Page::new(rows.into_iter().map(item).collect::<Result<_>>()?, query.limit))
 }
 
-/// Of the users' deliveries after `seq`, the first that went wrong, or else the first that is still waiting.
-pub async fn first_undelivered(
-    postgres: &Postgres,
-    users: &[UserId],
-    seq: i64,
-) -> Result<Option<Delivery>> {
-    let query = sqlx::query(
-        "SELECT d.seq, d.id, w.name, d.body, d.status, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms,
-                d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
-         WHERE d.user_id = ANY($1) AND d.seq > $2 AND d.status <> 'delivered'
-         ORDER BY d.last_error IS NULL, d.seq LIMIT 1",
-    );
-    postgres.row(query.bind(users).bind(seq)).await?.map(LogRow::parse).transpose()
+/// A delivery that a stepping advance waits for.
+pub struct Awaited {
+    pub delivery: Delivery,
+    pub went_wrong: bool,
 }
 
+/// `seq` is below that of every delivery which the advance has caused and not yet seen go out.
+pub async fn awaited(
+    connection: &mut Connection,
+    users: &[UserId],
+    seq: i64,
+) -> Result<Option<Awaited>> {
+    #[derive(FromRow)]
+    struct AwaitedRow {
+        #[sqlx(flatten)]
+        row: LogRow,
+        went_wrong: bool,
+    }
+    let query = sqlx::query(include_str!("awaited.sql")).bind(users).bind(seq);
+    let parse = |AwaitedRow { row, went_wrong }| Ok(Awaited { delivery: row.parse()?, went_wrong });
+    connection.row(query).await?.map(parse).transpose()
+}
+
+/// Without those that were skipped.
 pub async fn count_after(connection: &mut Connection, users: &[UserId], seq: i64) -> Result<usize> {
-    let query = sqlx::query("SELECT count(*) FROM deliveries WHERE user_id = ANY($1) AND seq > $2");
+    let query = sqlx::query(
+        "SELECT count(*) FROM deliveries WHERE user_id = ANY($1) AND seq > $2 AND status <> 'skipped'",
+    );
     Ok(connection.value::<i64>(query.bind(users).bind(seq)).await?.try_into().unwrap_or(0))
 }
 
@@ -132,7 +159,8 @@ pub async fn count_pending(connection: &mut Connection, user: &UserId) -> Result
     Ok(connection.value::<i64>(sqlx::query(sql).bind(user)).await?.try_into().unwrap_or(0))
 }
 
-/// Makes the failed deliveries, and those that wait for a retry, due now. Returns how many there were.
+/// Makes the failed deliveries, and those that wait for a retry, due now, unless they are known to
+/// have closed. Returns how many there were.
 pub async fn make_due(
     postgres: &Postgres,
     endpoint: &Endpoint,

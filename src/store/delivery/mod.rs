@@ -1,8 +1,10 @@
 //! The rows behind webhooks: their settings, each user's watermark, the deliveries and their queues.
 
+pub mod contents;
 pub mod enqueue;
 pub mod log;
 pub mod occurrences;
 pub mod queues;
+pub mod waiting;
 pub mod watermarks;
 pub mod webhooks;

@@ -8,7 +8,8 @@ use sqlx::FromRow;
 use crate::{
     domain::{
         Budget, Endpoint, Instant, Item, Limit, Order, Passage, Position, Range, RefType, UserTime,
-        delivery::decide::Occurrences, timeline::size::MAX_ENTRIES,
+        delivery::occurrence::{MAX_LISTED, Occurrence, Occurrences},
+        timeline::{occurrences::Unlistable, schedule::Schedule},
     },
     error::Result,
     logging::{Outage, spawn_blocking},
@@ -16,19 +17,16 @@ use crate::{
         Connection, Store, column,
         timeline::{
             entry::RECURRING_SCORE,
-            query::in_timeline,
             slice::{self, EntryFilter, Slice},
         },
     },
 };
 
-/// The most occurrences that are listed for one user at a time: all that a timeline can hold.
-const MAX_LISTED: usize = MAX_ENTRIES;
 /// Keeps the reply for a whole batch of users small.
 const LARGE_BYTES: i64 = 32 * 1024;
 
-static UNLISTABLE: Outage =
-    Outage::new("a timeline's occurrences cannot be worked out, and are not delivered");
+static UNREADABLE: Outage =
+    Outage::new("a timeline cannot be read, and its occurrences are not delivered");
 
 pub struct Wanted<'a> {
     pub time: &'a UserTime,
@@ -61,6 +59,13 @@ struct TimelineRead {
     range: Range,
 }
 
+/// As much of a [`TimelineRead`] as could be worked out.
+struct Listed {
+    items: Vec<Item<Position>>,
+    unlistable: Option<Unlistable>,
+    schedule: Option<Schedule>,
+}
+
 /// In the order of `wanted`. One round trip, unless a timeline is large or has more than a few
 /// occurrences in its span.
 pub async fn list(
@@ -90,20 +95,17 @@ pub async fn list(
     }
     loop {
         for (read, page) in expand(store, connection, slices, wanted).await? {
-            let (list, end) = (&mut lists[read.owner], wanted[read.owner].span.end);
+            let (list, span) = (&mut lists[read.owner], &wanted[read.owner].span);
             match page {
-                Ok(page) => unread.extend(add(list, end, read, page)),
+                Ok(page) => unread.extend(add(list, span, read, page)),
                 // Neither a write nor the other users of a batch may fail for one timeline.
-                Err(error) => UNLISTABLE.failed(&error),
+                Err(error) => UNREADABLE.failed(&error),
             }
         }
         let Some(read) = unread.pop() else { break };
         let (user, filter) = (wanted[read.owner].time.user(), EntryFilter::Range(&read.range));
         let slice = slice::select(connection, user, &read.ref_type, filter).await?;
         slices = vec![(read, slice)];
-    }
-    for list in &mut lists {
-        list.items.sort_by(|a, b| a.position.cmp(&b.position));
     }
     Ok(lists)
 }
@@ -114,7 +116,7 @@ async fn expand(
     connection: &mut Connection,
     slices: Vec<(TimelineRead, Slice)>,
     wanted: &[Wanted<'_>],
-) -> Result<Vec<(TimelineRead, Result<Vec<Item<Position>>>)>> {
+) -> Result<Vec<(TimelineRead, Result<Listed>)>> {
     let (mut work, mut is_plain) = (Vec::new(), true);
     for (read, mut slice) in slices {
         let schedule = slice.take_schedule(store, connection, wanted[read.owner].time).await?;
@@ -123,27 +125,31 @@ async fn expand(
     }
     let expand = move || {
         let pages = work.into_iter().map(|(read, slice, schedule)| {
-            let page = slice.into_items(schedule.as_ref(), &read.range, &mut Budget::default());
-            (read, page)
+            let page = slice.into_listable(schedule.as_ref(), &read.range, &mut Budget::default());
+            (read, page.map(|(items, unlistable)| Listed { items, unlistable, schedule }))
         });
         pages.collect()
     };
     Ok(if is_plain { expand() } else { spawn_blocking(expand).await? })
 }
 
-/// Takes in a page of a span that ends at `end`, and returns what must be read next, if anything.
+/// Takes in a page of `span`, and returns what must be read next, if anything.
 fn add(
     list: &mut Occurrences,
-    end: i64,
+    span: &std::ops::Range<i64>,
     read: TimelineRead,
-    page: Vec<Item<Position>>,
+    Listed { items: page, unlistable, schedule }: Listed,
 ) -> Option<TimelineRead> {
-    let TimelineRead { ref_type, range, .. } = &read;
+    let (TimelineRead { ref_type, range, .. }, end) = (&read, span.end);
+    if let Some(Unlistable { id, .. }) = unlistable {
+        list.note_unlistable(ref_type, id, Instant::clamped(span.start));
+    }
     let is_full = page.len() >= range.limit.to_fetch().into();
     let resume = page.last().map(|item| item.position.clone());
     let mut next = page.iter().map(|item| item.position.at).find(|at| at.ms() >= end);
     let reached = page.into_iter().take_while(|item| item.position.at.ms() < end);
-    list.items.extend(reached.map(|item| in_timeline(item, ref_type)));
+    let programme = schedule.as_ref().map(Schedule::programme);
+    list.items.extend(reached.map(|item| Occurrence::new(ref_type, item, programme)));
     if next.is_none() && is_full {
         if list.items.len() <= MAX_LISTED {
             let range = Range::new(range.span.clone(), Order::Asc, range.limit.grown(), resume);

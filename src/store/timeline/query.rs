@@ -143,7 +143,7 @@ pub async fn due(
 }
 
 /// The item, placed in a list that spans timelines.
-pub fn in_timeline(Item { position, json }: Item<Position>, ref_type: &RefType) -> Item<Position> {
+fn in_timeline(Item { position, json }: Item<Position>, ref_type: &RefType) -> Item<Position> {
     Item { json, position: Position { ref_type: Some(ref_type.clone()), ..position } }
 }
 

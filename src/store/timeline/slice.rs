@@ -7,7 +7,11 @@ use crate::{
     domain::{
         Budget, Entry, EntryId, Instant, Item, Order, Position, Range, RefType, TimelineHead,
         UserId, UserTime,
-        timeline::{entry::Extent, occurrences::merge_into, schedule::Schedule},
+        timeline::{
+            entry::Extent,
+            occurrences::{Unlistable, merge_into},
+            schedule::Schedule,
+        },
         to_json,
     },
     error::Result,
@@ -60,6 +64,17 @@ impl Slice {
         range: &Range,
         budget: &mut Budget,
     ) -> Result<Vec<Item<Position>>> {
+        let (items, unlistable) = self.into_listable(schedule, range, budget)?;
+        unlistable.map_or(Ok(items), |it| Err(it.cause.into()))
+    }
+
+    /// The same without the series that the budget does not cover, and the first of those.
+    pub fn into_listable(
+        self,
+        schedule: Option<&Schedule>,
+        range: &Range,
+        budget: &mut Budget,
+    ) -> Result<(Vec<Item<Position>>, Option<Unlistable>)> {
         let mut items = Vec::new();
         for json in self.entries {
             let Extent { id, at, until } = serde_json::from_str(&json)?;
@@ -69,12 +84,13 @@ impl Slice {
         let scheduled = schedule.into_iter().flat_map(|schedule| schedule.occurrences(range));
         let scheduled = scheduled.take(range.limit.to_fetch().into());
         items.extend(
-            scheduled.map(|entry| Item { position: entry.position(), json: to_json(&entry) }),
+            scheduled.map(|it| Item { position: it.position(), json: to_json(&it.entry()) }),
         );
         range.merge(&mut items);
         let recurring = self.recurring.iter().map(|json| serde_json::from_str(json));
-        merge_into(&mut items, &recurring.collect::<Result<Vec<Entry>, _>>()?, range, budget)?;
-        Ok(items)
+        let recurring = recurring.collect::<Result<Vec<Entry>, _>>()?;
+        let unlistable = merge_into(&mut items, recurring, range, budget);
+        Ok((items, unlistable))
     }
 }
 

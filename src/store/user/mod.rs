@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Instant, Invalid, Item, Limit, Page, Timeline, UserId,
+        Instant, Invalid, Item, Limit, Page, Timeline, TimelineHead, UserId,
         access::token_name,
         to_json,
         user::{MAX_USER_BYTES, User, UserHead, UserSummary},
@@ -20,8 +20,8 @@ use crate::{
     logging::spawn_blocking,
 };
 
-/// Room for the context and the offset beside the timelines.
-const HEAD_BYTES: usize = 16 * 1024;
+/// Room beside the timelines for the context, the offset, the remembered changes and the seeds.
+const HEAD_BYTES: usize = 384 * 1024;
 
 /// The users who have anything stored, by id, from after the user `after`.
 pub async fn list(
@@ -48,17 +48,18 @@ struct WholeUserRow {
 }
 
 /// Each timeline's head and entries, in the order of their names.
-pub struct Timelines(pub Vec<(HeadRow, Vec<String>)>);
+pub struct Timelines(pub Vec<(TimelineHead, Vec<String>)>);
 
 impl Timelines {
     /// The whole user's JSON.
     pub async fn with_head(self, head: UserHead) -> Result<String> {
-        spawn_blocking(move || {
-            let timelines =
-                self.0.iter().map(|(row, entries)| Ok(Timeline { head: row.parse()?, entries }));
-            Ok(to_json(&User { head, timelines: timelines.collect::<Result<_>>()? }))
-        })
-        .await?
+        let json = spawn_blocking(move || {
+            let (heads, entries): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
+            let timelines = heads.into_iter().zip(&entries);
+            let timelines = timelines.map(|(head, entries)| Timeline { head, entries }).collect();
+            to_json(&User { head, timelines })
+        });
+        Ok(json.await?)
     }
 }
 
@@ -69,14 +70,21 @@ pub async fn select(
 ) -> Result<(TimeRecord, Timelines)> {
     let room = i64::try_from(MAX_USER_BYTES - HEAD_BYTES).unwrap_or(i64::MAX);
     let query = sqlx::query(include_str!("whole.sql")).bind(user).bind(room);
-    let (mut time, mut timelines) = (None, Vec::new());
+    let (mut time, mut rows) = (None, Vec::new());
     for row in connection.rows::<WholeUserRow>(query).await? {
         time = row.fits.then_some(row.time);
         let head = row.document.map(|document| HeadRow { document, schedule: row.schedule });
-        timelines.extend(head.map(|head| (head, row.entries)));
+        rows.extend(head.map(|head| (head, row.entries)));
     }
     let too_large = "the limit is 32 MiB for a user as a whole; take the timelines one at a time";
     let time = time.ok_or_else(|| Invalid::field("timelines", too_large))?;
+    let parse = |(row, entries): (HeadRow, _)| Ok((row.parse()?, entries));
+    let parsed = spawn_blocking(move || rows.into_iter().map(parse).collect::<Result<Vec<_>>>());
+    let mut timelines = Vec::new();
+    for (head, entries) in parsed.await?? {
+        let templates = store.templates.load(connection, &head.template_versions).await?;
+        timelines.push((head.for_a_twin(&templates), entries));
+    }
     Ok((time.parse(store)?, Timelines(timelines)))
 }
 
@@ -85,15 +93,24 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
     /// So that no statement runs into its time-out.
     const BATCH: u32 = 20_000;
     for sql in [
-        "DELETE FROM offsets WHERE ctid = ANY(ARRAY(SELECT ctid FROM offsets WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM deleted_timelines WHERE ctid = ANY(ARRAY(SELECT ctid FROM deleted_timelines WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(SELECT ctid FROM idempotency WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(SELECT ctid FROM watermarks WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM queues WHERE ctid = ANY(ARRAY(SELECT ctid FROM queues WHERE user_id = $1 LIMIT $2))",
-        "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(SELECT ctid FROM deliveries WHERE user_id = $1 LIMIT $2))",
+        "DELETE FROM offsets WHERE user_id = $1",
+        "DELETE FROM deleted_timelines WHERE user_id = $1",
+        "DELETE FROM watermarks WHERE user_id = $1",
+        "DELETE FROM queues WHERE user_id = $1",
+    ] {
+        connection.execute(sqlx::query(sql).bind(user)).await?;
+    }
+    // By key, since `ctid` would pass over a row that another transaction updates meanwhile.
+    for sql in [
+        "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
+              deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
+         SELECT count(*) FROM batch",
+        "WITH batch AS (SELECT seq FROM deliveries WHERE user_id = $1 LIMIT $2),
+              deleted AS (DELETE FROM deliveries WHERE user_id = $1 AND seq = ANY(ARRAY(TABLE batch)))
+         SELECT count(*) FROM batch",
     ] {
         let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
-        while connection.rows_changed(batch()).await? >= u64::from(BATCH) {}
+        while connection.value::<i64>(batch()).await? == i64::from(BATCH) {}
     }
     erase_history(connection, user).await
 }

@@ -83,7 +83,7 @@ impl Effect {
 
     /// Whether a stepping advance is waiting for the deliveries.
     pub fn is_awaited(&self) -> bool {
-        self.passing() == Passing::Advance
+        self.passing() == Passing::Step
             && self.moves().iter().any(|it| it.after.offset.stepping.is_some())
     }
 }

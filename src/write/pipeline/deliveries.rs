@@ -1,112 +1,75 @@
-//! What a write does for deliveries. Before its change, it collects what each user's clock had reached,
-//! so that no change can lose that. After it, it decides what the change itself has reached.
+//! After its change, a write decides what that has reached, and what becomes of the rows that still wait.
 
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
+use super::{
+    change::Effect,
+    collect::Followed,
+    edits::{self, Compared, Edited},
+    target::Target,
+};
 use crate::{
     domain::{
-        Endpoint, Instant, Passage, Passing, Revision, UserTime,
-        clock::now::StoredTime,
+        Instant, Passage, Passing, Revision, UserId, UserTime,
         delivery::{
-            decide::{Decision, Earlier, Occurrences, check_advance, decide, has_backlog_limit},
-            passage::{Watermark, just_behind},
+            decide::{Decision, check_advance, decide},
+            message::Recipient,
+            waiting::{Fate, Revised, Waiting},
         },
     },
     error::Result,
     store::{
-        Connection, Endpoints, Store,
+        Connection, Store,
         clock::time::{self, TimeRecord},
         column,
         delivery::{
-            log,
+            enqueue,
             occurrences::{self, Wanted},
+            waiting::{self, Filter},
         },
     },
 };
-
-/// A user whom a webhook is for, as they were when the write began.
-pub struct Followed {
-    endpoints: Vec<Arc<Endpoint>>,
-    /// The last stretch that their clock ran.
-    running: Passage,
-    /// What it had reached and nobody had collected.
-    collected: Decision,
-    earlier: Earlier,
-    has_watermark: bool,
-    /// The first occurrence ahead of the clock.
-    pub next: Option<Instant>,
-}
 
 #[derive(Default)]
 pub struct Decided {
     /// At most one for each user, with what was collected first.
     pub decisions: Vec<Decision>,
-    /// How many deliveries the change caused, if a webhook is for any of the users.
-    pub caused: Option<usize>,
+    /// The users whom a webhook is for now.
+    pub subscribed: Vec<UserId>,
+    /// The ids of the rows that the change itself is to send.
+    caused: HashSet<String>,
+    revised: Vec<Revised>,
+    /// For [`waiting::link_ids`].
+    linked_ids: Vec<(String, String)>,
+    /// How many rows were withdrawn. Known once they are saved.
+    pub withdrawn: usize,
 }
 
-/// What [`decide`] must know of earlier deliveries, for a clock that has been running.
-pub async fn earlier_for_running(
-    connection: &mut Connection,
-    running: &Passage,
-    found: &Occurrences,
-) -> Result<Earlier> {
-    if found.items.is_empty() || !has_backlog_limit(running) {
-        return Ok(Earlier::default());
+impl Decided {
+    /// `ready` and `settled` are as for [`enqueue::save`].
+    pub async fn save(
+        &mut self,
+        store: &Store,
+        connection: &mut Connection,
+        ready: Option<Instant>,
+        settled: Instant,
+    ) -> Result<()> {
+        waiting::link_ids(connection, &self.linked_ids).await?;
+        enqueue::save(store, connection, &mut self.decisions, ready, Some(settled)).await?;
+        self.withdrawn = waiting::revise(connection, &self.revised).await?;
+        Ok(())
     }
-    let pending = log::count_pending(connection, running.time.user()).await?;
-    Ok(Earlier { pending, ..Earlier::default() })
-}
 
-/// Follows those of `records` whom a webhook is for.
-pub async fn collect(
-    store: &Store,
-    connection: &mut Connection,
-    &Revision { version, at: now, .. }: &Revision,
-    records: &[TimeRecord],
-    endpoints: &Endpoints,
-) -> Result<Vec<Followed>> {
-    struct Behind<'a> {
-        time: &'a StoredTime,
-        endpoints: Vec<Arc<Endpoint>>,
-        watermark: Option<Watermark>,
-        before_expiry: Option<Decision>,
+    /// Once they are saved: how many deliveries the change is sending, if a webhook is for any of the users.
+    pub fn caused(&self) -> Option<usize> {
+        let saved = self.decisions.iter().flat_map(|it| &it.deliveries);
+        (!self.subscribed.is_empty())
+            .then(|| saved.filter(|it| self.caused.contains(&it.id)).count())
     }
-    let (mut followed, mut behind) = (Vec::new(), Vec::new());
-    for &TimeRecord { ref time, watermark, .. } in records {
-        let endpoints = endpoints.of(&time.offset.user_id);
-        if !endpoints.is_empty() {
-            behind.push(Behind { time, endpoints, watermark, before_expiry: None });
-        }
+
+    pub fn has_queued(&self) -> bool {
+        self.decisions.iter().any(Decision::has_queued)
     }
-    // A clock that has expired takes a second round, on real time.
-    while !behind.is_empty() {
-        let running =
-            |it: &Behind| Passage::of_running(it.time, it.watermark, &it.endpoints, now, version);
-        let passages = column(&behind, running);
-        let wanted = passages.iter().zip(&behind).map(|(Passage { time, span, .. }, user)| {
-            let span = span.start.min(just_behind(time))..span.end;
-            Wanted { time, span, endpoints: &user.endpoints }
-        });
-        let lists = occurrences::list(store, connection, &wanted.collect::<Vec<_>>()).await?;
-        let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
-        for ((Behind { time, endpoints, watermark, before_expiry }, running), found) in round {
-            let earlier = earlier_for_running(connection, &running, &found).await?;
-            let collected = decide(&running, &found, &endpoints, &earlier).after(before_expiry);
-            if running.epoch_after_expiry.is_some() {
-                let watermark = Some(collected.watermark);
-                behind.push(Behind { time, endpoints, watermark, before_expiry: Some(collected) });
-                continue;
-            }
-            let positions = found.items.into_iter().map(|item| item.position);
-            let just_behind =
-                positions.filter(|it| it.at.ms() >= just_behind(&running.time)).collect();
-            let earlier = Earlier { just_behind, ..earlier };
-            let (has_watermark, next) = (watermark.is_some(), found.next);
-            followed.push(Followed { endpoints, running, collected, earlier, has_watermark, next });
-        }
-    }
-    Ok(followed)
 }
 
 /// Decides for the users as they are now stored.
@@ -115,15 +78,15 @@ pub async fn decide_after_change(
     connection: &mut Connection,
     revision: &Revision,
     followed: Vec<Followed>,
-    passing: Passing,
+    target: Target<'_>,
+    effect: &Effect,
 ) -> Result<Decided> {
-    let mut decided = Decided::default();
+    let (mut decided, passing) = (Decided::default(), effect.passing());
     if followed.is_empty() {
         return Ok(decided);
     }
-    let records =
-        time::select(store, connection, &column(&followed, |it| it.running.time.user().clone()))
-            .await?;
+    let users = column(&followed, |it| it.running.time.user().clone());
+    let records = time::select(store, connection, &users).await?;
     let passage = |(Followed { running, .. }, record): (&Followed, TimeRecord)| {
         // An edit goes on from what was collected, which another instance's clock may have put ahead of ours.
         let real = if passing == Passing::Edit { running.time.real } else { revision.at };
@@ -133,21 +96,68 @@ pub async fn decide_after_change(
     let wanted =
         passages.iter().zip(&followed).map(|(passage, user)| Wanted::of(passage, &user.endpoints));
     let lists = occurrences::list(store, connection, &wanted.collect::<Vec<_>>()).await?;
+    let filter = edits::waiting_filter(target, effect);
+    let mut waiting = waiting_rows(connection, &followed, filter).await?;
 
-    let (mut count, mut has_webhook) = (0, false);
-    for ((user, passage), found) in followed.into_iter().zip(&passages).zip(&lists) {
-        let decision = decide(passage, found, &user.endpoints, &user.earlier);
-        count += decision.deliveries.len();
-        if passing == Passing::Advance {
-            check_advance(count)?;
+    let mut row_count = 0;
+    for ((user, passage), found) in followed.into_iter().zip(&passages).zip(lists) {
+        let Followed { ref endpoints, running, collected, has_watermark, contents, .. } = user;
+        let time = &passage.time;
+        let rows = waiting.remove(time.user()).unwrap_or_default();
+        let Edited { found, fates, displaced } = if filter.is_some()
+            && *time.user() == revision.user
+        {
+            let compared = Compared { target, time_before: &running.time, before: contents, time };
+            edits::judge(store, connection, compared, rows, found).await?
+        } else {
+            let fates = rows.into_iter().map(|row| (row, Fate::Untouched)).collect();
+            Edited { found, fates, displaced: Vec::new() }
+        };
+        let revise = |(row, fate): (Waiting, Fate)| row.revised(fate, &time.offset, time.real);
+        decided.revised.extend(fates.into_iter().filter_map(revise));
+        for endpoint in endpoints {
+            let to = Recipient { webhook_id: endpoint.id, user: time.user(), epoch: running.epoch };
+            let ids =
+                displaced.iter().map(|(was, subject)| (to.id_from(was), to.id_of(subject, was)));
+            decided.linked_ids.extend(ids);
         }
-        has_webhook |= user.endpoints.iter().any(|it| it.is_for(&decision.user));
+
+        let decision = decide(passage, &found, endpoints, 0);
+        row_count += decision.deliveries.len();
+        if passing.is_advance() {
+            check_advance(row_count)?;
+        }
+        let sent = decision.deliveries.iter().filter(|it| it.skipped.is_none());
+        decided.caused.extend(sent.map(|it| it.id.clone()));
+        if endpoints.iter().any(|it| it.is_for(time.user())) {
+            decided.subscribed.push(time.user().clone());
+        }
         // A user who has never had a timeline gets no watermark.
-        if found.has_timelines || user.has_watermark || !user.collected.deliveries.is_empty() {
-            decided.decisions.push(decision.after(Some(user.collected)));
+        if found.has_timelines || has_watermark || !collected.deliveries.is_empty() {
+            decided.decisions.push(decision.after(Some(collected)));
         }
     }
-    Ok(Decided { caused: has_webhook.then_some(count), ..decided })
+    Ok(decided)
+}
+
+/// By user: those that are stored, and those that this write has just collected.
+async fn waiting_rows(
+    connection: &mut Connection,
+    followed: &[Followed],
+    filter: Option<Filter<'_>>,
+) -> Result<HashMap<UserId, Vec<Waiting>>> {
+    let mut by_user = HashMap::<_, Vec<_>>::new();
+    let Some(filter) = filter else { return Ok(by_user) };
+    let users = column(followed, |it| it.collected.user.clone());
+    for (user, row) in waiting::select(connection, &users, filter).await? {
+        by_user.entry(user).or_default().push(row);
+    }
+    for Decision { user, deliveries, .. } in followed.iter().map(|it| &it.collected) {
+        let rows =
+            deliveries.iter().filter_map(|it| it.waiting().filter(|row| filter.includes(row)));
+        by_user.entry(user.clone()).or_default().extend(rows);
+    }
+    Ok(by_user)
 }
 
 /// Refuses now to go to the reading `target` in steps, if going there at once would cause too many deliveries.
@@ -158,14 +168,14 @@ pub async fn check_whole_advance(
     target: Instant,
 ) -> Result<()> {
     let mut count = 0;
-    for Followed { running, endpoints, earlier, .. } in followed {
+    for Followed { running, endpoints, .. } in followed {
         let time = &running.time;
         let arrived = time.with_clock(time.offset.clone().set_to(target, time.real)?);
         let passage = Passage::of_write(running, Passing::Advance, arrived, 0);
         for found in
             occurrences::list(store, connection, &[Wanted::of(&passage, endpoints)]).await?
         {
-            count += decide(&passage, &found, endpoints, earlier).deliveries.len();
+            count += decide(&passage, &found, endpoints, 0).deliveries.len();
         }
         check_advance(count)?;
     }

@@ -3,7 +3,9 @@
 
 mod change;
 mod clocks;
+pub mod collect;
 pub mod deliveries;
+mod edits;
 mod target;
 mod transaction;
 
@@ -11,7 +13,7 @@ use std::mem::take;
 
 use tracing::Instrument;
 
-use self::deliveries::{Decided, decide_after_change};
+use self::deliveries::decide_after_change;
 pub use self::{
     change::{Change, Effect, Record, Reply},
     target::Target,
@@ -19,7 +21,7 @@ pub use self::{
 };
 use super::{WriteRequest, Writer};
 use crate::{
-    domain::Instant,
+    domain::{Instant, UserId},
     error::{Error, Result},
     logging::spans,
     store::{
@@ -53,7 +55,7 @@ pub async fn write(
 
             // Collect what the clocks had reached.
             if !matches!(target, Target::Erasure) {
-                tx.collect().await?;
+                tx.collect(target).await?;
             }
 
             // Apply the change.
@@ -68,26 +70,27 @@ pub async fn write(
             // Decide the deliveries.
             let (connection, revision, followed) =
                 (&mut tx.connection, &tx.revision, take(&mut tx.followed));
-            let Decided { decisions, caused } =
-                decide_after_change(store, connection, revision, followed, effect.passing())
-                    .await?;
+            let mut decided =
+                decide_after_change(store, connection, revision, followed, target, &effect).await?;
 
             // Save them, with the reply, the history and the outbox.
-            let ready = (!effect.is_awaited()).then_some(revision.at);
+            let (is_awaited, passing) = (effect.is_awaited(), effect.passing());
             let settled = Instant::now().plus_ms(SETTLED_WITHIN_MS);
-            enqueue::save(connection, &decisions, ready, Some(settled)).await?;
+            decided.save(store, connection, (!is_awaited).then_some(revision.at), settled).await?;
             if matches!(effect, Effect::ErasedUser { .. }) {
                 // The reply vouches for earlier writes too, whose instance may have died.
                 let prefix = store.cache.key_prefix();
                 stale.keys.extend(outbox::pending_keys(connection, prefix, &revision.user).await?);
             }
             target.add_stale_keys(store, &revision.user, effect, &mut stale);
-            let reply = reply.into_document(caused);
+            let reply = reply.into_document(decided.caused());
             if let Some(reply) = &reply {
                 tx.keep(&Kept::Reply(reply.clone())).await?;
             }
-            tx.save_history_and_outbox(target, &records, &stale).await?;
-            Ok((reply.unwrap_or_default(), Some((decisions, settled))))
+            let deliver =
+                |user: &UserId| passing.deliver().filter(|_| decided.subscribed.contains(user));
+            tx.save_history_and_outbox(target, &records, &stale, deliver).await?;
+            Ok((reply.unwrap_or_default(), Some((decided, settled, is_awaited))))
         }
         .await;
 
@@ -104,14 +107,18 @@ pub async fn write(
 
         // Announce, only now, so that whoever hears of the write and reads the user finds it.
         let (reply, committed) = outcome?;
-        if let Some((decisions, settled)) = committed {
+        if let Some((decided, settled, is_awaited)) = committed {
             tracing::debug!(version = tx.revision.version, "committed");
             tx.users.iter().for_each(|user| store.changes.announce(user));
-            if decisions.iter().any(|it| !it.deliveries.is_empty()) {
+            if decided.has_queued() {
                 // If this fails, they go a little later.
                 let _ = enqueue::mark_settled(&store.postgres, &tx.users, settled).await;
+            } else if is_awaited {
+                // A stepping advance has nothing to wait for.
+                writer.signals.recorded.send_replace(());
             }
-            writer.announce(&decisions);
+            writer.metrics.count_deliveries("withdrawn", decided.withdrawn);
+            writer.announce(&decided.decisions);
         }
         Ok(reply)
     };

@@ -4,7 +4,7 @@ use strum::IntoStaticStr;
 
 use super::change::Effect;
 use crate::{
-    domain::{Name, RefType, UserId},
+    domain::{EntryId, Name, RefType, UserId},
     store::{
         Store,
         cache::{Invalidation, Refresh},
@@ -19,6 +19,9 @@ use crate::{
 pub enum Target<'a> {
     Context,
     Timeline(&'a RefType),
+    /// All of a timeline but its entries.
+    Head(&'a RefType),
+    Entry(&'a RefType, &'a EntryId),
     /// The user's clock, and so that of anyone who shares it.
     Clock,
     /// All of the user, their clock included.
@@ -37,7 +40,9 @@ impl Target<'_> {
     pub fn stale_keys(self, store: &Store, user: &UserId) -> Invalidation {
         let keys = match self {
             Self::Context => vec![context::key(store, user).name],
-            Self::Timeline(ref_type) => timeline_keys(store, user, ref_type).into(),
+            Self::Timeline(ref_type) | Self::Head(ref_type) | Self::Entry(ref_type, _) => {
+                timeline_keys(store, user, ref_type).into()
+            }
             Self::Clock => vec![offset::key(store, user).name],
             Self::User | Self::Erasure => {
                 [context::key, offset::key, catalog::key].map(|key| key(store, user).name).into()
@@ -59,7 +64,7 @@ impl Target<'_> {
             (_, Effect::ChangedContext { is_stored: true, .. }) => {
                 stale.refresh = Some(Refresh::Overwrite(context::key(store, user)));
             }
-            (Self::Timeline(ref_type), Effect::Stored) => {
+            (Self::Timeline(ref_type) | Self::Head(ref_type), Effect::Stored) => {
                 stale.refresh = Some(Refresh::Overwrite(whole::key(store, user, ref_type)));
             }
             (Self::Clock, Effect::MovedClocks(moves, _)) if moves[0].after.offset.version > 0 => {

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, slice, sync::Arc};
 
 use super::{
     change::{Effect, Record},
-    deliveries::{self, Followed},
+    collect::{Followed, collect},
+    edits,
     target::Target,
 };
 use crate::{
@@ -51,9 +52,11 @@ impl Transaction {
     ) -> Result<(Self, PlaceInLine)> {
         let user = &request.user;
         let (locked, users, records) = match target {
-            Target::Context | Target::Timeline(_) | Target::Erasure => {
-                (lock(store, Lock::User(user)).await?, vec![user.clone()], None)
-            }
+            Target::Context
+            | Target::Timeline(_)
+            | Target::Head(_)
+            | Target::Entry(..)
+            | Target::Erasure => (lock(store, Lock::User(user)).await?, vec![user.clone()], None),
             Target::Clock | Target::User => lock_with_sharers(store, user).await?,
             Target::SharedClock { name, wanted } => {
                 let (locked, members) = lock_members(store, name, wanted).await?;
@@ -119,16 +122,19 @@ impl Transaction {
         Ok(None)
     }
 
-    /// Follows the users whom a webhook is for.
-    pub(super) async fn collect(&mut self) -> Result<()> {
+    /// Follows the users whom a webhook is for, and notes what `target` holds before the change.
+    pub(super) async fn collect(&mut self, target: Target<'_>) -> Result<()> {
         let endpoints =
             self.store.endpoints.as_of(&mut self.connection, &self.webhook_versions).await?;
         if self.users.iter().any(|user| !endpoints.of(user).is_empty()) {
             self.records().await?;
             let Self { store, connection, revision, records, .. } = self;
             let records = records.as_deref().unwrap_or_default();
-            self.followed =
-                deliveries::collect(store, connection, revision, records, &endpoints).await?;
+            self.followed = collect(store, connection, revision, records, &endpoints).await?;
+            for user in &mut self.followed {
+                user.contents =
+                    edits::contents_of(store, connection, &user.running.time, target, &[]).await?;
+            }
         }
         Ok(())
     }
@@ -157,19 +163,35 @@ impl Transaction {
         idempotency::save(&mut self.connection, &self.revision, repeat, kept).await
     }
 
+    /// `deliver` says how a move of a user's clock has delivered.
     pub(super) async fn save_history_and_outbox(
         &mut self,
         target: Target<'_>,
         records: &BTreeMap<UserId, Record>,
         stale: &Invalidation,
+        deliver: impl Fn(&UserId) -> Option<&'static str>,
     ) -> Result<()> {
         let (request, Revision { version, at, .. }) = (&self.request, self.revision.clone());
         let rows = records.iter().map(|(user, Record { resource, action, before, after })| {
             let (caller, reason) = (Some((*request.caller.name).into()), request.reason.clone());
             let (resource, before, after) = (resource.into(), before.as_deref(), after.as_deref());
+            let item = HistoryItem {
+                at,
+                caller,
+                reason,
+                resource,
+                action,
+                deliver: None,
+                before,
+                after,
+                version,
+            };
             NewRow {
                 user,
-                item: HistoryItem { at, caller, reason, resource, action, before, after, version },
+                item: HistoryItem {
+                    deliver: deliver(user).filter(|_| item.offset_change().is_some()),
+                    ..item
+                },
                 // A change of a clock's members is a write to each who joins or leaves.
                 is_copy: *user != request.user && !matches!(target, Target::SharedClock { .. }),
                 token_user: request.caller.token_user().filter(|it| *it != user.as_str()),

@@ -89,7 +89,7 @@ async fn roll_out(
         let new = new.written(&tx.revision, time.zone());
         Ok(Change::edited(Some(head::change(tx, "rollout", &current, &new).await?)))
     };
-    match write(writer, request.to(user_id.clone()), Target::Timeline(ref_type), change).await {
+    match write(writer, request.to(user_id.clone()), Target::Head(ref_type), change).await {
         // Such as a timeline at its size limit. One that can never move must not hold up the rest.
         Err(Error::Invalid(invalid)) => {
             tracing::warn!(%invalid, "a rollout left a timeline on its version");

@@ -28,12 +28,12 @@ pub async fn put(
     id: EntryId,
     input: EntryInput,
 ) -> Result<Document> {
-    write(writer, request, Target::Timeline(ref_type), async |tx| {
+    write(writer, request, Target::Entry(ref_type, &id), async |tx| {
         let edit = Edit::begin(tx, ref_type, id.clone()).await?;
         if edit.stored.is_none() && schedule::ids_in(tx, &edit.new_head).await?.contains(&id) {
             return Err(id.used_twice().into());
         }
-        let zone = edit.new_head.zone();
+        let (id, zone) = (id.clone(), edit.new_head.zone());
         let entry = spawn_blocking(move || input.resolve_as(id, &zone)).await??;
         edit.finish(tx, "set", Some(entry)).await
     })
@@ -47,8 +47,8 @@ pub async fn shift(
     id: EntryId,
     by: Duration,
 ) -> Result<Document> {
-    write(writer, request, Target::Timeline(ref_type), async |tx| {
-        let edit = Edit::begin(tx, ref_type, id).await?;
+    write(writer, request, Target::Entry(ref_type, &id), async |tx| {
+        let edit = Edit::begin(tx, ref_type, id.clone()).await?;
         let stored = edit.stored.as_ref().ok_or_else(|| entry_not_found(ref_type, &edit.id))?;
         let (entry, zone) = (stored.parse()?, edit.new_head.zone());
         let shifted = spawn_blocking(move || {
@@ -66,8 +66,8 @@ pub async fn delete(
     ref_type: &RefType,
     id: EntryId,
 ) -> Result<Document> {
-    write(writer, request, Target::Timeline(ref_type), async |tx| {
-        match Edit::begin(tx, ref_type, id).await? {
+    write(writer, request, Target::Entry(ref_type, &id), async |tx| {
+        match Edit::begin(tx, ref_type, id.clone()).await? {
             Edit { stored: None, .. } => Ok(Change::nothing(Document::default())),
             edit => edit.finish(tx, "delete", None).await,
         }

@@ -86,7 +86,7 @@ pub async fn patch(
     if input.entries.is_some() {
         refuse_field!("entries", "PATCH leaves them alone; PUT the timeline, or one entry");
     }
-    write(writer, request, Target::Timeline(ref_type), async |tx| {
+    write(writer, request, Target::Head(ref_type), async |tx| {
         let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
         let template = input.template.clone().apply(current.head.template.clone(), |name| name);
         let enrolment = schedule::enrolment(tx, &current.head, template).await?;
@@ -107,7 +107,7 @@ pub async fn change_pauses(
     action: &'static str,
     change: impl FnOnce(&[Pause], Date) -> Result<Vec<Pause>, Invalid>,
 ) -> Result<Document> {
-    write(writer, request, Target::Timeline(ref_type), async |tx| {
+    write(writer, request, Target::Head(ref_type), async |tx| {
         let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
         if current.head.version == 0 {
             return Err(Error::NotFound(format!("this user has no timeline `{ref_type}`")));

@@ -198,6 +198,8 @@ impl Clients {
         }
         match client.try_send(method, path, body.to_string().as_bytes()) {
             Ok(reply) if [200, 204, 404].contains(&reply.status) => return Some(reply),
+            // A stepping advance has been stopped, and goes on when it is repeated.
+            Ok(reply) if body["deliver"] == "step" && [409, 424].contains(&reply.status) => {}
             Ok(reply) => assert_eq!(reply.status, 503, "{method} {path}: {}", reply.text),
             Err(error) => {
                 assert!(!matches!(error, ureq::Error::Timeout(_)), "{method} {path} hung");

@@ -144,10 +144,15 @@ impl Deref for App {
 
 /// Waits for a state that the service reaches by itself. The deadline only keeps a test from hanging.
 #[track_caller]
-pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
+pub fn eventually(what: &str, is_so: impl FnMut() -> bool) {
+    eventually_within(Duration::from_secs(30), what, is_so);
+}
+
+#[track_caller]
+pub fn eventually_within(deadline: Duration, what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(30), "never happened: {what}");
+        assert!(started.elapsed() < deadline, "never happened: {what}");
         thread::sleep(Duration::from_millis(20));
     }
 }

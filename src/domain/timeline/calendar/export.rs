@@ -10,7 +10,7 @@ use jiff::{civil::DateTime, tz::Offset};
 use serde_json::Value;
 
 use super::{
-    names::{DATA_PROPERTY, ID_PROPERTY, MS_PARAMETER, ZONE_PARAMETER},
+    names::{DATA_PROPERTY, ID_PROPERTY, MS_PARAMETER, WINDOW_PROPERTY, ZONE_PARAMETER},
     uid,
     zone_export::{Observance, observances},
 };
@@ -166,6 +166,9 @@ impl Writer {
             }
             Some(until) => self.time("DTEND", until, entry.all_day, zone),
             None => {}
+        }
+        if let Some(length) = entry.open_for {
+            self.text(WINDOW_PROPERTY, &length.to_string());
         }
         if let Some(title) = &entry.title {
             self.text("SUMMARY", title.as_str());

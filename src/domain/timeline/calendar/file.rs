@@ -8,11 +8,11 @@ use calcard::{Entry, Parser, icalendar::ICalendar};
 use super::{
     left_out::LeftOut,
     lines::{is_quoted_printable, unfold},
-    names::{DATA_PROPERTY, ID_PROPERTY},
+    names::{DATA_PROPERTY, ID_PROPERTY, WINDOW_PROPERTY},
 };
 use crate::domain::{Invalid, quoted, refuse};
 
-const USED: [&str; 19] = [
+const USED: [&str; 20] = [
     "UID",
     "SEQUENCE",
     "STATUS",
@@ -32,6 +32,7 @@ const USED: [&str; 19] = [
     "TZOFFSETTO",
     DATA_PROPERTY,
     ID_PROPERTY,
+    WINDOW_PROPERTY,
 ];
 /// Overrides are events too, so this is well above the limit on entries.
 const MAX_PIECES: usize = 50_000;

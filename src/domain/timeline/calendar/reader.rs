@@ -8,7 +8,7 @@ use serde_json::value::to_raw_value;
 use super::{
     event::{Component, End, WrittenTime},
     left_out::LeftOut,
-    names::DATA_PROPERTY,
+    names::{DATA_PROPERTY, WINDOW_PROPERTY},
     zones::FileZones,
 };
 use crate::domain::{
@@ -82,6 +82,11 @@ impl EventReader<'_> {
         }
         if let (Some(End::After(length)), Some(_)) = (event.end()?, input.until) {
             input.calendar_days = Some(Whole(length.0.get_days().into())).filter(|days| days.0 > 0);
+        }
+        let window = event.text(WINDOW_PROPERTY).map(str::parse).transpose();
+        input.open_for = window.in_field(WINDOW_PROPERTY)?;
+        if input.open_for.is_some() {
+            (input.until, input.calendar_days) = (None, None);
         }
         input.time_zone =
             self.zones.of_entry(&start, input.rrule.is_some() || !input.rdates.0.is_empty())?;

@@ -1,6 +1,7 @@
 //! When a schedule's items happen. They belong to programme days and not to instants, so this is worked
 //! out at each read. The work follows the span that is asked for, however far into the programme that is.
 
+mod placement;
 #[cfg(test)]
 mod tests;
 
@@ -12,19 +13,22 @@ use std::{
     sync::Arc,
 };
 
+pub use self::placement::Placed;
+use self::placement::Placer;
 use super::schedule_item::ScheduleItem;
 use crate::domain::{
-    Date, Entry, Instant, Order, Position, Range, Template, TimelineHead, Zone,
+    Date, EntryId, Instant, Order, Position, Range, Template, TimelineHead, Zone,
     time::wall_clock::WallClock, timeline::programme::Programme,
 };
 
 /// In any zone and with any day start, a day's times are on UTC dates no further than this from it.
 const SPREAD_DAYS: i64 = 2;
+/// How much later again `follows` and `randomWithin` together, or `openUntil`, can put one.
+const MOVED_DAYS: i64 = 1;
 
 /// A timeline's schedule for one user.
 pub struct Schedule {
-    programme: Programme,
-    wall_clock: WallClock,
+    placer: Placer,
     own: Vec<ScheduleItem>,
     /// Each version of the template, with the days that follow it.
     templates: Vec<(RangeInclusive<i64>, Arc<Template>)>,
@@ -46,11 +50,32 @@ impl Schedule {
                     templates.iter().find(|template| template.version == used.version)?;
                 Some((used.from_day..=last_day, template.clone()))
             });
-        Some(Self { programme, wall_clock, templates: templates.collect(), own: head.schedule })
+        let (templates, seed) = (templates.collect(), head.seed_or_default().as_str().to_owned());
+        Some(Self { placer: Placer { programme, wall_clock, seed }, templates, own: head.schedule })
+    }
+
+    /// The same schedule, placed by another wall clock.
+    pub fn by(&self, wall_clock: WallClock) -> Self {
+        let placer = Placer { wall_clock, ..self.placer.clone() };
+        Self { placer, own: self.own.clone(), templates: self.templates.clone() }
+    }
+
+    pub fn programme(&self) -> &Programme {
+        &self.placer.programme
+    }
+
+    /// The occurrence of the item `id` that belongs to `date`, if there is one.
+    pub fn on(&self, id: &EntryId, date: Date) -> Option<Placed<'_>> {
+        let (programme, day) = (self.programme(), self.programme().day_on(date));
+        let in_force = self.templates.iter().filter(|(days, _)| days.contains(&day));
+        let mut items = self.own.iter().chain(in_force.flat_map(|(_, it)| &it.schedule));
+        let item = items.find(|item| item.id == *id)?;
+        let happens = item.is_on(day, date, programme.days) && programme.date_of(day) == Some(date);
+        happens.then(|| self.placer.place(item, day, date))?
     }
 
     /// Every occurrence in `range`, in its order, each worked out only when it is taken.
-    pub fn occurrences<'a>(&'a self, range: &'a Range) -> impl Iterator<Item = Entry> + 'a {
+    pub fn occurrences<'a>(&'a self, range: &Range) -> impl Iterator<Item = Placed<'a>> {
         let streams =
             self.items().map(|(item, days)| Box::new(self.occurrences_of(item, days, range)));
         let mut next: BinaryHeap<_> =
@@ -58,14 +83,7 @@ impl Schedule {
         iter::from_fn(move || {
             let Next { first, rest, .. } = next.pop()?;
             next.extend(Next::of(rest, range.order));
-            let Occurrence { position, item, until } = first;
-            Some(Entry {
-                until,
-                title: item.title.clone(),
-                data: item.data.clone().unwrap_or_default(),
-                day: position.day,
-                ..Entry::new(position.id, position.at)
-            })
+            Some(first.placed)
         })
     }
 
@@ -84,30 +102,29 @@ impl Schedule {
         &'a self,
         item: &'a ScheduleItem,
         in_force: RangeInclusive<i64>,
-        range: &'a Range,
+        range: &Range,
     ) -> impl Iterator<Item = Occurrence<'a>> {
+        let programme = self.programme();
         let day_near =
-            |ms, days| self.programme.day_on(Zone::UTC.date(Instant::clamped(ms)).plus_days(days));
-        let still_open_from = range.open_at.map_or(1, |ms| {
-            item.open_days.map_or(i64::MAX, |open| day_near(ms, -SPREAD_DAYS) - open)
+            |ms, days| programme.day_on(Zone::UTC.date(Instant::clamped(ms)).plus_days(days));
+        let is_moved = item.follows.is_some() || item.random_within.is_some();
+        let look_back =
+            -SPREAD_DAYS - MOVED_DAYS * i64::from(is_moved || item.open_until.is_some());
+        let still_open_from = range.open_at.map_or(1, |ms| match (item.open_days, item.open_for) {
+            (Some(days), _) => day_near(ms, look_back) - days,
+            (_, Some(length)) => day_near(ms - length.ms(), look_back),
+            _ => item.open_until.map_or(i64::MAX, |_| day_near(ms, look_back)),
         });
-        let days = item.days(self.programme.days);
+        let days = item.days(programme.days);
         let first = still_open_from
-            .max(day_near(range.span.start, -SPREAD_DAYS))
+            .max(day_near(range.span.start, look_back))
             .max(*days.start())
             .max(*in_force.start());
         let last = day_near(range.span.end, SPREAD_DAYS).min(*days.end()).min(*in_force.end());
         self.dates_of(item, first..=last, range.order).filter_map(move |(day, date)| {
-            let at = Instant::from_ms(self.wall_clock.first_reaches(date, item.time)).ok()?;
-            let position = Position { day: Some(day), ..Position::new(at, item.id.clone()) };
-            let last_open_date =
-                item.open_days.and_then(|open| self.programme.date_of(day + open - 1));
-            let until = last_open_date.map(|date| {
-                Instant::clamped(self.wall_clock.first_reaches(date.plus_days(1), None))
-            });
-            // An open pause keeps it open, with no end yet.
-            let end = item.open_days.map(|_| until.unwrap_or(Instant::MAX));
-            range.includes(&position, end).then_some(Occurrence { position, item, until })
+            let placed = self.placer.place(item, day, date)?;
+            let position = placed.position();
+            range.includes(&position, placed.window_end).then_some(Occurrence { position, placed })
         })
     }
 
@@ -120,7 +137,7 @@ impl Schedule {
     ) -> impl Iterator<Item = (i64, Date)> {
         let (origin, step) = (item.day.unwrap_or(1), item.every_days.unwrap_or(1));
         let (first, last) = days.into_inner();
-        let stretches = &self.programme.stretches;
+        let stretches = &self.programme().stretches;
         let stretches =
             &stretches[..stretches.partition_point(|it| first <= last && it.first_day <= last)];
         let stretches = &stretches[stretches.partition_point(|it| it.last_day < first)..];
@@ -138,8 +155,7 @@ impl Schedule {
 
 struct Occurrence<'a> {
     position: Position,
-    item: &'a ScheduleItem,
-    until: Option<Instant>,
+    placed: Placed<'a>,
 }
 
 /// What is left of one item's occurrences. The greatest is the one that comes first.

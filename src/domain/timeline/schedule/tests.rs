@@ -10,7 +10,6 @@ use crate::domain::{
     Entry, EntryId, Instant, Limit, Order, Range, Template, TemplateVersion, TimelineHead,
     UserTime,
     clock::now::tests::{changed_to, frozen},
-    time::day::Days,
     timeline::{
         pause::{PauseInput, ResumeInput},
         template::TemplateInput,
@@ -49,6 +48,8 @@ fn template(random: &mut Rng, version: i64) -> Arc<Template> {
         {"id": "diary", "time": any_time(random), "everyDays": 1, "openDays": 2},
         {"id": "lesson", "time": any_time(random), "everyDays": 7},
         {"id": "start", "everyDays": 1},
+        {"id": "wind", "time": any_time(random), "everyDays": 1, "follows": "bed-1h", "randomWithin": "12h", "openFor": "P3D"},
+        {"id": "nudge", "time": any_time(random), "everyDays": 1, "follows": "bed+9h", "openUntil": any_time(random)},
     ]);
     let input: TemplateInput = parse(&json!({"days": DAYS, "schedule": schedule}));
     Arc::new(input.resolve("t".parse().unwrap(), version, Instant::MIN).unwrap())
@@ -69,7 +70,7 @@ impl Patient {
 
     fn list(&self, range: &Range) -> Vec<Entry> {
         let schedule = Schedule::new(self.head.clone(), &self.templates, self.time.wall_clock());
-        schedule.unwrap().occurrences(range).collect()
+        schedule.unwrap().occurrences(range).map(|it| it.entry()).collect()
     }
 
     fn during(&self, span: std::ops::Range<i64>) -> Vec<(Instant, EntryId, i64)> {
@@ -92,16 +93,15 @@ impl Patient {
     }
 
     fn change_something(&mut self, random: &mut Rng) {
-        let (today, days) = (self.time.day().date, self.time.days.clone());
-        match random.u8(..6) {
-            0 | 1 => {
-                let zone = ZONES[random.usize(..ZONES.len())].parse().unwrap();
-                self.time = changed_to(&self.time, Days { zone, held: None, ..days });
-            }
-            2 => {
-                let start = any_time(random).parse().unwrap();
-                self.time = changed_to(&self.time, Days { start, held: None, ..days });
-            }
+        let (today, mut routine) = (self.time.day().date, self.time.routine());
+        // A pause or a rollout changes tomorrow, whose items `follows` can have put before midnight.
+        let day = self.head.programme().unwrap().day_on(today);
+        let has_tomorrow_begun = self.past().iter().any(|(.., of_day)| *of_day > day);
+        match random.u8(..8) {
+            3 | 5 if has_tomorrow_begun => {}
+            0 | 1 => routine.days.zone = ZONES[random.usize(..ZONES.len())].parse().unwrap(),
+            2 => routine.days.start = any_time(random).parse().unwrap(),
+            6 | 7 => routine.times = parse(&json!({"bed": any_time(random)})),
             3 => {
                 self.head.pauses =
                     parse::<PauseInput>(&json!({})).apply(&self.head.pauses, today).unwrap();
@@ -116,6 +116,7 @@ impl Patient {
                 }
             }
         }
+        self.time = changed_to(&self.time, routine);
     }
 }
 
@@ -131,8 +132,8 @@ fn each_days_item_happens_once_in_order_and_the_past_never_changes() {
             happened.extend(patient.during(before + 1..patient.time.reading().ms() + 1));
             assert_eq!(patient.past(), happened, "case {case}: a span holds what the whole does");
 
-            // At most 32 changes are remembered, and the last step lets the programme end.
-            if step < 59 && patient.time.memory().earlier.zones.len() < 32 {
+            // The last step lets the programme end.
+            if step < 59 {
                 patient.change_something(&mut random);
             } else {
                 patient.resume();
@@ -146,7 +147,11 @@ fn each_days_item_happens_once_in_order_and_the_past_never_changes() {
             days.entry(id.to_string()).or_default().push(day);
         }
         let every_day: Vec<_> = (1..=DAYS).collect();
-        assert_eq!([&days["diary"], &days["start"]], [&every_day; 2], "case {case}");
+        assert_eq!(
+            ["diary", "start", "wind", "nudge"].map(|id| &days[id]),
+            [&every_day; 4],
+            "case {case}"
+        );
         assert_eq!(days["lesson"], [1, 8, 15], "case {case}");
     }
 }
@@ -170,7 +175,7 @@ fn backwards_and_overlapping_queries_agree_with_the_whole_list() {
             "case {case}"
         );
         let open: Vec<_> = before
-            .filter(|it| it.id.as_str() == "diary" && it.until.is_none_or(|end| end > at))
+            .filter(|it| it.until.map_or(it.id.as_str() == "diary", |end| end > at))
             .collect();
         let found = patient.list(&Range { open_at: Some(at.ms()), ..earlier });
         assert_eq!(to_json(&found), to_json(&open), "case {case}");

@@ -8,7 +8,7 @@ WITH claimed AS (
          set_config('synchronous_commit', 'off', true)
     WHERE q.ctid = ready.ctid RETURNING q.*
 )
-SELECT q.webhook_id, q.user_id, q.last_seq, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.body,
+SELECT q.webhook_id, q.user_id, q.last_seq, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.closes_ms, d.body, $4 AS read_ms,
        ARRAY(SELECT version FROM webhooks ORDER BY version) AS webhook_versions
 FROM claimed q LEFT JOIN LATERAL (
     SELECT * FROM deliveries WHERE user_id = q.user_id AND seq > q.after_seq AND seq <= q.last_seq

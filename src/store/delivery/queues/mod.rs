@@ -8,7 +8,7 @@ use sqlx::{FromRow, Row, postgres::PgRow};
 use crate::{
     domain::{
         Instant, UserId,
-        delivery::{attempt::Answer, log::DeliveryStatus},
+        delivery::attempt::{Answer, Verdict},
     },
     error::Result,
     store::{Postgres, column},
@@ -38,7 +38,12 @@ pub struct Job {
     pub reached: Instant,
     #[sqlx(rename = "give_up_ms")]
     pub give_up_at: Instant,
+    #[sqlx(rename = "closes_ms")]
+    pub closes_at: Option<Instant>,
     pub body: String,
+    /// All this was so at this real time or later.
+    #[sqlx(rename = "read_ms")]
+    pub read_at: Instant,
 }
 
 /// A job that a join may not have found.
@@ -71,10 +76,9 @@ pub struct Backlog {
 /// What became of a job.
 pub struct Outcome {
     pub job: Job,
-    pub status: DeliveryStatus,
+    pub verdict: Verdict,
     /// `None` if it was given up on untried.
     pub tried: Option<Instant>,
-    pub retry_at: Option<Instant>,
     pub answer: Answer,
 }
 
@@ -87,6 +91,7 @@ pub struct ClaimedQueue {
 }
 
 /// One instance's claims.
+#[derive(Clone)]
 pub struct Queues {
     postgres: Postgres,
     holder: i64,
@@ -132,10 +137,20 @@ impl Queues {
                            ORDER BY retry_ms LIMIT wanted.count FOR UPDATE SKIP LOCKED) AS ready,
                   set_config('synchronous_commit', 'off', true)
              WHERE d.ctid = ready.ctid
-             RETURNING d.webhook_id, d.user_id, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.body",
+             RETURNING d.webhook_id, d.user_id, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.closes_ms, d.body,
+                       $3 AS read_ms",
         );
         let query = query.bind(column(wanted, |it| it.0)).bind(column(wanted, |it| it.1));
         self.postgres.rows(query.bind(Instant::now()).bind(RETRY_CLAIM_MS)).await
+    }
+
+    /// The job as it is now. `None` if it is no longer to be sent.
+    pub async fn read_again(&self, job: &Job) -> Result<Option<Job>> {
+        let query = sqlx::query(
+            "SELECT webhook_id, user_id, seq, id, attempts, reached_ms, give_up_ms, closes_ms, body, $3::bigint AS read_ms
+             FROM deliveries WHERE user_id = $1 AND seq = $2 AND status || '' = 'pending'",
+        );
+        self.postgres.row(query.bind(&job.queue.user_id).bind(job.seq).bind(Instant::now())).await
     }
 
     pub async fn renew(&self, keys: &[&QueueKey]) -> Result<()> {
@@ -154,8 +169,8 @@ impl Queues {
     }
 
     /// Saves `outcomes`, and gives back the queues `given_back`, each dealt with through a `seq`. Most are
-    /// empty then, and go in the same statement. Queues are locked in the order of their keys, and
-    /// before deliveries, as everywhere.
+    /// empty then, and go in the same statement. Queues are locked in the order of their keys, as
+    /// everywhere. It can be repeated, and must be after a lock time-out.
     pub async fn record(
         &self,
         outcomes: &[&Outcome],
@@ -168,10 +183,11 @@ impl Queues {
             query.bind(column(&given_back, |(_, seq)| *seq)).bind(self.holder)
         };
         let query = with_given_back(include_str!("record.sql"))
-            .bind(column(outcomes, |it| &it.job.queue.user_id))
+            .bind(column(outcomes, |it| &it.job.id))
             .bind(column(outcomes, |it| it.job.seq))
-            .bind(column(outcomes, |it| <&str>::from(it.status)))
-            .bind(column(outcomes, |it| it.retry_at))
+            .bind(column(outcomes, |it| <&str>::from(it.verdict.status())))
+            .bind(column(outcomes, |it| it.verdict.reason().map(<&str>::from)))
+            .bind(column(outcomes, |it| it.verdict.retry_at()))
             .bind(column(outcomes, |it| it.tried))
             .bind(column(outcomes, |it| it.answer.status.map(i32::from)))
             .bind(column(outcomes, |it| it.answer.error.as_deref()))

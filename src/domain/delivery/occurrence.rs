@@ -1,0 +1,100 @@
+//! An occurrence as deliveries know it: what makes it one and the same, and until when it may be sent.
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use crate::domain::{
+    Date, Entry, EntryId, Instant, Item, Position, RefType,
+    timeline::{programme::Programme, schedule::Placed, size::MAX_ENTRIES},
+    to_json,
+};
+
+/// The most occurrences that are listed for one user at a time: all that a timeline can hold.
+pub const MAX_LISTED: usize = MAX_ENTRIES;
+
+/// What a delivery is about. A schedule item stays the same occurrence for as long as it keeps its date,
+/// and an entry for as long as it keeps its instant.
+#[derive(Clone)]
+pub struct Subject {
+    pub ref_type: RefType,
+    pub id: EntryId,
+    pub at: Instant,
+    /// The user's date, for a schedule item.
+    pub date: Option<Date>,
+}
+
+pub struct Occurrence {
+    pub subject: Subject,
+    /// With its timeline.
+    pub position: Position,
+    pub planned_at: Instant,
+    pub window_end: Option<Instant>,
+    /// As `due` gives it.
+    pub json: String,
+}
+
+impl Occurrence {
+    /// `programme` is the timeline's, if it has a schedule.
+    pub fn new(
+        ref_type: &RefType,
+        Item { position, json }: Item<Position>,
+        programme: Option<&Programme>,
+    ) -> Self {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Times {
+            until: Option<Instant>,
+            open_for: Option<IgnoredAny>,
+            planned_at: Option<Instant>,
+        }
+        let Times { until, open_for, planned_at } =
+            serde_json::from_str(&json).expect("an occurrence is an entry's JSON");
+        let (ref_type, at, day) = (ref_type.clone(), position.at, position.day);
+        let date = programme.zip(day).and_then(|(programme, day)| programme.date_of(day));
+        Self {
+            subject: Subject { ref_type: ref_type.clone(), id: position.id.clone(), at, date },
+            position: Position { ref_type: Some(ref_type), ..position },
+            planned_at: planned_at.unwrap_or(at),
+            // An entry's plain `until` is when a meeting ends, and closes nothing.
+            window_end: until.filter(|_| day.is_some() || open_for.is_some()),
+            json,
+        }
+    }
+
+    pub fn of_entry(ref_type: &RefType, entry: &Entry) -> Self {
+        Self::new(ref_type, Item { position: entry.position(), json: to_json(entry) }, None)
+    }
+
+    pub fn of_item(ref_type: &RefType, placed: &Placed<'_>) -> Self {
+        let plain = Self::of_entry(ref_type, &placed.entry());
+        let subject = Subject { date: Some(placed.date), ..plain.subject };
+        Self { subject, window_end: placed.window_end, ..plain }
+    }
+}
+
+/// What a user's timelines hold in and after a span of readings.
+#[derive(Default)]
+pub struct Occurrences {
+    /// Those in the span.
+    pub items: Vec<Occurrence>,
+    /// The first after the span. If the list is not complete, this is only known to be no earlier.
+    pub next: Option<Instant>,
+    /// The span holds more than [`MAX_LISTED`].
+    pub is_incomplete: bool,
+    /// For each timeline that could not all be worked out: its first entry that was left out, and from when.
+    pub unlistable: Vec<Subject>,
+    pub has_timelines: bool,
+}
+
+impl Occurrences {
+    /// Adds what `make` gives, if there is room.
+    pub fn add(&mut self, make: impl FnOnce() -> Occurrence) {
+        self.is_incomplete |= self.items.len() >= MAX_LISTED;
+        self.items.extend((!self.is_incomplete).then(make));
+    }
+
+    pub fn note_unlistable(&mut self, ref_type: &RefType, id: EntryId, from: Instant) {
+        if !self.unlistable.iter().any(|it| (&it.ref_type, it.at) == (ref_type, from)) {
+            self.unlistable.push(Subject { ref_type: ref_type.clone(), id, at: from, date: None });
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Nothing goes out after its window has closed, or after it has been cancelled.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread::sleep,
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+
+use super::Scene;
+use crate::{
+    clock::freeze,
+    deliveries::{put_entry, sent},
+    harness::{App, Client, Receiver, Servers, eventually},
+};
+
+/// The entry `e` at 09:00 on 2 March has been refused, and it is now 09:10.
+fn refused(at: &str, fields: Value) -> Scene {
+    let scene = Scene::new(json!({}), "02 08:00");
+    scene.put_entry(at, fields);
+    scene.refuse("e", "02 09:10");
+    scene
+}
+
+#[test]
+fn a_refused_dose_is_not_tried_again_once_its_window_has_closed() {
+    let scene = Scene::enrolled(json!({}));
+    scene.refuse("dose", "01 08:00");
+    scene.step("01 09:30");
+    for _ in 0..2 {
+        scene.retry();
+        assert_eq!(scene.rows("dose"), ["01 08:00 failed closed"]);
+    }
+    assert_eq!((scene.calls("dose").len(), scene.count("failed")), (1, 1));
+}
+
+#[test]
+fn a_waiting_row_closes_as_a_clock_runs_and_stays_open_while_it_stands() {
+    let scene = refused("02 09:10", json!({"openFor": "1s"}));
+    sleep(Duration::from_millis(1100));
+    scene.to_refuse.lock().unwrap().insert("e".into());
+    scene.retry();
+    assert_eq!(scene.calls("e").len(), 2);
+    scene.app.patch("u/offset", json!({"rate": 1000})).ok();
+    sleep(Duration::from_millis(10));
+    scene.retry();
+    assert_eq!(scene.rows("e"), ["02 09:10 failed closed"]);
+}
+
+#[test]
+fn a_waiting_item_follows_its_edits() {
+    let scene = Scene::new(json!({}), "01 07:00");
+    scene.set_items(json!([{"id": "own", "time": "08:00", "openFor": "1h", "title": "10 mg"}]));
+    scene.refuse("own", "01 08:30");
+    scene.set_items(json!([{"id": "own", "time": "07:00", "openFor": "1h"}]));
+    scene.retry();
+    assert_eq!(scene.rows("own"), ["01 07:00 failed closed"]);
+    scene.to_refuse.lock().unwrap().insert("own".into());
+    scene.set_items(json!([{"id": "own", "time": "07:00", "openFor": "3h", "title": "10 mg"}]));
+    scene.log();
+    scene.set_items(json!([{"id": "own", "time": "07:00", "openFor": "3h", "title": "5 mg"}]));
+    scene.retry();
+    assert_eq!(scene.rows("own"), ["01 07:00 delivered"]);
+    assert_eq!(scene.receiver.calls().pop().unwrap().field("title"), "5 mg");
+}
+
+#[test]
+fn each_way_of_cancelling_an_entry_withdraws_it_for_good() {
+    let daily = |exdates| json!({"rrule": "FREQ=DAILY", "exdates": exdates});
+    let cancellations: [(Value, &dyn Fn(&Scene)); 7] = [
+        (json!({}), &|it| it.app.delete("u/timelines/t/entries/e").no_content()),
+        (json!({}), &|it| it.app.delete("u/timelines/t").no_content()),
+        (json!({}), &|it| {
+            _ = it.app.post("u/timelines/t/entries/e/shift", json!({"by": "1h"})).ok()
+        }),
+        (json!({}), &|it| {
+            _ = it
+                .app
+                .put("u/timelines/t", json!({"entries": [{"id": "e", "at": "2027-03-03"}]}))
+                .ok()
+        }),
+        (json!({}), &|it| {
+            _ = it.app.put("u", json!({"offset": {"at": "2027-03-03", "rate": 0}})).ok()
+        }),
+        (daily(json!([])), &|it| it.put_entry("02 09:00", daily(json!(["2027-03-02"])))),
+        (daily(json!([])), &|it| it.put_entry("01 22:00", daily(json!([])))),
+    ];
+    let scene = Scene::new(json!({}), "02 08:00");
+    for (index, (fields, cancel)) in cancellations.into_iter().enumerate() {
+        scene.app.delete("u").no_content();
+        scene.app.put("u/context", json!({"timeZone": "Asia/Seoul"})).ok();
+        freeze(&scene.app, "u", "2027-03-02 08:00");
+        scene.put_entry("02 09:00", fields);
+        scene.refuse("e", "02 09:10");
+        cancel(&scene);
+        scene.retry();
+        assert_eq!(scene.rows("e"), ["02 09:00 skipped withdrawn"], "{index}");
+        assert_eq!(scene.calls("e").len(), index + 1);
+    }
+    assert_eq!([scene.count("withdrawn"), scene.count("skipped")], [7, 0]);
+}
+
+#[test]
+fn an_entry_that_is_corrected_or_pruned_is_sent_as_it_was() {
+    let daily = || json!({"rrule": "FREQ=DAILY"});
+    let edits: [(Value, &dyn Fn(&Scene)); 4] = [
+        (json!({}), &|it| it.put_entry("02 09:05", json!({}))),
+        (daily(), &|it| {
+            ["A", "B"].into_iter().for_each(|title| {
+                it.put_entry("01 09:05", json!({"rrule": "FREQ=DAILY", "title": title}))
+            })
+        }),
+        (json!({}), &|it| _ = it.app.put("u/timelines/t", json!({"entries": []})).ok()),
+        (json!({}), &|it| {
+            _ = it.app.put("u/timelines/t/calendar.ics", "BEGIN:VCALENDAR\nEND:VCALENDAR\n").ok()
+        }),
+    ];
+    for (fields, edit) in edits {
+        let scene = refused("02 09:00", fields);
+        edit(&scene);
+        scene.retry();
+        assert_eq!(scene.rows("e"), ["02 09:00 delivered"]);
+        assert_eq!(scene.calls("e"), ["02 09:00"; 2]);
+    }
+}
+
+#[test]
+fn pausing_today_withdraws_an_item_and_resuming_in_its_window_sends_it() {
+    let scene = Scene::enrolled(json!({}));
+    scene.refuse("dose", "01 08:10");
+    scene.app.post("u/timelines/t/pause", json!({"from": "today"})).ok();
+    scene.retry();
+    assert_eq!(scene.rows("dose"), ["01 08:00 skipped withdrawn"]);
+    scene.app.post("u/timelines/t/resume", "").ok();
+    assert_eq!(scene.rows("dose"), ["01 08:00 delivered"]);
+    assert_eq!(scene.calls("diary").len(), 1);
+}
+
+#[test]
+fn a_failed_row_is_withdrawn_too() {
+    let scene = Scene::new(json!({}), "02 08:00");
+    scene.app.put("/v1/webhooks/w", json!({"url": scene.receiver.url, "maxLateSeconds": 600})).ok();
+    scene.put_entry("02 09:00", json!({}));
+    scene.refuse("e", "02 09:00");
+    assert_eq!(scene.rows("e"), ["02 09:00 failed too_late"]);
+    scene.app.delete("u/timelines/t/entries/e").no_content();
+    assert_eq!(scene.app.post("/v1/webhooks/w/retry", "").ok()["deliveries"], 0);
+    assert_eq!(scene.rows("e"), ["02 09:00 skipped withdrawn"]);
+}
+
+#[test]
+fn a_handler_may_delete_or_snooze_its_own_entry_in_a_stepping_advance() {
+    let app = App::start();
+    let (client, has_clock_waited) = (Client::clone(&app), Arc::new(AtomicBool::new(true)));
+    let waited = has_clock_waited.clone();
+    let receiver = Receiver::start(move |call| {
+        let path = format!("u/timelines/t/entries/{}", call.field("id"));
+        match call.field("id") {
+            "snoozed" if call.field("at").contains("T10:00") => {
+                _ = client.post(&format!("{path}/shift"), json!({"by": "10m"})).ok()
+            }
+            _ => client.delete(&path).no_content(),
+        }
+        sleep(Duration::from_millis(200));
+        waited.fetch_and(client.get("u/now").ok()["now"] == call.field("at"), SeqCst);
+        if call.field("id") == "refused" { 500 } else { 204 }
+    });
+    receiver.subscribe(&app, "w", json!({}));
+    freeze(&app, "u", "2027-03-01");
+    for (id, at) in [("deleted", "09:00"), ("snoozed", "10:00"), ("refused", "11:00")] {
+        put_entry(&app, "u", id, format!("2027-03-01 {at}"));
+    }
+    assert_eq!(
+        app.post("u/offset/advance", json!({"by": "P1D", "deliver": "step"})).ok()["deliveries"],
+        3
+    );
+    let log = app.get("u/deliveries");
+    assert_eq!(log.each("status"), ["skipped", "delivered", "delivered", "delivered"]);
+    let refused = &log.ok()["items"][0];
+    assert_eq!(
+        [&refused["reason"], &refused["attempts"], &refused["retryAt"]],
+        [&json!("withdrawn"), &json!(1), &Value::Null]
+    );
+    assert!(has_clock_waited.load(SeqCst));
+}
+
+#[test]
+fn a_job_that_waits_for_a_connection_is_not_sent_once_it_is_withdrawn_or_erased() {
+    let servers = Servers::start();
+    let (app, is_stuck) = (servers.instance(&[]), Arc::new(AtomicBool::new(true)));
+    let stuck = is_stuck.clone();
+    let receiver = Receiver::start(move |_| {
+        eventually("the test lets go", || !stuck.load(SeqCst));
+        204
+    });
+    let receiver = receiver.subscribe(&app, "w", json!({}));
+    let remind = |user: &str| put_entry(&app, user, "e", jiff::Timestamp::now());
+    (0..64).for_each(|number| remind(&number.to_string()));
+    receiver.await_calls(64);
+    ["withdrawn", "erased", "kept"].into_iter().for_each(remind);
+    eventually("all are claimed", || servers.count("queues WHERE holder IS NOT NULL") == 67);
+    app.delete("withdrawn/timelines/t").no_content();
+    app.delete("erased").no_content();
+    sleep(Duration::from_secs(1));
+    is_stuck.store(false, SeqCst);
+    assert_eq!(sent(&app, "kept"), ["e"]);
+    eventually("the queues are empty", || servers.count("queues") == 0);
+    assert_eq!(receiver.calls().len(), 65);
+}
+
+#[test]
+fn an_attempt_that_succeeds_while_its_row_is_queued_anew_is_the_only_one() {
+    let app = App::start();
+    let client = Client::clone(&app);
+    let receiver = Receiver::start(move |_| {
+        client.post("u/timelines/t/pause", json!({"from": "today"})).ok();
+        client.post("u/timelines/t/resume", "").ok();
+        204
+    });
+    let receiver = receiver.subscribe(&app, "w", json!({}));
+    freeze(&app, "u", "2027-03-01 08:30");
+    let schedule = json!([{"id": "dose", "time": "08:00", "openFor": "1h"}]);
+    app.put("u/timelines/t", json!({"startDate": "today", "schedule": schedule})).ok();
+    eventually("the queue is empty", || app.servers.count("queues") == 0);
+    assert_eq!((sent(&app, "u").len(), receiver.calls().len()), (1, 1));
+}
