@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from http.client import HTTPConnection
 from itertools import count
 
 from parts import USERS
+from programmes import OWN_TIMES, PROTOCOL
 from receiver import Receiver
 from reminders import DAY_MS, now_ms, store_jobs, store_reminders, timeline
 from rig import NODE, Rig, Sample, exchange, output
@@ -122,38 +124,70 @@ def idle(bench: Bench, rig: Rig) -> None:
     print(f"= {users:,} users, above idle: {with_webhook - without:.1%} of a core; target <= 1%")
 
 
-def new_user(connection: HTTPConnection, user: str, after_ms: int) -> str:
-    """Stores a user with an entry in the middle of each step, and gives the path to advance them."""
-    start = now_ms() + after_ms + STEP_MS // 2
-    entries = timeline([start + n * STEP_MS for n in range(STEPS)])
-    exchange(connection, "PUT", f"/v1/users/{user}/timelines/trial", entries)
-    return f"/v1/users/{user}/offset/advance"
+Advance = Callable[[str, list[dict[str, str]], int], Sample]
 
 
-def stepping(bench: Bench, rig: Rig) -> None:
-    """Each run has a new user. The plain advances stop short of their entries, and send nothing."""
-    receiver, numbers = Receiver(rig, users="hooked-*"), count()
-    connection = rig.enter_context(closing(rig.setup.connect()))
+def timed_advances(
+    connection: HTTPConnection,
+    receiver: Receiver,
+    user: str,
+    bodies: list[dict[str, str]],
+    deliveries: int,
+) -> Sample:
+    started = time.perf_counter()
+    for body in bodies:
+        exchange(connection, "POST", f"/v1/users/{user}/offset/advance", json.dumps(body))
+    sample = Sample(1 / (time.perf_counter() - started))
+    if [to for to, _ in receiver.take()] != [user] * deliveries:
+        raise RuntimeError(f"{user} had not got {deliveries} deliveries when the reply came")
+    return sample
 
-    def advance(prefix: str, bodies: list[dict[str, str]], deliveries: int) -> Sample:
-        user = f"{prefix}-{next(numbers)}"
-        path = new_user(connection, user, after_ms=0 if deliveries else STEPS * STEP_MS)
-        started = time.perf_counter()
-        for body in bodies:
-            exchange(connection, "POST", path, json.dumps(body))
-        sample = Sample(1 / (time.perf_counter() - started))
-        if [to for to, _ in receiver.take()] != [user] * deliveries:
-            raise RuntimeError(f"{user} had not got {deliveries} deliveries when the reply came")
-        return sample
 
-    plain = [{"by": f"PT{STEP_MS // 1000}S"}] * STEPS
-    unhooked, hooked = f"{STEPS} plain, no webhook for the user", f"{STEPS} plain, with a webhook"
+def compare_stepping(bench: Bench, advance: Advance, plain: list[dict[str, str]]) -> None:
+    """Times 42 days with as many reminders as there are `plain` advances, and those advances."""
+    steps = len(plain)
+    unhooked, hooked = f"{steps} plain, no webhook for the user", f"{steps} plain, with a webhook"
     bench.in_turns(
         {
-            "stepping": partial(advance, "hooked", [{"by": "P42D", "deliver": "step"}], STEPS),
+            "stepping": partial(advance, "hooked", [{"by": "P42D", "deliver": "step"}], steps),
             unhooked: partial(advance, "other", plain, 0),
             hooked: partial(advance, "hooked", plain, 0),
         }
     )
     for name in unhooked, hooked:
         bench.ratio(f"time, stepping / {name}", name, "stepping", "<= 3")
+
+
+def stepping(bench: Bench, rig: Rig) -> None:
+    """Each run has a new user, with an entry in each step. The plain advances stop short of those."""
+    receiver, numbers = Receiver(rig, users="hooked-*"), count()
+    connection = rig.enter_context(closing(rig.setup.connect()))
+
+    def advance(prefix: str, bodies: list[dict[str, str]], deliveries: int) -> Sample:
+        user = f"{prefix}-{next(numbers)}"
+        start = now_ms() + (0 if deliveries else STEPS * STEP_MS) + STEP_MS // 2
+        entries = timeline([start + n * STEP_MS for n in range(STEPS)])
+        exchange(connection, "PUT", f"/v1/users/{user}/timelines/trial", entries)
+        return timed_advances(connection, receiver, user, bodies, deliveries)
+
+    compare_stepping(bench, advance, [{"by": f"PT{STEP_MS // 1000}S"}] * STEPS)
+
+
+def protocol(bench: Bench, rig: Rig) -> None:
+    """Each run enrols a new user. The plain advances end where the programme begins."""
+    receiver, numbers = Receiver(rig, users="hooked-*"), count()
+    connection, steps = rig.enter_context(closing(rig.setup.connect())), 42 * len(PROTOCOL)
+    exchange(connection, "PUT", "/v1/templates/p", json.dumps({"days": 42, "schedule": PROTOCOL}))
+
+    def advance(prefix: str, bodies: list[dict[str, str]], deliveries: int) -> Sample:
+        user = f"{prefix}-{next(numbers)}"
+        whole = {
+            "context": {"timeZone": "Asia/Seoul", **json.loads(OWN_TIMES)},
+            "offset": {"at": "2027-03-01" if deliveries else "2027-01-18", "rate": 0},
+            "timelines": [{"refType": "t", "template": "p", "startDate": "2027-03-01"}],
+        }
+        exchange(connection, "PUT", f"/v1/users/{user}", json.dumps(whole))
+        return timed_advances(connection, receiver, user, bodies, deliveries)
+
+    plain = [{"by": f"PT{42 * DAY_MS // steps // 1000}S"}] * steps
+    compare_stepping(bench, advance, plain)

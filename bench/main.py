@@ -8,7 +8,7 @@ from pathlib import Path
 from against import against
 from bounds import bounds
 from clocks import clocks
-from deliveries import burst, idle, large_burst, steady, stepping
+from deliveries import burst, idle, large_burst, protocol, steady, stepping
 from parts import USERS, calendars, million, postgres, reads, streams, timelines
 from programmes import months, rollouts, storage
 from rig import Rig
@@ -42,6 +42,7 @@ def main() -> None:
         "steady": steady,
         "idle": idle,
         "stepping": stepping,
+        "protocol": protocol,
         "bounds": bounds,
         "clocks": clocks,
     }

@@ -17,6 +17,21 @@ from turns import Bench
 
 MONTH = "from=2027-03-01T05:00Z&to=2027-04-01T04:00Z&limit=200"
 
+# Five daily items, which between them use all that can move an item or give it a window.
+OWN_TIMES = json.dumps({"times": {"wake": "06:30", "bed": "00:30"}})
+PROTOCOL = [
+    {"everyDays": 1, "title": f"Reminder {n}", **item}
+    for n, item in enumerate(
+        [
+            {"id": "diary", "time": "07:00", "follows": "wake", "openUntil": "12:00"},
+            {"id": "nudge", "time": "09:00", "follows": "wake+2h", "openUntil": "12:00"},
+            {"id": "wind", "time": "22:00", "follows": "bed-1h", "openFor": "PT1H"},
+            {"id": "survey", "time": "13:00", "randomWithin": "PT3H", "openFor": "PT30M"},
+            {"id": "dose", "time": "08:00", "openFor": "PT1H"},
+        ]
+    )
+]
+
 
 def schedule(size: int) -> list[dict[str, str | int]]:
     return [
@@ -74,6 +89,10 @@ def months(bench: Bench, rig: Rig) -> None:
     for day in 1, 3_000:
         path = paths[f"from day {day:,}"] = f"{timelines}/day{day}"
         enrol(service, path, "sleep", f"{START - timedelta(days=day - 1):%Y-%m-%d}")
+    service.send("PUT", "/v1/templates/protocol", json.dumps({"schedule": PROTOCOL}))
+    service.send("PATCH", "/v1/users/user-1/context", OWN_TIMES)
+    paths["own times and windows"] = "/v1/users/user-1/timelines/protocol"
+    enrol(service, paths["own times and windows"], "protocol", f"{START:%Y-%m-%d}")
     # Half-length runs keep the part under a minute.
     seconds = max(1, bench.seconds // 2)
     runs: dict[str, Callable[[], Sample]] = {}
@@ -86,6 +105,8 @@ def months(bench: Bench, rig: Rig) -> None:
     require_hits(service)
     bench.ratio("cost of a month, template / RRULEs", "five RRULEs", "from day 1", "<= 1.0")
     bench.ratio("cost of a month, day 3,000 / day 1", "from day 1", "from day 3,000", "about 1")
+    name = "own times and windows"
+    bench.ratio(f"cost of a month, {name} / plain", "from day 1", name, "<= 1.5")
 
 
 def bytes_per_user(service: Server, rig: Rig, name: str, users: int) -> dict[str, float]:

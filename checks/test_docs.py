@@ -8,7 +8,9 @@ import pytest
 from conftest import BINARY, ROOT
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/testing-a-trial.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/testing-a-trial.md", "docs/programmes.md", "docs/webhooks.md"]
+)
 def test_commands_print_what_the_page_shows(page, start):
     url = start(TIMEMACHINE_DEMO="true")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

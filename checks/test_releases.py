@@ -24,7 +24,11 @@ TODAYS_SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8")
 CONTEXT = "/v1/users/{userId}/context"
 # What replies to a release's data have gained since, as patterns. All else must match byte for byte.
 ADDED_TO_EXPORTS = [r"@[\w-]{24}(\.schedule)?\.timemachine", r"SEQUENCE:\d+\r\n"]
-ADDED_SINCE = {"1": [',"dateHeld":true', *ADDED_TO_EXPORTS], "2": ADDED_TO_EXPORTS}
+ADDED_TO_LOGS = [r',"sentAt":"[^"]+"', r',"reason":"(too_late|disabled)"']
+ADDED_SINCE = {
+    "1": [',"dateHeld":true', *ADDED_TO_EXPORTS],
+    "2": [*ADDED_TO_EXPORTS, *ADDED_TO_LOGS],
+}
 
 
 @pytest.fixture(params=sorted({"1", *(folder.name for folder in RECORDS.glob("[0-9]*"))}))
@@ -112,6 +116,59 @@ def test_an_erase_finds_what_its_user_left_in_the_histories_of_others(servers, d
         after = client.get(history).json()["items"]
     assert after == [{**item, "caller": None, "reason": None} for item in before]
     assert f"jwt:{user}" not in database.dump()
+
+
+@pytest.mark.parametrize("number", ["2"])
+def test_its_deliveries_go_on_under_their_ids_and_follow_edits(servers, database, receiver):
+    def edit_and_pass(user, time, until):
+        schedule = [{"id": "diary", "time": time, "everyDays": 1}]
+        requests = [
+            ("PATCH", "timelines/daily", {"schedule": schedule}),
+            ("POST", "offset/advance", {"to": until, "deliver": "step"}),
+        ]
+        for method, path, body in requests:
+            client.request(method, f"/v1/users/{user}/{path}", json=body).raise_for_status()
+
+    def arrivals(count):
+        calls = [receiver.take() for _ in range(count)]
+        return {headers["webhook-id"]: json.loads(body)["data"]["at"] for body, headers in calls}
+
+    pending = "SELECT id FROM deliveries WHERE user_id = 'hook-waiting' AND webhook_id = 4"
+    ids = database.run(f"{pending} ORDER BY seq")
+    # So that they wait until they are asked for, and that the last day's are of the user's today.
+    database.run(
+        f"""DELETE FROM webhooks WHERE name = 'silent';
+        UPDATE webhooks SET document = regexp_replace(document, '"url":"[^"]*"', '"url":"{receiver.url}"');
+        UPDATE deliveries SET retry_ms = retry_ms + 3600000;
+        UPDATE offsets SET document = regexp_replace(document, '"offsetMs":[-0-9]+', '"offsetMs":' ||
+            ((document::json ->> 'offsetMs')::bigint - 20 * 3600000)) WHERE user_id IN ('hook-sent', 'hook-waiting')"""
+    )
+    with servers.serve(database, {"TIMEMACHINE_WEBHOOK_HOSTS": receiver.host}) as client:
+        whole = client.get("/v1/users/hook-sent").json()
+        whole["timelines"][0]["schedule"][0]["time"] = "11:00"
+        client.put("/v1/users/hook-sent", json=whole).raise_for_status()
+        edit_and_pass("hook-sent", "12:00", until="2025-03-30 23:00")
+        edit_and_pass("hook-waiting", "12:00", until="2025-04-06 11:00")
+        log = client.get("/v1/webhooks/failing/deliveries?status=skipped").json()["items"]
+        assert [(row["id"], row["reason"]) for row in log] == [(ids[-1], "withdrawn")]
+        edit_and_pass("hook-waiting", "13:00", until="2025-04-06 23:00")
+        assert arrivals(1) == {ids[-1]: "2025-04-06T13:00:00.000Z"}
+        client.post("/v1/webhooks/failing/retry").raise_for_status()
+        assert set(arrivals(9)) == set(ids[:-1])
+        assert len(client.get("/v1/users/hook-sent/deliveries").json()["items"]) == 3
+    assert receiver.deliveries.empty()
+
+
+@pytest.mark.parametrize("number", ["2"])
+def test_an_item_that_waits_is_not_sent_once_its_open_days_are_over(servers, database):
+    database.run(
+        """UPDATE deliveries SET retry_ms = 0, body = replace(replace(body, ',"shifted":true', ''),
+               '"until":null', '"until":"2025-03-29T00:00:00.000Z"') WHERE webhook_id = 4"""
+    )
+    with servers.serve(database) as client:
+        failed = "/v1/webhooks/failing/deliveries?status=failed"
+        wait_until("all have closed", lambda: len(client.get(failed).json()["items"]) == 10)
+        assert {row["reason"] for row in client.get(failed).json()["items"]} == {"closed"}
 
 
 def test_its_migrations_are_unchanged(database):

@@ -35,6 +35,7 @@ IDLE, MAX, BOTH, AHEAD = map(user, ["qa-idle", "qa-max", "qa-both", "qa-ahead"])
 ENROLLED, ENDED, PAUSED, COPY = map(user, ["qa-enrolled", "qa-ended", "qa-paused", "qa-copy"])
 PATIENT, CARER, LEAVER = map(user, ["qa-patient", "qa-carer", "qa-leaver"])
 SENT, GONE, WAITING, LATE = map(user, ["hook-sent", "hook-gone", "hook-waiting", "hook-late"])
+SLEEPER = user("hook-other-sleeper")
 MOVED, BEHIND, REPLACED = map(user, ["qa-moved", "qa-behind", "qa-replaced"])
 AWKWARD_IDS = ["a/b:c d+e%2F?#", 'O\'Neil "x" \\ {y},', "사용자-🕰", "x" * 256]
 AWKWARD_JSON = (
@@ -89,6 +90,10 @@ COURSE, AMENDED = "/v1/templates/course", "/v1/templates/amended"
 DIARY = {"id": "diary", "time": "07:30", "everyDays": 1, "title": "Diary"}
 WALK = {"id": "walk", "time": "18:00", "everyDays": 1, "weekdays": ["monday"], "lastDay": 12}
 SURVEY = {"id": "survey", "day": 10, "openDays": 3, "data": {"form": "한"}}
+WINDOWS = [
+    {"id": "wind", "everyDays": 1, "time": "22:00", "follows": "bed-1h", "openFor": "PT1H"},
+    {"id": "ask", "everyDays": 1, "time": "04:00", "randomWithin": "PT1H", "openUntil": "05:30"},
+]
 ENROLMENT = {"template": "course", "startDate": "2025-03-25"}
 
 # Only the file defines its zone, so the series keeps it as a POSIX TZ string.
@@ -228,6 +233,17 @@ WRITES = [
     write("POST", f"{GONE}/offset/advance", {"by": "1d"}),
     write("POST", f"{WAITING}/offset/advance", {"by": "10d"}),
     write("POST", f"{LATE}/offset/advance", {"by": "2d"}),
+    # A row that is closed, and one whose time a new bedtime has jumped over.
+    write("PUT", SLEEPER, {"context": {"timeZone": "UTC", "times": {"bed": "23:45"}}}),
+    write("PUT", f"{SLEEPER}/offset", FROZEN),
+    write(
+        "PUT",
+        f"{SLEEPER}/timelines/daily",
+        {"startDate": "today", "seed": "한", "schedule": WINDOWS},
+    ),
+    write("PUT", f"{SLEEPER}/timelines/daily/entries/e", {"at": "2025-04-01", "openFor": "30m"}),
+    write("POST", f"{SLEEPER}/offset/advance", {"to": "2025-03-28 22:10"}),
+    write("PATCH", f"{SLEEPER}/context", {"times": {"bed": "23:00"}}),
     # For the rollout that is left under way.
     write("PUT", AMENDED, {"days": 7, "schedule": [DIARY]}),
     *(write("PUT", f"{who}/offset", FROZEN) for who in [MOVED, BEHIND]),
@@ -290,7 +306,8 @@ READS = [
     *(get(f"/v1/webhooks/{name}") for name in ["app", "gone"]),
     get("/v1/webhooks/app/deliveries?limit=2"),
     get("/v1/webhooks/gone/deliveries?status=failed"),
-    *(get(f"{who}/deliveries") for who in [SENT, GONE, LATE]),
+    *(get(f"{who}/deliveries") for who in [SENT, GONE, LATE, SLEEPER]),
+    *(get(f"{SLEEPER}{what}") for what in ["", "/due"]),
     get(f"{AMENDED}/rollout"),
     *(get(f"{who}/timelines/amended/entries?{SPAN}") for who in [MOVED, BEHIND]),
     *(

@@ -55,16 +55,17 @@ app.get("/", (_request, response) => {
   response.send(`<!doctype html><title>Sign up</title>
     <form method="post" action="/users">
       <label>Name <input name="name" required></label>
+      <label>I get up at <input type="time" name="wake" value="07:00" required></label>
       <input type="hidden" name="timeZone"><button>Start my trial</button>
     </form>
     <script>document.forms[0].timeZone.value = Intl.DateTimeFormat().resolvedOptions().timeZone</script>`);
 });
 
 app.post("/users", express.urlencoded(), async (request, response) => {
-  const { name: userId, timeZone } = request.body;
+  const { name: userId, timeZone, wake } = request.body;
   const params = { path: { userId, refType: "trial" } };
   // The zone comes first, because it decides which date "today" is.
-  await client.PUT("/v1/users/{userId}/context", { params, body: { timeZone } });
+  await client.PUT("/v1/users/{userId}/context", { params, body: { timeZone, times: { wake } } });
   await client.PUT(TRIAL, { params, body: { template: "trial", startDate: "today" } });
   response.redirect(303, `/users/${encodeURIComponent(userId)}`);
 });

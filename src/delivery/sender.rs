@@ -121,7 +121,7 @@ impl Sender {
     }
 
     async fn work(&mut self, has_news: bool) -> Result<()> {
-        let has_given_back = self.record().await?;
+        let has_more = self.record().await?;
         let now = Instant::now();
         let is_poll_due =
             now.seconds_since(self.polled) >= POLL_INTERVAL.as_secs_f64() || now < self.polled;
@@ -137,7 +137,7 @@ impl Sender {
         if self.endpoints.0.is_empty() {
             return Ok(());
         }
-        if has_news || has_given_back || is_poll_due {
+        if has_news || has_more || is_poll_due {
             self.claim_queues().await?;
         }
         if is_poll_due || was_asked || self.has_more_retries {
@@ -146,7 +146,7 @@ impl Sender {
         Ok(())
     }
 
-    /// Returns whether a queue was given back, which may have more in it or make room for another.
+    /// Returns whether there may be a queue to claim: one that has more in it, or that there was no room for.
     async fn record(&mut self) -> Result<bool> {
         if self.unrecorded.is_empty() {
             return Ok(false);
@@ -158,12 +158,12 @@ impl Sender {
         }
         let outcomes: Vec<_> = self.unrecorded.iter().flat_map(|it| &it.outcomes).collect();
         let given_back: Vec<_> = self.unrecorded.iter().filter_map(|it| it.queue.clone()).collect();
-        let has_given_back = !given_back.is_empty();
-        match self.queues.record(&outcomes, given_back).await {
+        let has_made_room = self.has_backlog && !given_back.is_empty();
+        let is_any_left = match self.queues.record(&outcomes, given_back).await {
             // It has given way to a write, and the next round records these.
             Err(Error::Overloaded(Overload::LockTimeout)) => return Ok(false),
             recorded => recorded?,
-        }
+        };
         self.writer.signals.recorded.send_replace(());
         for Finished { endpoint, queue, .. } in std::mem::take(&mut self.unrecorded) {
             match queue {
@@ -174,7 +174,7 @@ impl Sender {
                 None => self.share(endpoint.id).retries -= 1,
             }
         }
-        Ok(has_given_back)
+        Ok(is_any_left || has_made_room)
     }
 
     async fn renew_and_measure(&mut self, now: Instant) -> Result<()> {

@@ -26,16 +26,16 @@ pub async fn fill(writer: &Writer) -> anyhow::Result<()> {
     let start = ZONE.parse::<Zone>()?.date(Instant::now()).plus_days(-3);
     let entry = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "at": format!("{} {time}", start.plus_days(day - 1)), "title": title});
 
-    let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00"});
+    let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00", "times": {"wake": "07:30"}});
     context::save(writer, request.clone(), input(&context)?, ContextWrite::default()).await?;
-    let item = |id: &str, day: i64, time: &str, title: &str| json!({"id": id, "day": day, "time": time, "title": title});
+    let email = |id: &str, day: i64, title: &str| json!({"id": id, "day": day, "time": "09:00", "follows": "wake+2h", "openUntil": "21:00", "title": title});
     let schedule = [
-        item("welcome", 1, "09:00", "Welcome email"),
-        item("tips", 7, "10:00", "First-week tips"),
-        item("halfway", 15, "10:00", "Halfway check-in"),
-        item("week-left", 23, "09:00", "7 days left"),
-        item("last-day", 29, "09:00", "Ends tomorrow"),
-        item("charge", 31, "04:00", "Renewal"),
+        email("welcome", 1, "Welcome email"),
+        email("tips", 7, "First-week tips"),
+        email("halfway", 15, "Halfway check-in"),
+        email("week-left", 23, "7 days left"),
+        email("last-day", 29, "Ends tomorrow"),
+        json!({"id": "charge", "day": 31, "title": "Renewal"}),
     ];
     let entries = [entry("call", 11, "14:00", "Call with support")];
     let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "schedule": schedule, "entries": entries});

@@ -60,7 +60,7 @@ impl UserHead {
             context,
             offset: time.offset.clone(),
             held_date: held.map(|HeldDay { date, starts_at, .. }| HeldDate { date, starts_at }),
-            zone_changes: earlier.zones,
+            zone_changes: earlier.zones().to_vec(),
         }
     }
 

@@ -96,5 +96,5 @@ pub async fn delete(connection: &mut Connection, user: &UserId) -> Result<()> {
 }
 
 fn memory_columns(ZoneMemory { held, earlier }: &ZoneMemory) -> [Option<String>; 2] {
-    [held.as_ref().map(to_json), (!earlier.zones.is_empty()).then(|| to_json(earlier))]
+    [held.as_ref().map(to_json), (!earlier.zones().is_empty()).then(|| to_json(earlier))]
 }

@@ -20,8 +20,7 @@ const OFFSETS: &str = "DELETE FROM offsets WHERE ctid = ANY(ARRAY(
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 /// A row is what keeps its occurrence from going out twice, so it stays for as long as an edit could send that.
 const DELIVERIES: &str = "DELETE FROM deliveries WHERE ctid = ANY(ARRAY(
-    SELECT ctid FROM deliveries WHERE reached_ms < $1 AND (status <> 'pending' OR give_up_ms < $1)
-    AND (greatest(tried_ms, closes_ms) < $1) IS NOT FALSE
+    SELECT ctid FROM deliveries WHERE greatest(reached_ms, tried_ms, closes_ms) < $1 AND (status <> 'pending' OR give_up_ms < $1)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 const DELETED_TIMELINES: &str = "DELETE FROM deleted_timelines WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM deleted_timelines WHERE revised_s < $1 / 1000 LIMIT 5000 FOR UPDATE SKIP LOCKED))";

@@ -650,7 +650,8 @@ export interface paths {
         put?: never;
         /**
          * Send the failed deliveries, and those that wait for a retry, again now
-         * @description Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`.
+         * @description Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
+         *     has closed, or that was withdrawn.
          */
         post: operations["retryDeliveries"];
         delete?: never;
@@ -800,6 +801,7 @@ export interface components {
             weekStart: components["schemas"]["WeekStart"];
             /** @description The wall time at which the user's day rolls over. */
             dayStart: components["schemas"]["TimeOfDay"];
+            times?: components["schemas"]["Times"];
             hourCycle: components["schemas"]["HourCycle"] | null;
             metadata: components["schemas"]["JsonObject"];
             /**
@@ -811,7 +813,7 @@ export interface components {
         };
         /**
          * @description PUT needs `timeZone` and gives the rest their defaults. PATCH keeps what is left out, merges
-         *     `metadata`, and returns a `null` field to its default.
+         *     `times` and `metadata`, and returns a `null` field to its default.
          * @example {
          *       "dayStart": "04:00",
          *       "locale": "ko-KR",
@@ -823,6 +825,7 @@ export interface components {
             locale?: components["schemas"]["Locale"] | null;
             weekStart?: components["schemas"]["WeekStart"] | null;
             dayStart?: components["schemas"]["TimeOfDay"] | null;
+            times?: components["schemas"]["TimesInput"] | null;
             hourCycle?: components["schemas"]["HourCycle"] | null;
             metadata?: components["schemas"]["JsonObject"] | null;
             readonly userId?: string | null;
@@ -847,14 +850,26 @@ export interface components {
             entryId: components["schemas"]["EntryId"];
             /** @description The occurrence, on the user's clock. */
             at: components["schemas"]["Instant"];
+            /** @description There if a change of zone, day start or times jumped over the time that it was planned for. */
+            plannedAt?: components["schemas"]["Instant"];
+            /** @description When it ends, or its window closes. */
+            until?: components["schemas"]["Instant"];
             /** Format: int64 */
             day: number | null;
             title: string | null;
             status: components["schemas"]["DeliveryStatus"];
+            /**
+             * @description Why it is `skipped` or `failed`: `passed`, `closed`, `withdrawn`, `unlistable`, `too_late`,
+             *     `backlog_full` or `disabled`. Later releases may add more.
+             * @example closed
+             */
+            reason?: string;
             /** Format: int32 */
             attempts: number;
             /** @description The real time at which the user's clock reached it. */
             reachedAt: components["schemas"]["Instant"];
+            /** @description The real time of the attempt that was accepted. */
+            sentAt?: components["schemas"]["Instant"];
             /**
              * Format: int64
              * @description From then to its last attempt.
@@ -893,10 +908,11 @@ export interface components {
          * @example 3d 4h
          */
         Duration: string;
-        /** @description A zone and day start that the user had before their present ones. */
+        /** @description A zone, day start and times that the user had before their present ones. */
         EarlierZone: {
             timeZone: components["schemas"]["Zone"];
             dayStart: components["schemas"]["TimeOfDay"];
+            times?: components["schemas"]["Times"];
             /** @description What the user's clock read when they changed from these. */
             until: components["schemas"]["Instant"];
         };
@@ -911,6 +927,8 @@ export interface components {
             until: components["schemas"]["Instant"] | null;
             title: components["schemas"]["Text"] | null;
             data: components["schemas"]["JsonObject"];
+            /** @description There if `until` closes a window, after which the entry is not sent to webhooks. */
+            openFor?: components["schemas"]["Duration"];
             /** @description Always there if the entry recurs or lasts all day. */
             timeZone?: components["schemas"]["EntryZone"];
             /** @description `at` and `until` are then the starts of days in the entry's zone. */
@@ -937,6 +955,11 @@ export interface components {
              * @example 29
              */
             day?: number;
+            /**
+             * @description On such an occurrence that a change of zone, day start or times jumped over: when it was
+             *     planned for. Its `at` is then the moment of the change.
+             */
+            plannedAt?: components["schemas"]["Instant"];
         };
         /**
          * @description An entry's id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.
@@ -962,6 +985,7 @@ export interface components {
             id?: components["schemas"]["EntryId"] | null;
             at: components["schemas"]["When"];
             until?: components["schemas"]["When"] | null;
+            openFor?: components["schemas"]["Duration"] | null;
             title?: components["schemas"]["Text"] | null;
             data?: components["schemas"]["JsonObject"] | null;
             timeZone?: components["schemas"]["EntryZone"] | null;
@@ -1064,6 +1088,12 @@ export interface components {
              * @example pause
              */
             action: string;
+            /**
+             * @description On a move of a clock that a webhook was for: `after` or `step` if what it passed was sent, and `none`
+             *     if not. Later releases may add more.
+             * @example step
+             */
+            deliver?: string;
             /**
              * @description The resource before; `null` if there was none. A timeline has `entryCount` for its entries, and
              *     an offset has its `reading`.
@@ -1209,6 +1239,11 @@ export interface components {
             /** @description The real time of the change. */
             at: components["schemas"]["Instant"];
             action: components["schemas"]["Action"];
+            /**
+             * @description As in the user's history.
+             * @example step
+             */
+            deliver?: string;
             /**
              * @description As in the user's history.
              * @example qa-suite
@@ -1436,6 +1471,9 @@ export interface components {
             /** Format: int64 */
             day?: number;
             time?: components["schemas"]["TimeOfDay"];
+            /** @example wake+2h */
+            follows?: string;
+            randomWithin?: components["schemas"]["Duration"];
             /** Format: int64 */
             everyDays?: number;
             /** Format: int64 */
@@ -1443,6 +1481,8 @@ export interface components {
             weekdays?: components["schemas"]["Weekday"][];
             /** Format: int64 */
             openDays?: number;
+            openFor?: components["schemas"]["Duration"];
+            openUntil?: components["schemas"]["TimeOfDay"];
             title?: components["schemas"]["Text"];
             data?: components["schemas"]["JsonObject"];
         };
@@ -1465,6 +1505,16 @@ export interface components {
             day?: number | null;
             time?: components["schemas"]["TimeOfDay"] | null;
             /**
+             * @description The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it. The
+             *     item moves to the coming of that wall time which is nearest its own `time`. For a user with no such
+             *     name, it stays at `time`.
+             * @example wake
+             * @example wake+2h
+             * @example bed-90m
+             */
+            follows?: string | null;
+            randomWithin?: components["schemas"]["Duration"] | null;
+            /**
              * Format: int64
              * @description Without it, the item happens once.
              */
@@ -1478,9 +1528,11 @@ export interface components {
             weekdays?: components["schemas"]["Weekday"][] | null;
             /**
              * Format: int64
-             * @description Puts `until` at the end of this many programme days, its own included.
+             * @description A window: puts `until` at the end of this many programme days, its own included.
              */
             openDays?: number | null;
+            openFor?: components["schemas"]["Duration"] | null;
+            openUntil?: components["schemas"]["TimeOfDay"] | null;
             title?: components["schemas"]["Text"] | null;
             data?: components["schemas"]["JsonObject"] | null;
         };
@@ -1640,6 +1692,8 @@ export interface components {
             days: number | null;
             pauses: components["schemas"]["Pause"][];
             metadata?: components["schemas"]["JsonObject"];
+            /** @description What `randomWithin` draws from; the user's id by default. */
+            seed?: components["schemas"]["Text"];
             /** @description The template that the user is enrolled on. */
             template?: components["schemas"]["Name"];
             /** @description Which version of it each programme day follows, in order. */
@@ -1685,6 +1739,7 @@ export interface components {
             days?: number | null;
             pauses?: components["schemas"]["Pause"][] | null;
             metadata?: components["schemas"]["JsonObject"] | null;
+            seed?: components["schemas"]["Text"] | null;
             template?: components["schemas"]["Name"] | null;
             schedule?: components["schemas"]["ScheduleItemInput"][] | null;
             entries?: components["schemas"]["EntryInput"][] | null;
@@ -1714,6 +1769,19 @@ export interface components {
             /** @description There if the timeline has a template or schedule items of its own. */
             hasSchedule?: boolean;
         };
+        /** @description Up to 16 of the user's own times of day. A name is 1 to 64 of `a-z`, `0-9` and `_`. */
+        Times: {
+            [key: string]: components["schemas"]["TimeOfDay"];
+        };
+        /**
+         * @description Up to 16 of the user's own times of day, for schedule items to follow. A name is 1 to 64 of `a-z`, `0-9` and `_`, and a `null` removes it.
+         * @example {
+         *       "wake": "06:30"
+         *     }
+         */
+        TimesInput: {
+            [key: string]: string | null;
+        };
         User: components["schemas"]["UserHead"] & {
             timelines: components["schemas"]["Timeline"][];
         };
@@ -1725,7 +1793,7 @@ export interface components {
             context: components["schemas"]["Context"] | null;
             offset: components["schemas"]["Offset"];
             heldDate?: components["schemas"]["HeldDate"];
-            /** @description The user's earlier zones and day starts, oldest first, which place their schedules' past. */
+            /** @description The user's earlier zones, day starts and times, oldest first, which place their schedules' past. */
             zoneChanges?: components["schemas"]["EarlierZone"][];
         };
         UserHistoryPage: {
@@ -2264,7 +2332,7 @@ export interface operations {
     putContext: {
         parameters: {
             query?: {
-                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`. */
+                /** @description The zone, day start or times before were a mistake, and are forgotten. No date is held for a mistaken zone. A token needs `time:write`. */
                 correction?: boolean;
                 /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
@@ -2345,7 +2413,7 @@ export interface operations {
     patchContext: {
         parameters: {
             query?: {
-                /** @description The zone before was a mistake: no date is held, and that zone is forgotten. A token needs `time:write`. */
+                /** @description The zone, day start or times before were a mistake, and are forgotten. No date is held for a mistaken zone. A token needs `time:write`. */
                 correction?: boolean;
                 /** @description Shown in the history of any user whom this changes. */
                 reason?: components["schemas"]["Text"];
@@ -4441,6 +4509,16 @@ export interface operations {
         parameters: {
             query?: {
                 status?: components["schemas"]["DeliveryStatus"];
+                /**
+                 * @description Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+                 * @example now-P7D
+                 */
+                from?: components["schemas"]["Bound"];
+                /**
+                 * @description Only what was reached before this real time.
+                 * @example now+P30D
+                 */
+                to?: components["schemas"]["Bound"];
                 /** @description The most items on a page; 100 by default. */
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
@@ -4458,7 +4536,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description A page of the last 7 days' deliveries, newest first */
+            /** @description A page of deliveries, newest first */
             200: {
                 headers: {
                     /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
@@ -4563,6 +4641,16 @@ export interface operations {
         parameters: {
             query?: {
                 status?: components["schemas"]["DeliveryStatus"];
+                /**
+                 * @description Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+                 * @example now-P7D
+                 */
+                from?: components["schemas"]["Bound"];
+                /**
+                 * @description Only what was reached before this real time.
+                 * @example now+P30D
+                 */
+                to?: components["schemas"]["Bound"];
                 /** @description The most items on a page; 100 by default. */
                 limit?: number;
                 /** @description The `nextCursor` of the page before. */
@@ -4580,7 +4668,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description A page of the last 7 days' deliveries, newest first */
+            /** @description A page of deliveries, newest first */
             200: {
                 headers: {
                     /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */

@@ -101,7 +101,7 @@ impl UserTime {
     }
 
     pub fn wall_clock(&self) -> WallClock {
-        WallClock::new(&self.earlier.zones, self.routine())
+        WallClock::new(self.earlier.zones(), self.routine())
     }
 
     pub fn memory(&self) -> ZoneMemory {
@@ -126,7 +126,7 @@ impl UserTime {
     /// What to remember once the user has `routine`.
     pub fn memory_after_change(&self, routine: &Routine) -> ZoneMemory {
         let (reading, left, mut zones) =
-            (self.reading(), self.routine(), self.earlier.zones.clone());
+            (self.reading(), self.routine(), self.earlier.zones().to_vec());
         zones.extend((left != *routine).then(|| EarlierZone::new(left, reading)));
         zones.drain(..zones.len().saturating_sub(MAX_EARLIER_ZONES));
         ZoneMemory::new(routine.days.hold_after(&self.days, reading), zones, &self.offset)
@@ -136,7 +136,7 @@ impl UserTime {
     pub fn memory_after_correction(&self, routine: &Routine, is_of_times: bool) -> ZoneMemory {
         let mistaken = self.routine();
         let held = self.days.held.filter(|_| is_of_times && mistaken.days == routine.days);
-        let zones = corrected(self.earlier.zones.clone(), &mistaken, routine);
+        let zones = corrected(self.earlier.zones().to_vec(), &mistaken, routine);
         ZoneMemory::new(held, zones, &self.offset)
     }
 
@@ -145,7 +145,7 @@ impl UserTime {
         if after.reading(self.real) < self.reading() {
             return ZoneMemory::default();
         }
-        ZoneMemory::new(self.days.held, self.earlier.zones.clone(), after)
+        ZoneMemory::new(self.days.held, self.earlier.zones().to_vec(), after)
     }
 
     /// The real time at which the day ends or the clock expires, whichever is first.
@@ -255,7 +255,7 @@ pub mod tests {
         let end = time.real.plus_ms(5000);
         let memory = time.memory_after_move(&Offset { expires_at: Some(end), ..moved_by(1) });
         assert_eq!(memory.clone().unless_lapsed(end.plus_ms(-1)), memory);
-        assert!(memory.held.is_some() && memory.earlier.zones.len() == 1);
+        assert!(memory.held.is_some() && memory.earlier.zones().len() == 1);
         assert_eq!(memory.unless_lapsed(end), ZoneMemory::default());
     }
 
@@ -275,7 +275,8 @@ pub mod tests {
         let change = |time: UserTime, (zone, wake)| changed_to(&time, routine(zone, wake));
         let time = changes.into_iter().fold(frozen("UTC", "2027-03-09T16:00:00Z"), change);
         let remembered = |zone, wake| {
-            let zones = time.memory_after_correction(&routine(zone, wake), true).earlier.zones;
+            let zones =
+                time.memory_after_correction(&routine(zone, wake), true).earlier.zones().to_vec();
             zones[1..].iter().map(EarlierZone::routine).collect::<Vec<_>>()
         };
         let before = |count: usize| {
@@ -291,7 +292,7 @@ pub mod tests {
         let zones = ["Europe/Berlin", "Asia/Seoul"].into_iter().cycle().take(140);
         let time =
             zones.fold(frozen("UTC", "2027-03-09T16:00:00Z"), |time, zone| moved_to(&time, zone));
-        assert_eq!(time.earlier.zones.len(), 128);
+        assert_eq!(time.earlier.zones().len(), 128);
         assert_eq!(
             moved_to(&time, "Asia/Seoul").earlier,
             time.earlier,

@@ -77,14 +77,8 @@ impl Skipped {
 impl NewDelivery {
     pub fn waiting(&self) -> Option<Waiting> {
         let &Self { ref id, ref subject, reached, window_end, closes_at, .. } = self;
-        let row = || Waiting {
-            id: id.clone(),
-            subject: subject.clone(),
-            day: None,
-            reached,
-            window_end,
-            closes_at,
-        };
+        let row =
+            || Waiting { id: id.clone(), subject: subject.clone(), reached, window_end, closes_at };
         self.skipped.is_none().then(row)
     }
 }
@@ -174,12 +168,13 @@ fn rows_for<'a>(
         let had_begun = start == end || scope.from <= reached;
         scope.has_timeline(&subject.ref_type) && had_begun && scope.has_not_ended_by(reached)
     };
+    // A timeline has one such row for each date.
     let is_for_the_rest = skipped.as_ref().is_some_and(|it| it.reason == Reason::Unlistable);
     endpoints.iter().filter(move |it| it.scopes_for(user).any(is_in_scope)).map(move |endpoint| {
         let to = Recipient { webhook_id: endpoint.id, user, epoch: passage.epoch };
         NewDelivery {
             id: if is_for_the_rest {
-                to.id_from(&("rest", position))
+                to.id_from(&(&subject.ref_type, passage.time.day().date))
             } else {
                 to.id_of(subject, position)
             },

@@ -40,7 +40,7 @@ impl Reason {
             Self::Withdrawn => "a write cancelled it, or put it ahead of the user's clock",
             Self::Unlistable => {
                 "this series, and perhaps others of its timeline, take too many steps to work out, \
-                 and were not sent from this time on; end long rules with UNTIL rather than COUNT"
+                 and are not being sent; end long rules with UNTIL rather than COUNT"
             }
             Self::TooLate => "it is later than the webhook's maxLateSeconds",
             Self::BacklogFull => "the user's backlog is full",

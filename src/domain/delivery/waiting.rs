@@ -10,8 +10,6 @@ use crate::domain::{Instant, Offset};
 pub struct Waiting {
     pub id: String,
     pub subject: Subject,
-    /// An item's programme day, in a row of 0.2, which has no date.
-    pub day: Option<i64>,
     pub reached: Instant,
     pub window_end: Option<Instant>,
     pub closes_at: Option<Instant>,
@@ -39,10 +37,6 @@ pub struct Revised {
 }
 
 impl Waiting {
-    pub fn is_item(&self) -> bool {
-        self.subject.date.is_some() || self.day.is_some()
-    }
-
     /// `None` if it stays as it is. The user's clock is `offset` from the real time `now` on.
     pub fn revised(self, fate: Fate, offset: &Offset, now: Instant) -> Option<Revised> {
         let is_withdrawn = matches!(fate, Fate::Withdrawn);

@@ -99,8 +99,11 @@ pub fn corrected(
     mistaken: &Routine,
     right: &Routine,
 ) -> Vec<EarlierZone> {
-    for past in earlier.iter_mut().rev().take_while(|it| it.routine().days == mistaken.days) {
-        (past.time_zone, past.day_start) = (right.days.zone.clone(), right.days.start);
+    for past in earlier.iter_mut().rev().take_while(|it| it.time_zone == mistaken.days.zone) {
+        past.time_zone = right.days.zone.clone();
+    }
+    for past in earlier.iter_mut().rev().take_while(|it| it.day_start == mistaken.days.start) {
+        past.day_start = right.days.start;
     }
     for name in mistaken.times.differing(&right.times) {
         let is_mistaken = |it: &&mut EarlierZone| it.times.get(name) == mistaken.times.get(name);

@@ -20,6 +20,10 @@ pub struct Parts<'a> {
     pub named_entries: &'a [&'a EntryId],
 }
 
+impl Parts<'_> {
+    pub const SCHEDULE: Self = Self { schedule: true, recent_entries: false, named_entries: &[] };
+}
+
 /// `None` if there is no such timeline.
 pub async fn select(
     store: &Store,

@@ -98,6 +98,7 @@ pub async fn of_webhook(
              SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
                     d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
              WHERE d.webhook_id = $1 AND d.status = wanted.status AND d.seq < $3 AND d.reached_ms >= $5 AND d.reached_ms < $6
+             AND greatest(d.reached_ms, d.tried_ms, d.closes_ms) >= $5 -- Follows from the above, and has an index.
              ORDER BY d.seq DESC LIMIT $4
          ) AS page ORDER BY seq DESC LIMIT $4",
     );
@@ -140,6 +141,14 @@ pub async fn awaited(
         #[sqlx(flatten)]
         row: LogRow,
         went_wrong: bool,
+    }
+    // Mostly there is none, and this takes a third as long to plan.
+    let any = sqlx::query(
+        "SELECT FROM queues WHERE user_id = ANY($1) UNION ALL
+         SELECT FROM deliveries WHERE user_id = ANY($1) AND seq > $2 AND status <> 'delivered' LIMIT 1",
+    );
+    if connection.row::<()>(any.bind(users).bind(seq)).await?.is_none() {
+        return Ok(None);
     }
     let query = sqlx::query(include_str!("awaited.sql")).bind(users).bind(seq);
     let parse = |AwaitedRow { row, went_wrong }| Ok(Awaited { delivery: row.parse()?, went_wrong });

@@ -4,6 +4,7 @@ pub mod contents;
 pub mod enqueue;
 pub mod log;
 pub mod occurrences;
+pub mod older_rows;
 pub mod queues;
 pub mod waiting;
 pub mod watermarks;

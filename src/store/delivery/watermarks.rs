@@ -46,15 +46,15 @@ pub async fn delete(connection: &mut Connection, users: &[&UserId]) -> Result<()
     connection.execute(query.bind(users)).await
 }
 
-/// The next users whose stored clock is off real time, and for each with a watermark, whether they were
-/// allowed to travel when it was set.
+/// The next users whose stored clock is off real time, and for each with a watermark, whether they may have
+/// been allowed to travel when it was set.
 pub async fn of_shifted_clocks(
     postgres: &Postgres,
     after: Option<&UserId>,
     most: i64,
 ) -> Result<Vec<(UserId, Option<bool>)>> {
     let query = sqlx::query(
-        "SELECT user_id, (SELECT may_travel FROM watermarks WHERE user_id = o.user_id) FROM offsets o
+        "SELECT user_id, (SELECT may_travel IS NOT FALSE FROM watermarks WHERE user_id = o.user_id) FROM offsets o
          WHERE user_id > $1 AND off_real_time AND EXISTS (SELECT FROM webhooks) ORDER BY user_id LIMIT $2",
     );
     postgres.rows(query.bind(after.map_or("", UserId::as_str)).bind(most)).await

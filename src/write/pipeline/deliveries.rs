@@ -13,7 +13,6 @@ use crate::{
         Instant, Passage, Passing, Revision, UserId, UserTime,
         delivery::{
             decide::{Decision, check_advance, decide},
-            message::Recipient,
             waiting::{Fate, Revised, Waiting},
         },
     },
@@ -39,8 +38,6 @@ pub struct Decided {
     /// The ids of the rows that the change itself is to send.
     caused: HashSet<String>,
     revised: Vec<Revised>,
-    /// For [`waiting::link_ids`].
-    linked_ids: Vec<(String, String)>,
     /// How many rows were withdrawn. Known once they are saved.
     pub withdrawn: usize,
 }
@@ -54,7 +51,6 @@ impl Decided {
         ready: Option<Instant>,
         settled: Instant,
     ) -> Result<()> {
-        waiting::link_ids(connection, &self.linked_ids).await?;
         enqueue::save(store, connection, &mut self.decisions, ready, Some(settled)).await?;
         self.withdrawn = waiting::revise(connection, &self.revised).await?;
         Ok(())
@@ -104,23 +100,15 @@ pub async fn decide_after_change(
         let Followed { ref endpoints, running, collected, has_watermark, contents, .. } = user;
         let time = &passage.time;
         let rows = waiting.remove(time.user()).unwrap_or_default();
-        let Edited { found, fates, displaced } = if filter.is_some()
-            && *time.user() == revision.user
-        {
+        let Edited { found, fates } = if filter.is_some() && *time.user() == revision.user {
             let compared = Compared { target, time_before: &running.time, before: contents, time };
             edits::judge(store, connection, compared, rows, found).await?
         } else {
             let fates = rows.into_iter().map(|row| (row, Fate::Untouched)).collect();
-            Edited { found, fates, displaced: Vec::new() }
+            Edited { found, fates }
         };
         let revise = |(row, fate): (Waiting, Fate)| row.revised(fate, &time.offset, time.real);
         decided.revised.extend(fates.into_iter().filter_map(revise));
-        for endpoint in endpoints {
-            let to = Recipient { webhook_id: endpoint.id, user: time.user(), epoch: running.epoch };
-            let ids =
-                displaced.iter().map(|(was, subject)| (to.id_from(was), to.id_of(subject, was)));
-            decided.linked_ids.extend(ids);
-        }
 
         let decision = decide(passage, &found, endpoints, 0);
         row_count += decision.deliveries.len();

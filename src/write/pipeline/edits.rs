@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, mem::take};
 use super::{change::Effect, target::Target};
 use crate::{
     domain::{
-        EntryId, Position, RefType, UserTime,
+        EntryId, RefType, UserTime,
         delivery::{
-            edit::{self, Contents, Edit, Reach},
-            occurrence::{Occurrences, Subject},
+            edit::{self, Contents, Edit, EditedPart},
+            occurrence::Occurrences,
             waiting::{Fate, Waiting},
         },
     },
@@ -28,8 +28,6 @@ use crate::{
 pub struct Edited {
     pub found: Occurrences,
     pub fates: Vec<(Waiting, Fate)>,
-    /// The items behind the clock that were moved or removed, as they were.
-    pub displaced: Vec<(Position, Subject)>,
 }
 
 /// The waiting rows that a write to `target` can change, if any.
@@ -68,9 +66,7 @@ pub async fn contents_of(
         Target::Timeline(it) => {
             (it, Parts { schedule: true, recent_entries: true, named_entries: &ids })
         }
-        Target::Head(it) => {
-            (it, Parts { schedule: true, recent_entries: false, named_entries: &[] })
-        }
+        Target::Head(it) => (it, Parts::SCHEDULE),
         Target::Entry(it, id) => (
             it,
             Parts {
@@ -115,38 +111,34 @@ pub async fn judge(
     // One at a time, since each can be large.
     for ref_type in timelines {
         let rows = by_timeline.remove(&ref_type).unwrap_or_default();
-        let part = match target {
+        let within = match target {
             Target::Context => Target::Head(&ref_type),
             Target::User => Target::Timeline(&ref_type),
-            part => part,
+            other => other,
         };
-        let after = contents_of(store, connection, time, part, &rows).await?;
-        let reach = match part {
-            Target::Head(_) => Reach::Items,
-            Target::Entry(..) => Reach::Entry,
-            _ if after.is_some() => Reach::Replaced,
-            _ => Reach::Deleted,
+        let after = contents_of(store, connection, time, within, &rows).await?;
+        let part = match within {
+            Target::Head(_) => EditedPart::Items,
+            Target::Entry(..) => EditedPart::Entry,
+            _ if after.is_some() => EditedPart::Replaced,
+            _ => EditedPart::Deleted,
         };
         let (mut before, after) = (before.take().unwrap_or_default(), after.unwrap_or_default());
         if matches!(target, Target::Context) {
             before.schedule = after.schedule.as_ref().map(|it| it.by(time_before.wall_clock()));
         }
-        let edit = Edit { ref_type, before, after, reach, time: time.clone() };
-        // Replacing a whole user is silent.
-        let sends = !matches!(target, Target::User);
+        let is_silent = matches!(target, Target::User);
+        let edit = Edit { ref_type, before, after, part, is_silent, time: time.clone() };
         let so_far = take(&mut edited);
-        edited = spawn_blocking(move || add(so_far, &edit, rows, sends)).await??;
+        edited = spawn_blocking(move || add(so_far, &edit, rows)).await??;
     }
     edited.fates.extend(by_timeline.into_values().flatten().map(|row| (row, Fate::Untouched)));
     Ok(edited)
 }
 
-fn add(mut edited: Edited, edit: &Edit, rows: Vec<Waiting>, sends: bool) -> Result<Edited> {
+fn add(mut edited: Edited, edit: &Edit, rows: Vec<Waiting>) -> Result<Edited> {
     let fates = edit::fates(edit, &rows)?;
     edited.fates.extend(rows.into_iter().zip(fates));
-    edited.displaced.extend(edit::displaced(edit));
-    if sends {
-        edit::add_reached(edit, &mut edited.found)?;
-    }
+    edit::add_reached(edit, &mut edited.found)?;
     Ok(edited)
 }

@@ -6,6 +6,7 @@ mod clocks;
 pub mod collect;
 pub mod deliveries;
 mod edits;
+mod older_rows;
 mod target;
 mod transaction;
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, slice, sync::Arc};
 use super::{
     change::{Effect, Record},
     collect::{Followed, collect},
-    edits,
+    edits, older_rows,
     target::Target,
 };
 use crate::{
@@ -131,7 +131,16 @@ impl Transaction {
             let Self { store, connection, revision, records, .. } = self;
             let records = records.as_deref().unwrap_or_default();
             self.followed = collect(store, connection, revision, records, &endpoints).await?;
-            for user in &mut self.followed {
+            // The later writes of a stepping advance find nothing that its first did not.
+            let is_stepping = |user: &Followed| {
+                matches!(target, Target::Clock) && user.running.time.offset.stepping.is_some()
+            };
+            for user in self
+                .followed
+                .iter_mut()
+                .filter(|it| it.collected.user == revision.user && !is_stepping(it))
+            {
+                older_rows::identify(store, connection, &user.running).await?;
                 user.contents =
                     edits::contents_of(store, connection, &user.running.time, target, &[]).await?;
             }

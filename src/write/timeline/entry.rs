@@ -68,7 +68,11 @@ pub async fn delete(
 ) -> Result<Document> {
     write(writer, request, Target::Entry(ref_type, &id), async |tx| {
         match Edit::begin(tx, ref_type, id.clone()).await? {
-            Edit { stored: None, .. } => Ok(Change::nothing(Document::default())),
+            Edit { stored: None, .. } if tx.followed.is_empty() => {
+                Ok(Change::nothing(Document::default()))
+            }
+            // A whole PUT may have left the entry out while its delivery still waits.
+            Edit { stored: None, .. } => Ok(Change::edited(None)),
             edit => edit.finish(tx, "delete", None).await,
         }
     })

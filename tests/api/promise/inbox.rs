@@ -24,9 +24,9 @@ impl Inbox {
     /// As the webhook `w`. Its refusals put the retry off for hours, so that only `retry` brings one.
     pub fn subscribe(client: &Client, patience: Duration) -> Self {
         let calls = Arc::new(Mutex::new(Calls::new()));
-        let received = calls.clone();
+        let shared = calls.clone();
         let receiver = Receiver::start(move |call| {
-            let mut users = received.lock().unwrap();
+            let mut users = shared.lock().unwrap();
             let (random, calls) = users.get_mut(call.field("userId")).unwrap();
             let is_accepted = random.u8(..3) > 0;
             calls.push((call.clone(), is_accepted));

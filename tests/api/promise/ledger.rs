@@ -54,6 +54,11 @@ fn is_open(occurrence: &Occurrence, reading: Timestamp) -> bool {
     occurrence.window_end.is_some_and(|end| end > reading)
 }
 
+fn is_timely(occurrence: &Occurrence, reading: Timestamp) -> bool {
+    is_open(occurrence, reading)
+        || reading.duration_since(occurrence.at) <= SignedDuration::from_mins(1)
+}
+
 fn is_closed(occurrence: &Occurrence, reading: Timestamp) -> bool {
     occurrence.window_end.is_some_and(|end| end <= reading)
 }
@@ -90,8 +95,10 @@ impl Ledger {
     /// A row that is not delivered follows its occurrence.
     fn follow(&mut self, all: &BTreeMap<Key, Occurrence>, reading: Timestamp) {
         for (key, row) in self.rows.iter_mut().filter(|(_, row)| row.state == State::Waiting) {
-            let is_entry_behind =
-                |(other, it): (&Key, &Occurrence)| other.0 == key.0 && it.at <= reading;
+            // An entry that is corrected goes out as it was, unless the corrected one goes out itself.
+            let is_entry_behind = |(other, it): (&Key, &Occurrence)| {
+                other.0 == key.0 && it.at <= reading && !is_timely(it, reading)
+            };
             match all.get(key) {
                 Some(now) if now.at <= reading => row.occurrence = now.clone(),
                 None if row.occurrence.day.is_none() && all.iter().any(is_entry_behind) => {}
@@ -127,9 +134,7 @@ impl Ledger {
         });
         if !is_put_here {
             None
-        } else if is_open(now, reading)
-            || reading.duration_since(now.at) <= SignedDuration::from_mins(1)
-        {
+        } else if is_timely(now, reading) {
             Some(state(reading))
         } else {
             let has_row = now.day.is_some_and(|(_, date)| date >= today || was_ahead);

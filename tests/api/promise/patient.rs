@@ -58,8 +58,9 @@ fn any_item(random: &mut Rng, id: &str) -> Value {
 }
 
 impl<'a> Patient<'a> {
-    pub fn enrol(send: Send<'a>, inbox: &'a Inbox, seed: u64, has_faults: bool) -> Self {
-        let (user, mut random) = (format!("patient-{seed}"), Rng::with_seed(seed));
+    /// `number` is the seed of all that follows.
+    pub fn enrol(send: Send<'a>, inbox: &'a Inbox, number: u64, has_faults: bool) -> Self {
+        let (user, mut random) = (format!("patient-{number}"), Rng::with_seed(number));
         let start: Date = STARTS[random.usize(..STARTS.len())].parse().unwrap();
         let reading = TimeZone::UTC.to_timestamp(start.to_datetime(any_time(&mut random))).unwrap();
         let zone = ZONES[random.usize(..ZONES.len())];
@@ -171,14 +172,16 @@ impl<'a> Patient<'a> {
             for past in eras.take_while(|it| it.times.get(name) == mistaken.times.get(name)) {
                 past.times.insert(name.into(), era.times[name]);
             }
-        } else {
-            for past in eras
-                .take_while(|it| (&it.zone, it.day_start) == (&mistaken.zone, mistaken.day_start))
-            {
-                (past.zone, past.day_start) = (era.zone.clone(), era.day_start);
-            }
-            self.today = era.date_at(self.ledger.reading);
+            return;
         }
+        if body["timeZone"].is_string() {
+            eras.take_while(|it| it.zone == mistaken.zone)
+                .for_each(|it| it.zone = era.zone.clone());
+        } else {
+            eras.take_while(|it| it.day_start == mistaken.day_start)
+                .for_each(|it| it.day_start = era.day_start);
+        }
+        self.today = era.date_at(self.ledger.reading);
     }
 
     fn change_entry(&mut self) {

@@ -18,8 +18,8 @@ fn what_can_be_listed_is_sent_and_one_row_stands_for_the_rest() {
     let scene = Scene::new(json!({}), "01 00:00");
     freeze(&scene.app, "u", "2027-02-01");
     // Each takes about 94,000 steps to follow to 5 May, so the budget covers only some of them.
-    let long = |n| json!({"id": format!("a{n}"), "at": "2027-03-01", "rrule": "FREQ=MINUTELY;COUNT=100000"});
-    let mut entries: Vec<_> = (0..25).map(long).collect();
+    let costly = |n| json!({"id": format!("a{n}"), "at": "2027-03-01", "rrule": "FREQ=MINUTELY;COUNT=100000"});
+    let mut entries: Vec<_> = (0..25).map(costly).collect();
     entries.push(json!({"id": "plain", "at": "2027-05-05 00:00:30"}));
     entries.push(json!({"id": "daily", "at": "2027-03-01 00:00:40", "rrule": "FREQ=DAILY"}));
     scene.app.put("u/timelines/t", json!({"entries": entries})).ok();

@@ -68,64 +68,85 @@ fn a_waiting_item_follows_its_edits() {
     assert_eq!(scene.receiver.calls().pop().unwrap().field("title"), "5 mg");
 }
 
+/// A method, a path and a body.
+type Request = (&'static str, &'static str, Value);
+
+const ENTRY: &str = "u/timelines/t/entries/e";
+
+/// Has `e` refused at 09:00 on 2 March, makes `requests` at 09:10 and asks for a retry. Gives its rows,
+/// and how many more calls came.
+fn after_a_refusal(scene: &Scene, is_daily: bool, requests: &[Request]) -> (Vec<String>, usize) {
+    scene.app.put("u", json!({"context": {"timeZone": "Asia/Seoul"}})).ok();
+    freeze(&scene.app, "u", "2027-03-02 08:00");
+    scene.put_entry("02 09:00", json!({"rrule": is_daily.then_some("FREQ=DAILY")}));
+    scene.refuse("e", "02 09:10");
+    let before = scene.calls("e").len();
+    for (method, path, body) in requests {
+        let reply = scene.app.send(
+            method,
+            path,
+            body.as_str().map_or_else(|| body.to_string(), str::to_owned),
+        );
+        assert!(reply.status < 300, "{reply:?}");
+    }
+    scene.retry();
+    let outcome = (scene.rows("e"), scene.calls("e").len() - before);
+    scene.app.delete("u").no_content();
+    outcome
+}
+
 #[test]
 fn each_way_of_cancelling_an_entry_withdraws_it_for_good() {
-    let daily = |exdates| json!({"rrule": "FREQ=DAILY", "exdates": exdates});
-    let cancellations: [(Value, &dyn Fn(&Scene)); 7] = [
-        (json!({}), &|it| it.app.delete("u/timelines/t/entries/e").no_content()),
-        (json!({}), &|it| it.app.delete("u/timelines/t").no_content()),
-        (json!({}), &|it| {
-            _ = it.app.post("u/timelines/t/entries/e/shift", json!({"by": "1h"})).ok()
-        }),
-        (json!({}), &|it| {
-            _ = it
-                .app
-                .put("u/timelines/t", json!({"entries": [{"id": "e", "at": "2027-03-03"}]}))
-                .ok()
-        }),
-        (json!({}), &|it| {
-            _ = it.app.put("u", json!({"offset": {"at": "2027-03-03", "rate": 0}})).ok()
-        }),
-        (daily(json!([])), &|it| it.put_entry("02 09:00", daily(json!(["2027-03-02"])))),
-        (daily(json!([])), &|it| it.put_entry("01 22:00", daily(json!([])))),
-    ];
     let scene = Scene::new(json!({}), "02 08:00");
-    for (index, (fields, cancel)) in cancellations.into_iter().enumerate() {
-        scene.app.delete("u").no_content();
-        scene.app.put("u/context", json!({"timeZone": "Asia/Seoul"})).ok();
-        freeze(&scene.app, "u", "2027-03-02 08:00");
-        scene.put_entry("02 09:00", fields);
-        scene.refuse("e", "02 09:10");
-        cancel(&scene);
-        scene.retry();
-        assert_eq!(scene.rows("e"), ["02 09:00 skipped withdrawn"], "{index}");
-        assert_eq!(scene.calls("e").len(), index + 1);
+    let delete = |path| ("DELETE", path, Value::Null);
+    let daily =
+        |at, exdates| ("PUT", ENTRY, json!({"at": at, "rrule": "FREQ=DAILY", "exdates": exdates}));
+    for (is_daily, requests) in [
+        (false, vec![delete(ENTRY)]),
+        (false, vec![delete("u/timelines/t")]),
+        (false, vec![("POST", "u/timelines/t/entries/e/shift", json!({"by": "1h"}))]),
+        (
+            false,
+            vec![("PUT", "u/timelines/t", json!({"entries": [{"id": "e", "at": "2027-03-03"}]}))],
+        ),
+        (false, vec![("PUT", "u/timelines/t", json!({})), delete(ENTRY)]),
+        (false, vec![("PUT", "u", json!({"context": {"timeZone": "UTC"}}))]),
+        (true, vec![daily("2027-03-02 09:00", json!(["2027-03-02"]))]),
+        (true, vec![daily("2027-03-01 22:00", json!([]))]),
+        (true, vec![("PUT", ENTRY, json!({"at": "2027-03-01 09:00"}))]),
+    ] {
+        let withdrawn = (vec!["02 09:00 skipped withdrawn".into()], 0);
+        assert_eq!(after_a_refusal(&scene, is_daily, &requests), withdrawn, "{requests:?}");
     }
-    assert_eq!([scene.count("withdrawn"), scene.count("skipped")], [7, 0]);
+    assert_eq!([scene.count("withdrawn"), scene.count("skipped")], [9, 0]);
 }
 
 #[test]
 fn an_entry_that_is_corrected_or_pruned_is_sent_as_it_was() {
-    let daily = || json!({"rrule": "FREQ=DAILY"});
-    let edits: [(Value, &dyn Fn(&Scene)); 4] = [
-        (json!({}), &|it| it.put_entry("02 09:05", json!({}))),
-        (daily(), &|it| {
-            ["A", "B"].into_iter().for_each(|title| {
-                it.put_entry("01 09:05", json!({"rrule": "FREQ=DAILY", "title": title}))
-            })
-        }),
-        (json!({}), &|it| _ = it.app.put("u/timelines/t", json!({"entries": []})).ok()),
-        (json!({}), &|it| {
-            _ = it.app.put("u/timelines/t/calendar.ics", "BEGIN:VCALENDAR\nEND:VCALENDAR\n").ok()
-        }),
-    ];
-    for (fields, edit) in edits {
-        let scene = refused("02 09:00", fields);
-        edit(&scene);
-        scene.retry();
-        assert_eq!(scene.rows("e"), ["02 09:00 delivered"]);
-        assert_eq!(scene.calls("e"), ["02 09:00"; 2]);
+    let scene = Scene::new(json!({}), "02 08:00");
+    let daily = |title| {
+        ("PUT", ENTRY, json!({"at": "2027-03-01 09:05", "rrule": "FREQ=DAILY", "title": title}))
+    };
+    for (is_daily, requests) in [
+        (false, vec![("PUT", ENTRY, json!({"at": "2027-03-02 09:05"}))]),
+        (true, vec![daily("First"), daily("Second")]),
+        (false, vec![("PUT", "u/timelines/t", json!({"entries": []}))]),
+        (
+            false,
+            vec![("PUT", "u/timelines/t/calendar.ics", json!("BEGIN:VCALENDAR\nEND:VCALENDAR\n"))],
+        ),
+    ] {
+        let delivered = (vec!["02 09:00 delivered".into()], 1);
+        assert_eq!(after_a_refusal(&scene, is_daily, &requests), delivered, "{requests:?}");
     }
+}
+
+#[test]
+fn a_corrected_entry_that_is_open_goes_out_in_place_of_the_one_that_waits() {
+    let scene = refused("02 09:00", json!({"openFor": "1h"}));
+    scene.put_entry("02 09:05", json!({"openFor": "1h"}));
+    scene.retry();
+    assert_eq!(scene.rows("e"), ["02 09:00 skipped withdrawn", "02 09:05 delivered"]);
 }
 
 #[test]
@@ -161,7 +182,7 @@ fn a_handler_may_delete_or_snooze_its_own_entry_in_a_stepping_advance() {
         let path = format!("u/timelines/t/entries/{}", call.field("id"));
         match call.field("id") {
             "snoozed" if call.field("at").contains("T10:00") => {
-                _ = client.post(&format!("{path}/shift"), json!({"by": "10m"})).ok()
+                client.post(&format!("{path}/shift"), json!({"by": "10m"})).ok();
             }
             _ => client.delete(&path).no_content(),
         }

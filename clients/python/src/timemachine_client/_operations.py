@@ -870,6 +870,8 @@ class Operations:
         name: schemas.Name,
         *,
         status: schemas.DeliveryStatus | None = None,
+        from_: schemas.Bound | None = None,
+        to: schemas.Bound | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -879,7 +881,7 @@ class Operations:
             "GET",
             "/v1/webhooks/{name}/deliveries",
             path={"name": name},
-            query={"status": status, "limit": limit, "cursor": cursor},
+            query={"status": status, "from": from_, "to": to, "limit": limit, "cursor": cursor},
             header={"Cache-Control": cache_control},
         )
 
@@ -909,6 +911,8 @@ class Operations:
         user_id: schemas.UserId,
         *,
         status: schemas.DeliveryStatus | None = None,
+        from_: schemas.Bound | None = None,
+        to: schemas.Bound | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -918,7 +922,7 @@ class Operations:
             "GET",
             "/v1/users/{userId}/deliveries",
             path={"userId": user_id},
-            query={"status": status, "limit": limit, "cursor": cursor},
+            query={"status": status, "from": from_, "to": to, "limit": limit, "cursor": cursor},
             header={"Cache-Control": cache_control},
         )
 

@@ -18,6 +18,7 @@ Locale = str
 WeekStart = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 HourCycle = Literal["h11", "h12", "h23", "h24"]
 JsonObject = dict[str, Any]
+TimesInput = dict[str, Any]
 Name = str
 EntryId = str
 DeliveryStatus = Literal["pending", "delivered", "failed", "skipped"]
@@ -124,6 +125,9 @@ class TimelineEvent(TypedDict):
     version: int
 
 
+Times = dict[str, Any]
+
+
 class AdvanceInput(TypedDict):
     by: NotRequired[Duration | None]
     to: NotRequired[When | None]
@@ -142,6 +146,7 @@ class HistoryItem(TypedDict):
     reason: Text | None
     resource: str
     action: str
+    deliver: NotRequired[str]
     before: dict[str, Any] | None
     after: dict[str, Any] | None
     version: int
@@ -179,29 +184,12 @@ class UserSummary(TypedDict):
     userId: UserId
 
 
-class EarlierZone(TypedDict):
-    timeZone: Zone
-    dayStart: TimeOfDay
-    until: Instant
-
-
-class Context(TypedDict):
-    userId: UserId
-    timeZone: Zone
-    locale: Locale | None
-    weekStart: WeekStart
-    dayStart: TimeOfDay
-    hourCycle: HourCycle | None
-    metadata: JsonObject
-    version: int
-    updatedAt: Instant
-
-
 class ContextInput(TypedDict):
     timeZone: NotRequired[Zone]
     locale: NotRequired[Locale | None]
     weekStart: NotRequired[WeekStart | None]
     dayStart: NotRequired[TimeOfDay | None]
+    times: NotRequired[TimesInput | None]
     hourCycle: NotRequired[HourCycle | None]
     metadata: NotRequired[JsonObject | None]
 
@@ -245,11 +233,15 @@ class Delivery(TypedDict):
     refType: RefType
     entryId: EntryId
     at: Instant
+    plannedAt: NotRequired[Instant]
+    until: NotRequired[Instant]
     day: int | None
     title: str | None
     status: DeliveryStatus
+    reason: NotRequired[str]
     attempts: int
     reachedAt: Instant
+    sentAt: NotRequired[Instant]
     latenessMs: int | None
     retryAt: Instant | None
     lastStatus: int | None
@@ -310,6 +302,7 @@ OffsetChange = TypedDict(
     {
         "at": Instant,
         "action": Action,
+        "deliver": NotRequired[str],
         "caller": str | None,
         "reason": Text | None,
         "from": Instant,
@@ -349,10 +342,14 @@ class ScheduleItem(TypedDict):
     id: EntryId
     day: NotRequired[int]
     time: NotRequired[TimeOfDay]
+    follows: NotRequired[str]
+    randomWithin: NotRequired[Duration]
     everyDays: NotRequired[int]
     lastDay: NotRequired[int]
     weekdays: NotRequired[list[Weekday]]
     openDays: NotRequired[int]
+    openFor: NotRequired[Duration]
+    openUntil: NotRequired[TimeOfDay]
     title: NotRequired[Text]
     data: NotRequired[JsonObject]
 
@@ -361,10 +358,14 @@ class ScheduleItemInput(TypedDict):
     id: EntryId
     day: NotRequired[int | None]
     time: NotRequired[TimeOfDay | None]
+    follows: NotRequired[str | None]
+    randomWithin: NotRequired[Duration | None]
     everyDays: NotRequired[int | None]
     lastDay: NotRequired[int | None]
     weekdays: NotRequired[list[Weekday] | None]
     openDays: NotRequired[int | None]
+    openFor: NotRequired[Duration | None]
+    openUntil: NotRequired[TimeOfDay | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
 
@@ -375,6 +376,26 @@ class WebhookInput(TypedDict):
     timelines: NotRequired[list[RefType] | None]
     maxLateSeconds: NotRequired[int | None]
     secret: NotRequired[WebhookSecret | None]
+
+
+class Context(TypedDict):
+    userId: UserId
+    timeZone: Zone
+    locale: Locale | None
+    weekStart: WeekStart
+    dayStart: TimeOfDay
+    times: NotRequired[Times]
+    hourCycle: HourCycle | None
+    metadata: JsonObject
+    version: int
+    updatedAt: Instant
+
+
+class EarlierZone(TypedDict):
+    timeZone: Zone
+    dayStart: TimeOfDay
+    times: NotRequired[Times]
+    until: Instant
 
 
 class UserHistoryPage(TypedDict):
@@ -450,6 +471,7 @@ class Entry(TypedDict):
     until: Instant | None
     title: Text | None
     data: JsonObject
+    openFor: NotRequired[Duration]
     timeZone: NotRequired[EntryZone]
     allDay: NotRequired[bool]
     rrule: NotRequired[RecurrenceRule]
@@ -460,12 +482,14 @@ class Entry(TypedDict):
     overrides: NotRequired[list[EntryOverride]]
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
+    plannedAt: NotRequired[Instant]
 
 
 class EntryInput(TypedDict):
     id: NotRequired[EntryId | None]
     at: When
     until: NotRequired[When | None]
+    openFor: NotRequired[Duration | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
     timeZone: NotRequired[EntryZone | None]
@@ -506,14 +530,6 @@ class OffsetPage(TypedDict):
     nextCursor: str | None
 
 
-class UserHead(TypedDict):
-    userId: UserId
-    context: Context | None
-    offset: Offset
-    heldDate: NotRequired[HeldDate]
-    zoneChanges: NotRequired[list[EarlierZone]]
-
-
 class HistoryPage(TypedDict):
     items: list[OffsetChange]
     nextCursor: str | None
@@ -537,6 +553,7 @@ class TimelineHead(TypedDict):
     days: int | None
     pauses: list[Pause]
     metadata: NotRequired[JsonObject]
+    seed: NotRequired[Text]
     template: NotRequired[Name]
     templateVersions: NotRequired[list[TemplateVersion]]
     version: int
@@ -550,12 +567,21 @@ class TemplateInput(TypedDict):
     schedule: NotRequired[list[ScheduleItemInput] | None]
 
 
+class UserHead(TypedDict):
+    userId: UserId
+    context: Context | None
+    offset: Offset
+    heldDate: NotRequired[HeldDate]
+    zoneChanges: NotRequired[list[EarlierZone]]
+
+
 class DueEntry(TypedDict):
     id: EntryId
     at: Instant
     until: Instant | None
     title: Text | None
     data: JsonObject
+    openFor: NotRequired[Duration]
     timeZone: NotRequired[EntryZone]
     allDay: NotRequired[bool]
     rrule: NotRequired[RecurrenceRule]
@@ -566,6 +592,7 @@ class DueEntry(TypedDict):
     overrides: NotRequired[list[EntryOverride]]
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
+    plannedAt: NotRequired[Instant]
     refType: RefType
 
 
@@ -580,6 +607,7 @@ class ReachedEntry(TypedDict):
     until: Instant | None
     title: Text | None
     data: JsonObject
+    openFor: NotRequired[Duration]
     timeZone: NotRequired[EntryZone]
     allDay: NotRequired[bool]
     rrule: NotRequired[RecurrenceRule]
@@ -590,6 +618,7 @@ class ReachedEntry(TypedDict):
     overrides: NotRequired[list[EntryOverride]]
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
+    plannedAt: NotRequired[Instant]
     refType: RefType
     userId: UserId
     shifted: NotRequired[bool]
@@ -601,6 +630,7 @@ class VersionedEntry(TypedDict):
     until: Instant | None
     title: Text | None
     data: JsonObject
+    openFor: NotRequired[Duration]
     timeZone: NotRequired[EntryZone]
     allDay: NotRequired[bool]
     rrule: NotRequired[RecurrenceRule]
@@ -611,6 +641,7 @@ class VersionedEntry(TypedDict):
     overrides: NotRequired[list[EntryOverride]]
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
+    plannedAt: NotRequired[Instant]
     version: int
     updatedAt: Instant
 
@@ -622,6 +653,7 @@ class TimelineInput(TypedDict):
     days: NotRequired[int | None]
     pauses: NotRequired[list[Pause] | None]
     metadata: NotRequired[JsonObject | None]
+    seed: NotRequired[Text | None]
     template: NotRequired[Name | None]
     schedule: NotRequired[list[ScheduleItemInput] | None]
     entries: NotRequired[list[EntryInput] | None]
@@ -639,6 +671,7 @@ class Timeline(TypedDict):
     days: int | None
     pauses: list[Pause]
     metadata: NotRequired[JsonObject]
+    seed: NotRequired[Text]
     template: NotRequired[Name]
     templateVersions: NotRequired[list[TemplateVersion]]
     version: int
@@ -656,6 +689,7 @@ class TimelineSummary(TypedDict):
     days: int | None
     pauses: list[Pause]
     metadata: NotRequired[JsonObject]
+    seed: NotRequired[Text]
     template: NotRequired[Name]
     templateVersions: NotRequired[list[TemplateVersion]]
     version: int
@@ -693,6 +727,7 @@ class ImportedTimeline(TypedDict):
     days: int | None
     pauses: list[Pause]
     metadata: NotRequired[JsonObject]
+    seed: NotRequired[Text]
     template: NotRequired[Name]
     templateVersions: NotRequired[list[TemplateVersion]]
     version: int

@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use super::sides::{Contents, Edit, Reach};
+use super::sides::{Contents, Edit, EditedPart, Timing};
 use crate::domain::{
     Budget, Entry, EntryId, Instant, Invalid,
     delivery::{
@@ -71,9 +71,9 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) -> serde_json::Result<(
             continue;
         };
         for start in starts {
-            let extent = (start.at, window_end(&after, &start));
+            let timing = (start.at, window_end(&after, &start));
             let earlier = earlier.get(&start.at).map(|end| (start.at, *end));
-            if edit.is_timely(extent) && edit.is_newly_reached(earlier, extent) {
+            if edit.is_timely(timing) && edit.is_newly_reached(earlier, timing) {
                 found.add(|| match start.recurrence_id {
                     Some(original) => {
                         Occurrence::of_entry(&edit.ref_type, &occurrence(&after, original))
@@ -97,8 +97,8 @@ pub fn set_fates(edit: &Edit, mut rows: Vec<(&Waiting, &mut Fate)>) -> serde_jso
     for rows in rows.chunk_by_mut(|(a, _), (b, _)| a.subject.id == b.subject.id) {
         match entries.get(&rows[0].0.subject.id) {
             // A series that cannot be worked out is not known to have lost anything.
-            Some(Some(changed)) => _ = follow(changed, rows, edit.time.reading(), budget),
-            None if edit.reach != Reach::Replaced => {
+            Some(Some(changed)) => _ = follow(edit, changed, rows, budget),
+            None if edit.part != EditedPart::Replaced => {
                 for (_, fate) in rows {
                     **fate = Fate::Withdrawn;
                 }
@@ -111,35 +111,41 @@ pub fn set_fates(edit: &Edit, mut rows: Vec<(&Waiting, &mut Fate)>) -> serde_jso
 
 /// Sets the fates of one entry's `rows`, which are in the order of their instants.
 fn follow(
+    edit: &Edit,
     Changed { before, after }: &Changed,
     rows: &mut [(&Waiting, &mut Fate)],
-    reading: Instant,
     budget: &mut Budget,
 ) -> Result<(), Invalid> {
+    let reading = edit.time.reading();
     let (first, last) = (rows[0].0.subject.at, rows[rows.len() - 1].0.subject.at);
     let span = first.ms() - TWO_DAYS_MS..last.plus_ms(TWO_DAYS_MS).min(reading).ms() + 1;
     let (earlier, behind) =
         (windows(before.as_ref(), &span, budget)?, windows(Some(after), &span, budget)?);
     let known_through = behind.keys().nth(MAX_LISTED - 1).copied().unwrap_or(Instant::MAX);
-    let zone = after.zone();
-    let dates: BTreeSet<_> = behind.keys().map(|at| zone.date(*at)).collect();
-    let added = behind.keys().filter(|at| !earlier.contains_key(at));
-    let dates_of_added: BTreeSet<_> = added.map(|at| zone.date(*at)).collect();
 
-    // A series has only corrected an occurrence if it has another on that date, in the place of this one.
-    let stays_behind = |at: Instant| {
-        let moved = after.overrides.iter().find(|moved| moved.recurrence_id == at);
-        let stand_ins = if earlier.contains_key(&at) { &dates_of_added } else { &dates };
-        match moved {
-            _ if !after.recurs() => after.at <= reading,
-            Some(moved) => moved.at <= reading,
-            None => after.exdates.binary_search(&at).is_err() && stand_ins.contains(&zone.date(at)),
+    // A row is sent as it was if an occurrence behind the clock has taken its place, and is not sent itself.
+    let is_unsent =
+        |timing: Timing| timing.0 <= reading && (edit.is_silent || !edit.is_timely(timing));
+    let zone = before.as_ref().filter(|it| it.recurs()).unwrap_or(after).zone();
+    let unsent = behind.iter().filter(|(at, end)| is_unsent((**at, **end))).map(|(at, _)| *at);
+    let dates: BTreeSet<_> = unsent.clone().map(|at| zone.date(at)).collect();
+    let dates_of_added: BTreeSet<_> =
+        unsent.filter(|at| !earlier.contains_key(at)).map(|at| zone.date(at)).collect();
+    let is_replaced = |at: Instant| {
+        if !after.recurs() && !before.as_ref().is_some_and(Entry::recurs) {
+            return is_unsent((after.at, window_end(after, &after.position())));
         }
+        if let Some(moved) = after.overrides.iter().find(|moved| moved.recurrence_id == at) {
+            return is_unsent((moved.at, after.open_for.and(moved.until)));
+        }
+        // In a series, only a new occurrence on the same date takes the place of one that has gone.
+        let dates = if earlier.contains_key(&at) { &dates_of_added } else { &dates };
+        after.exdates.binary_search(&at).is_err() && dates.contains(&zone.date(at))
     };
     for (row, fate) in rows.iter_mut().filter(|(row, _)| row.subject.at <= known_through) {
         **fate = match behind.get(&row.subject.at) {
             Some(window_end) => Fate::NewWindow(*window_end),
-            None if stays_behind(row.subject.at) => Fate::Untouched,
+            None if is_replaced(row.subject.at) => Fate::Untouched,
             None => Fate::Withdrawn,
         };
     }

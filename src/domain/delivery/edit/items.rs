@@ -1,10 +1,10 @@
 //! An edit's effect on schedule items, which are told apart by their id and the user's date.
 
-use super::sides::{Edit, Extent};
+use super::sides::{Edit, Timing};
 use crate::domain::{
-    Instant, Limit, Order, Position, Range,
+    Instant, Limit, Order, Range,
     delivery::{
-        occurrence::{MAX_LISTED, Occurrence, Occurrences, Subject},
+        occurrence::{MAX_LISTED, Occurrence, Occurrences},
         waiting::{Fate, Waiting},
     },
     timeline::schedule::{Placed, Schedule},
@@ -14,29 +14,28 @@ use crate::domain::{
 /// No edit takes an item that was ahead of the clock further back than this, since it keeps its date.
 const FURTHEST_BACK_MS: i64 = 4 * 86_400_000;
 
-fn extent(placed: &Placed<'_>) -> Extent {
+fn timing(placed: &Placed<'_>) -> Timing {
     (placed.at, placed.window_end)
 }
 
 /// What is open or lately behind the clock, the latest first.
-fn behind(schedule: Option<&Schedule>, reading: Instant) -> Vec<Placed<'_>> {
+fn behind(schedule: &Schedule, reading: Instant) -> Vec<Placed<'_>> {
     let start = reading.ms() - FURTHEST_BACK_MS;
     let lately = Range::new(start..reading.ms() + 1, Order::Desc, Limit::ONE, None);
     let earlier = Range::new(Instant::ALL.start..start, Order::Desc, Limit::ONE, None);
     let ranges = [lately, Range { open_at: Some(reading.ms()), ..earlier }];
-    let Some(schedule) = schedule else { return Vec::new() };
     ranges.iter().flat_map(|range| schedule.occurrences(range)).take(MAX_LISTED + 1).collect()
 }
 
 pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
     let (reading, today) = (edit.time.reading(), edit.time.day().date);
-    let (before, after) = (edit.before.schedule.as_ref(), edit.after.schedule.as_ref());
-    for placed in behind(after, reading) {
-        let earlier = before.and_then(|it| it.on(&placed.item.id, placed.date));
+    for placed in edit.after.schedule.iter().flat_map(|after| behind(after, reading)) {
+        let earlier =
+            edit.before.schedule.as_ref().and_then(|it| it.on(&placed.item.id, placed.date));
         // The past days of an enrolment that is dated back were never to come, and get no row.
         let was_to_come = placed.date >= today || earlier.is_some_and(|it| it.at > reading);
-        if (was_to_come || edit.is_timely(extent(&placed)))
-            && edit.is_newly_reached(earlier.as_ref().map(extent), extent(&placed))
+        if (was_to_come || edit.is_timely(timing(&placed)))
+            && edit.is_newly_reached(earlier.as_ref().map(timing), timing(&placed))
         {
             found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
         }
@@ -45,7 +44,7 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
 
 pub fn fate(edit: &Edit, row: &Waiting) -> Fate {
     let (before, after) = (edit.before.schedule.as_ref(), edit.after.schedule.as_ref());
-    let date = row.subject.date.or_else(|| before.or(after)?.programme().date_of(row.day?));
+    let date = row.subject.date;
     let [earlier, placed] = [before, after].map(|schedule| schedule?.on(&row.subject.id, date?));
     let Some(placed) = placed.filter(|it| it.at <= edit.time.reading()) else {
         return Fate::Withdrawn;
@@ -53,19 +52,4 @@ pub fn fate(edit: &Edit, row: &Waiting) -> Fate {
     let item = Occurrence::of_item(&edit.ref_type, &placed);
     let is_same = earlier.is_some_and(|it| to_json(&it.entry()) == item.json);
     if is_same { Fate::Untouched } else { Fate::Changed(Box::new(item)) }
-}
-
-pub fn displaced(edit: &Edit) -> Vec<(Position, Subject)> {
-    let (ref_type, after) = (&edit.ref_type, edit.after.schedule.as_ref());
-    let has_stayed = |was: &Placed<'_>| {
-        let placed = after.and_then(|it| it.on(&was.item.id, was.date));
-        placed.is_some_and(|it| (extent(&it), it.day) == (extent(was), was.day))
-    };
-    let named = |was: Placed<'_>| {
-        let (id, date) = (was.item.id.clone(), Some(was.date));
-        let position = Position { ref_type: Some(ref_type.clone()), ..was.position() };
-        (position, Subject { ref_type: ref_type.clone(), id, at: was.at, date })
-    };
-    let behind = behind(edit.before.schedule.as_ref(), edit.time.reading());
-    behind.into_iter().filter(|was| !has_stayed(was)).map(named).collect()
 }

@@ -5,24 +5,23 @@ mod entries;
 mod items;
 mod sides;
 
-pub use self::sides::{Contents, Edit, Reach};
+pub use self::sides::{Contents, Edit, EditedPart};
 use super::{
-    occurrence::{Occurrences, Subject},
+    occurrence::Occurrences,
     waiting::{Fate, Waiting},
 };
-use crate::domain::Position;
 
 /// What becomes of each of the timeline's `rows`, in their order.
 pub fn fates(edit: &Edit, rows: &[Waiting]) -> serde_json::Result<Vec<Fate>> {
     let mut fates: Vec<_> = rows.iter().map(|_| Fate::Untouched).collect();
     let (of_items, of_entries): (Vec<_>, Vec<_>) =
-        rows.iter().zip(&mut fates).partition(|(row, _)| row.is_item());
-    if edit.reach != Reach::Entry {
+        rows.iter().zip(&mut fates).partition(|(row, _)| row.subject.date.is_some());
+    if edit.part != EditedPart::Entry {
         for (row, fate) in of_items {
             *fate = items::fate(edit, row);
         }
     }
-    if edit.reach != Reach::Items {
+    if edit.part != EditedPart::Items {
         entries::set_fates(edit, of_entries)?;
     }
     Ok(fates)
@@ -30,11 +29,9 @@ pub fn fates(edit: &Edit, rows: &[Waiting]) -> serde_json::Result<Vec<Fate>> {
 
 /// Adds to `found` those occurrences which the edit has put behind the clock that are to have a row.
 pub fn add_reached(edit: &Edit, found: &mut Occurrences) -> serde_json::Result<()> {
+    if edit.is_silent {
+        return Ok(());
+    }
     items::add_reached(edit, found);
     entries::add_reached(edit, found)
-}
-
-/// The items behind the clock that the edit has moved or removed, as they were.
-pub fn displaced(edit: &Edit) -> Vec<(Position, Subject)> {
-    items::displaced(edit)
 }

@@ -19,14 +19,16 @@ pub struct Edit {
     pub ref_type: RefType,
     pub before: Contents,
     pub after: Contents,
-    pub reach: Reach,
+    pub part: EditedPart,
+    /// It sends nothing, and only changes the rows that wait.
+    pub is_silent: bool,
     /// The user's time after the write.
     pub time: UserTime,
 }
 
 /// Which of the timeline's occurrences the write is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum EditedPart {
     Items,
     /// One entry. If it is missing, it was deleted.
     Entry,
@@ -37,12 +39,12 @@ pub enum Reach {
 }
 
 /// An occurrence's start, and the end of its window.
-pub type Extent = (Instant, Option<Instant>);
+pub type Timing = (Instant, Option<Instant>);
 
 impl Edit {
     /// Whether an occurrence that lies behind the clock at `after` is to be decided on, given where it was
     /// `before`. One that had been decided on has a row, which keeps it from going out twice.
-    pub fn is_newly_reached(&self, before: Option<Extent>, after: Extent) -> bool {
+    pub fn is_newly_reached(&self, before: Option<Timing>, after: Timing) -> bool {
         let reading = self.time.reading();
         before.filter(|(at, _)| *at <= reading).is_none_or(|before| {
             let has_opened = self.is_open(after) && !self.is_open(before);
@@ -51,11 +53,11 @@ impl Edit {
     }
 
     /// Whether an occurrence behind the clock is open, or only just behind it.
-    pub fn is_timely(&self, extent: Extent) -> bool {
-        self.is_open(extent) || extent.0.ms() >= just_behind(&self.time)
+    pub fn is_timely(&self, timing: Timing) -> bool {
+        self.is_open(timing) || timing.0.ms() >= just_behind(&self.time)
     }
 
-    fn is_open(&self, (_, window_end): Extent) -> bool {
+    fn is_open(&self, (_, window_end): Timing) -> bool {
         window_end.is_some_and(|end| end > self.time.reading())
     }
 }

@@ -170,12 +170,12 @@ impl Queues {
 
     /// Saves `outcomes`, and gives back the queues `given_back`, each dealt with through a `seq`. Most are
     /// empty then, and go in the same statement. Queues are locked in the order of their keys, as
-    /// everywhere. It can be repeated, and must be after a lock time-out.
+    /// everywhere. It can be repeated, and must be after a lock time-out. Returns whether any queue is left.
     pub async fn record(
         &self,
         outcomes: &[&Outcome],
         mut given_back: Vec<(QueueKey, i64)>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         given_back.sort_unstable();
         let with_given_back = |sql: &'static str| {
             let query = sqlx::query(sql).bind(column(&given_back, |(key, _)| &key.user_id));
@@ -194,7 +194,7 @@ impl Queues {
             .bind(column(outcomes, |it| it.answer.reply.as_deref()));
         let (emptied,): (i64,) = self.postgres.one_row(query).await?;
         if usize::try_from(emptied) == Ok(given_back.len()) {
-            return Ok(());
+            return Ok(false);
         }
         let query = with_given_back(
             "UPDATE queues q SET after_seq = greatest(q.after_seq, done.seq), holder = NULL, ready_ms = $5
@@ -202,7 +202,7 @@ impl Queues {
                   set_config('synchronous_commit', 'off', true)
              WHERE q.user_id = done.user_id AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
-        self.postgres.execute(query.bind(Instant::now())).await
+        self.postgres.execute(query.bind(Instant::now())).await.map(|()| true)
     }
 
     pub async fn backlog(&self) -> Result<Backlog> {
