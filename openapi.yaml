@@ -5039,8 +5039,8 @@ components:
       properties:
         since:
           oneOf:
-          - $ref: '#/components/schemas/When'
-            description: Only what was reached from this real time on. A wall time is read in UTC.
+          - $ref: '#/components/schemas/Bound'
+            description: Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
           - type: 'null'
         userId:
           oneOf:

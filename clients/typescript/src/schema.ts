@@ -1444,7 +1444,7 @@ export interface components {
          *     }
          */
         RetryInput: {
-            since?: components["schemas"]["When"] | null;
+            since?: components["schemas"]["Bound"] | null;
             userId?: components["schemas"]["UserId"] | null;
         };
         /** @description How far the latest rollout of a template has come. */

@@ -155,7 +155,11 @@ pub async fn retry_deliveries(
     Path(name): Path<Name>,
     PostBody(input, _): PostBody<RetryInput>,
 ) -> Result {
-    let since = input.since.map(|when| when.resolve(&Zone::UTC)).transpose().in_field("since")?;
+    let since = input
+        .since
+        .map(|since| since.resolve(&Zone::UTC, Instant::now()))
+        .transpose()
+        .in_field("since")?;
     let deliveries =
         webhook::retry(&app.writer, request, &name, since, input.user_id.as_ref()).await?;
     Ok(reply::json(to_json(&Retried { deliveries })))

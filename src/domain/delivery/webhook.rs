@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::secret::{Secret, Secrets};
 use crate::domain::{
-    AllowedHosts, InField, Instant, Invalid, List, Name, ReadOnly, RefType, Text, UserId, When,
-    Whole, access::UserPatterns, refuse, refuse_field, stored,
+    AllowedHosts, InField, Instant, Invalid, List, Name, ReadOnly, RefType, Text, UserId, Whole,
+    access::UserPatterns, refuse, refuse_field, stored, timeline::range::Bound,
 };
 
 pub const MAX_WEBHOOKS: usize = 32;
@@ -180,8 +180,8 @@ impl Endpoint {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"since": "2027-03-01T00:00:00Z"})))]
 pub struct RetryInput {
-    /// Only what was reached from this real time on. A wall time is read in UTC.
-    pub since: Option<When>,
+    /// Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
+    pub since: Option<Bound>,
     /// Only this user's.
     pub user_id: Option<UserId>,
 }

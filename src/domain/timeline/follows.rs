@@ -15,7 +15,7 @@ use crate::domain::{
 };
 
 const HALF_DAY_SECONDS: i64 = 12 * 3600;
-const EXPECTED: &str = "the name of one of the user's `times`, with up to 12 hours after or before it, such as wake, wake+2h or bed-90m";
+const EXPECTED: &str = "like wake, wake+2h or bed-90m: a name among the user's `times`, and up to 12 hours with their unit";
 
 /// The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it.
 #[derive(Clone, Debug)]

@@ -169,7 +169,7 @@ pub async fn count_pending(connection: &mut Connection, user: &UserId) -> Result
 }
 
 /// Makes the failed deliveries, and those that wait for a retry, due now, unless they are known to
-/// have closed. Returns how many there were.
+/// have closed. Returns how many are to be sent.
 pub async fn make_due(
     postgres: &Postgres,
     endpoint: &Endpoint,

@@ -1,9 +1,11 @@
 //! What a subject's change hands back to the pipeline.
 
+use std::collections::HashSet;
+
 use serde_json::value::RawValue;
 
 use crate::{
-    domain::{ClockMove, Passing, RefType, UserId, advance::Advanced, to_json},
+    domain::{ClockMove, EntryId, Passing, RefType, UserId, advance::Advanced, to_json},
     error::Result,
     store::{Document, cache::InPlaceUpdate},
 };
@@ -39,6 +41,10 @@ pub enum Effect {
     },
     /// The timeline was stored, and its cached copy is to be overwritten.
     Stored,
+    /// The same from a calendar file, which has the entries `cancelled` as such.
+    Imported {
+        cancelled: HashSet<EntryId>,
+    },
     /// The timeline was changed or deleted, and its cached copies are to be deleted.
     Edited,
     /// One entry was changed, as it can be in the timeline's index.

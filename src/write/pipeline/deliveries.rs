@@ -101,7 +101,8 @@ pub async fn decide_after_change(
         let time = &passage.time;
         let rows = waiting.remove(time.user()).unwrap_or_default();
         let Edited { found, fates } = if filter.is_some() && *time.user() == revision.user {
-            let compared = Compared { target, time_before: &running.time, before: contents, time };
+            let compared =
+                Compared { target, effect, time_before: &running.time, before: contents, time };
             edits::judge(store, connection, compared, rows, found).await?
         } else {
             let fates = rows.into_iter().map(|row| (row, Fate::Untouched)).collect();

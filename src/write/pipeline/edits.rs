@@ -1,6 +1,9 @@
 //! Reads the timelines that a write changes, before and after, and has each edit judged.
 
-use std::{collections::BTreeMap, mem::take};
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem::take,
+};
 
 use super::{change::Effect, target::Target};
 use crate::{
@@ -83,6 +86,7 @@ pub async fn contents_of(
 /// A write's user, before and after its change.
 pub struct Compared<'a> {
     pub target: Target<'a>,
+    pub effect: &'a Effect,
     pub time_before: &'a UserTime,
     /// What [`contents_of`] gave then.
     pub before: Option<Contents>,
@@ -93,7 +97,7 @@ pub struct Compared<'a> {
 pub async fn judge(
     store: &Store,
     connection: &mut Connection,
-    Compared { target, time_before, mut before, time }: Compared<'_>,
+    Compared { target, effect, time_before, mut before, time }: Compared<'_>,
     rows: Vec<Waiting>,
     found: Occurrences,
 ) -> Result<Edited> {
@@ -128,7 +132,11 @@ pub async fn judge(
             before.schedule = after.schedule.as_ref().map(|it| it.by(time_before.wall_clock()));
         }
         let is_silent = matches!(target, Target::User);
-        let edit = Edit { ref_type, before, after, part, is_silent, time: time.clone() };
+        let cancelled = match effect {
+            Effect::Imported { cancelled } => cancelled.clone(),
+            _ => HashSet::new(),
+        };
+        let edit = Edit { ref_type, before, after, part, cancelled, is_silent, time: time.clone() };
         let so_far = take(&mut edited);
         edited = spawn_blocking(move || add(so_far, &edit, rows)).await??;
     }

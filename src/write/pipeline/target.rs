@@ -64,7 +64,10 @@ impl Target<'_> {
             (_, Effect::ChangedContext { is_stored: true, .. }) => {
                 stale.refresh = Some(Refresh::Overwrite(context::key(store, user)));
             }
-            (Self::Timeline(ref_type) | Self::Head(ref_type), Effect::Stored) => {
+            (
+                Self::Timeline(ref_type) | Self::Head(ref_type),
+                Effect::Stored | Effect::Imported { .. },
+            ) => {
                 stale.refresh = Some(Refresh::Overwrite(whole::key(store, user, ref_type)));
             }
             (Self::Clock, Effect::MovedClocks(moves, _)) if moves[0].after.offset.version > 0 => {

@@ -6,7 +6,10 @@ use crate::{
         Budget, Date, InField, Invalid, RefType, Size, Timeline, TimelineHead, UserTime,
         ValidEntry, refuse_field,
         timeline::{
-            calendar::{File, import::import},
+            calendar::{
+                File,
+                import::{Imported, import},
+            },
             input::{Enrolment, TimelineInput, resolve_entries},
             pause::Pause,
             replies::ImportedTimeline,
@@ -60,7 +63,7 @@ pub async fn import_calendar(
         let new = head::with_new_version(tx, &current).await?;
         let (zone, ids) = (new.zone(), schedule::item_ids(tx, &current.head, &new).await?);
         let items = ids.after.clone();
-        let (entries, left_out) =
+        let Imported { entries, cancelled, left_out } =
             spawn_blocking(move || import(file, &zone, skips_invalid, &items)).await??;
         ids.check_entries(&entries)?;
         let (entries, size) = replace(tx, &current, &new, entries).await?;
@@ -72,7 +75,7 @@ pub async fn import_calendar(
             })
         });
         let reply = Document::new(tx.revision.version, json.await?);
-        Ok(Change::new(Effect::Stored, Some(record), reply))
+        Ok(Change::new(Effect::Imported { cancelled }, Some(record), reply))
     })
     .await
 }

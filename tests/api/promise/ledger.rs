@@ -95,9 +95,12 @@ impl Ledger {
     /// A row that is not delivered follows its occurrence.
     fn follow(&mut self, all: &BTreeMap<Key, Occurrence>, reading: Timestamp) {
         for (key, row) in self.rows.iter_mut().filter(|(_, row)| row.state == State::Waiting) {
-            // An entry that is corrected goes out as it was, unless the corrected one goes out itself.
+            // An entry that is corrected goes out as it was, unless the corrected one goes out itself or has a window.
             let is_entry_behind = |(other, it): (&Key, &Occurrence)| {
-                other.0 == key.0 && it.at <= reading && !is_timely(it, reading)
+                other.0 == key.0
+                    && it.at <= reading
+                    && it.window_end.is_none()
+                    && !is_timely(it, reading)
             };
             match all.get(key) {
                 Some(now) if now.at <= reading => row.occurrence = now.clone(),

@@ -210,10 +210,12 @@ impl<'a> Patient<'a> {
     fn roll_out(&mut self) {
         let route = format!("{}/rollout", self.store_template());
         (self.send)("POST", &route, &json!({}));
-        eventually_within(self.inbox.patience, "the rollout ends", || {
-            (self.send)("GET", &route, &Value::Null)["remaining"] == 0
+        let version = *self.plan.templates.keys().last().unwrap();
+        eventually_within(self.inbox.patience, "the user is moved", || {
+            self.plan.timeline = self.read("timelines/t");
+            self.plan.timeline["templateVersions"].as_array().unwrap().last().unwrap()["version"]
+                == version
         });
-        self.plan.timeline = self.read("timelines/t");
     }
 
     fn compare(&mut self, reading: Timestamp, passing: Passing) {

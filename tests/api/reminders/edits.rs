@@ -68,6 +68,20 @@ fn an_item_that_is_edited_behind_the_clock_and_then_ahead_has_one_row() {
 }
 
 #[test]
+fn an_item_that_happens_once_leaves_a_row_on_whichever_past_date_it_is_put() {
+    let scene = Scene::new(json!({}), "20 05:00");
+    let schedule = json!([{"id": "bloods", "day": 3, "time": "09:00"}, {"id": "daily", "everyDays": 1, "time": "09:00"}]);
+    scene.app.put("u/timelines/t", json!({"startDate": "today", "schedule": schedule})).ok();
+    for start in ["2027-03-05", "2027-03-01"] {
+        scene.app.patch("u/timelines/t", json!({"startDate": start})).ok();
+    }
+    assert_eq!(
+        (scene.rows("bloods"), scene.log().len()),
+        (vec!["07 09:00 skipped passed".into()], 1)
+    );
+}
+
+#[test]
 fn correcting_the_day_start_twice_sends_day_one_once() {
     for enrolled_at in ["01 00:00", "01 12:00"] {
         let scene = Scene::new(json!({}), enrolled_at);

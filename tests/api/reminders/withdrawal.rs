@@ -32,7 +32,10 @@ fn a_refused_dose_is_not_tried_again_once_its_window_has_closed() {
     scene.refuse("dose", "01 08:00");
     scene.step("01 09:30");
     for _ in 0..2 {
-        scene.retry();
+        assert_eq!(
+            scene.app.post("/v1/webhooks/w/retry", json!({"since": "now-1h"})).ok()["deliveries"],
+            0
+        );
         assert_eq!(scene.rows("dose"), ["01 08:00 failed closed"]);
     }
     assert_eq!((scene.calls("dose").len(), scene.count("failed")), (1, 1));
@@ -72,6 +75,7 @@ fn a_waiting_item_follows_its_edits() {
 type Request = (&'static str, &'static str, Value);
 
 const ENTRY: &str = "u/timelines/t/entries/e";
+const CANCELLED: &str = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:e\nDTSTART:20270302T000000Z\nSTATUS:CANCELLED\nEND:VEVENT\nEND:VCALENDAR\n";
 
 /// Has `e` refused at 09:00 on 2 March, makes `requests` at 09:10 and asks for a retry. Gives its rows,
 /// and how many more calls came.
@@ -114,11 +118,13 @@ fn each_way_of_cancelling_an_entry_withdraws_it_for_good() {
         (true, vec![daily("2027-03-02 09:00", json!(["2027-03-02"]))]),
         (true, vec![daily("2027-03-01 22:00", json!([]))]),
         (true, vec![("PUT", ENTRY, json!({"at": "2027-03-01 09:00"}))]),
+        (false, vec![("PUT", ENTRY, json!({"at": "2027-03-02 06:00", "openFor": "1h"}))]),
+        (false, vec![("PUT", "u/timelines/t/calendar.ics", json!(CANCELLED))]),
     ] {
         let withdrawn = (vec!["02 09:00 skipped withdrawn".into()], 0);
         assert_eq!(after_a_refusal(&scene, is_daily, &requests), withdrawn, "{requests:?}");
     }
-    assert_eq!([scene.count("withdrawn"), scene.count("skipped")], [9, 0]);
+    assert_eq!([scene.count("withdrawn"), scene.count("skipped")], [11, 0]);
 }
 
 #[test]

@@ -172,7 +172,7 @@ class NowRequest(TypedDict):
 
 
 class RetryInput(TypedDict):
-    since: NotRequired[When | None]
+    since: NotRequired[Bound | None]
     userId: NotRequired[UserId | None]
 
 

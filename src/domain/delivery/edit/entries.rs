@@ -95,10 +95,11 @@ pub fn set_fates(edit: &Edit, mut rows: Vec<(&Waiting, &mut Fate)>) -> serde_jso
         (&a.subject.id, a.subject.at).cmp(&(&b.subject.id, b.subject.at))
     });
     for rows in rows.chunk_by_mut(|(a, _), (b, _)| a.subject.id == b.subject.id) {
-        match entries.get(&rows[0].0.subject.id) {
+        let id = &rows[0].0.subject.id;
+        match entries.get(id) {
             // A series that cannot be worked out is not known to have lost anything.
             Some(Some(changed)) => _ = follow(edit, changed, rows, budget),
-            None if edit.part != EditedPart::Replaced => {
+            None if edit.part != EditedPart::Replaced || edit.cancelled.contains(id) => {
                 for (_, fate) in rows {
                     **fate = Fate::Withdrawn;
                 }
@@ -123,9 +124,11 @@ fn follow(
         (windows(before.as_ref(), &span, budget)?, windows(Some(after), &span, budget)?);
     let known_through = behind.keys().nth(MAX_LISTED - 1).copied().unwrap_or(Instant::MAX);
 
-    // A row is sent as it was if an occurrence behind the clock has taken its place, and is not sent itself.
-    let is_unsent =
-        |timing: Timing| timing.0 <= reading && (edit.is_silent || !edit.is_timely(timing));
+    // A row is sent as it was if an occurrence behind the clock has taken its place. But not if that one
+    // is sent itself, or has a window, which would be closed.
+    let is_unsent = |timing @ (at, window_end): Timing| {
+        at <= reading && window_end.is_none() && (edit.is_silent || !edit.is_timely(timing))
+    };
     let zone = before.as_ref().filter(|it| it.recurs()).unwrap_or(after).zone();
     let unsent = behind.iter().filter(|(at, end)| is_unsent((**at, **end))).map(|(at, _)| *at);
     let dates: BTreeSet<_> = unsent.clone().map(|at| zone.date(at)).collect();

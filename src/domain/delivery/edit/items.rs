@@ -1,5 +1,7 @@
 //! An edit's effect on schedule items, which are told apart by their id and the user's date.
 
+use std::collections::HashSet;
+
 use super::sides::{Edit, Timing};
 use crate::domain::{
     Instant, Limit, Order, Range,
@@ -29,9 +31,26 @@ fn behind(schedule: &Schedule, reading: Instant) -> Vec<Placed<'_>> {
 
 pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
     let (reading, today) = (edit.time.reading(), edit.time.day().date);
-    for placed in edit.after.schedule.iter().flat_map(|after| behind(after, reading)) {
-        let earlier =
-            edit.before.schedule.as_ref().and_then(|it| it.on(&placed.item.id, placed.date));
+    let (before, Some(after)) = (edit.before.schedule.as_ref(), &edit.after.schedule) else {
+        return;
+    };
+    let one_offs = before.into_iter().flat_map(Schedule::one_offs);
+    let to_come: HashSet<_> = one_offs.filter(|it| it.at > reading).map(|it| &it.item.id).collect();
+    let is_missed = |it: &Placed<'_>| {
+        let was_behind = || {
+            before
+                .and_then(|before| before.on(&it.item.id, it.date))
+                .is_some_and(|it| it.at <= reading)
+        };
+        it.item.every_days.is_none() && to_come.contains(&it.item.id) && !was_behind()
+    };
+
+    // An item that happens only once gets its row on whichever date the edit has put it.
+    for placed in after.one_offs().filter(|it| it.at <= reading && is_missed(it)) {
+        found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
+    }
+    for placed in behind(after, reading).into_iter().filter(|it| !is_missed(it)) {
+        let earlier = before.and_then(|it| it.on(&placed.item.id, placed.date));
         // The past days of an enrolment that is dated back were never to come, and get no row.
         let was_to_come = placed.date >= today || earlier.is_some_and(|it| it.at > reading);
         if (was_to_come || edit.is_timely(timing(&placed)))

@@ -1,7 +1,10 @@
 //! A timeline before and after a write, and the rule that says when an occurrence is newly reached.
 
+use std::collections::HashSet;
+
 use crate::domain::{
-    Instant, RefType, UserTime, delivery::passage::just_behind, timeline::schedule::Schedule,
+    EntryId, Instant, RefType, UserTime, delivery::passage::just_behind,
+    timeline::schedule::Schedule,
 };
 
 /// The log is what remembers a sending. It is sure to have any occurrence that was this near the clock.
@@ -20,6 +23,8 @@ pub struct Edit {
     pub before: Contents,
     pub after: Contents,
     pub part: EditedPart,
+    /// Missing entries that a calendar file has as cancelled, and so has not just left out.
+    pub cancelled: HashSet<EntryId>,
     /// It sends nothing, and only changes the rows that wait.
     pub is_silent: bool,
     /// The user's time after the write.

@@ -35,6 +35,13 @@ const FILE_WORDS: [(&str, &str); 7] = [
     ("recurrenceId", "RECURRENCE-ID"),
 ];
 
+pub struct Imported {
+    pub entries: Vec<ValidEntry>,
+    /// The ids of the events that give no entry, because they are cancelled.
+    pub cancelled: HashSet<EntryId>,
+    pub left_out: LeftOut,
+}
+
 /// Dates, and events whose start is floating, are read in `zone`. With `skips_invalid`, an event that
 /// cannot be read is listed and does not refuse the file. The exported occurrences of the timeline's
 /// `schedule_items` are passed over, or they would become entries too.
@@ -43,14 +50,16 @@ pub fn import(
     zone: &Zone,
     skips_invalid: bool,
     schedule_items: &HashSet<EntryId>,
-) -> Result<(Vec<ValidEntry>, LeftOut), Invalid> {
+) -> Result<Imported, Invalid> {
     let File { events, zones, left_out } = file;
     let reader = EventReader { zones: FileZones::new(zone, &zones), left_out };
     let mut importer = Importer { reader, budget: Budget::default() };
 
     let mut entries: IndexMap<EntryId, ValidEntry> = IndexMap::new();
+    let mut cancelled = HashSet::new();
     for (uid, texts) in by_uid(&events, schedule_items) {
         match importer.entries(&uid, &texts) {
+            Ok(new) if new.is_empty() => _ = cancelled.insert(uid),
             // A made id can be another event's UID when a file holds its own export too.
             Ok(new) => entries.extend(new.into_iter().map(|valid| (valid.entry.id.clone(), valid))),
             Err(invalid) => {
@@ -69,7 +78,11 @@ pub fn import(
             refuse_field!("entries", "the limit is 20,000 entries a timeline");
         }
     }
-    Ok((entries.into_values().collect(), importer.reader.left_out))
+    Ok(Imported {
+        entries: entries.into_values().collect(),
+        cancelled,
+        left_out: importer.reader.left_out,
+    })
 }
 
 /// The events of each UID, with their entry's id. That depends only on the file, so importing it again

@@ -74,6 +74,14 @@ impl Schedule {
         happens.then(|| self.placer.place(item, day, date))?
     }
 
+    /// Every item that happens only once.
+    pub fn one_offs(&self) -> impl Iterator<Item = Placed<'_>> {
+        self.items().filter(|(item, _)| item.every_days.is_none()).filter_map(|(item, in_force)| {
+            let day = Some(item.day.unwrap_or(1)).filter(|day| in_force.contains(day))?;
+            self.placer.place(item, day, self.programme().date_of(day)?)
+        })
+    }
+
     /// Every occurrence in `range`, in its order, each worked out only when it is taken.
     pub fn occurrences<'a>(&'a self, range: &Range) -> impl Iterator<Item = Placed<'a>> {
         let streams =
