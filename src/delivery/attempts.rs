@@ -63,9 +63,9 @@ impl Attempts {
             let now = Instant::now();
             let is_claimed =
                 now.ms() < self.claimed_until.load(Ordering::Relaxed).max(claimed.ms() + CLAIM_MS);
-            let is_gone = outcomes.last().is_some_and(|last| last.answer.is_gone());
+            let is_disabled = outcomes.last().is_some_and(|last| last.answer.is_gone());
             let seq = job.seq;
-            let checked = if is_claimed && now <= ends && !is_gone {
+            let checked = if is_claimed && now <= ends && !is_disabled {
                 self.check(job).await
             } else {
                 Checked::NotNow

@@ -55,6 +55,9 @@ export class Moves {
   }
 }
 
+/** A stepping advance goes past what is skipped. @param {Api.Delivery} delivery */
+const holdsUp = ({ status }) => status === "pending" || status === "failed";
+
 /**
  * Says where a delivery stopped the move, and says it differently once a retry has got that through.
  * @param {Problem} error
@@ -65,7 +68,7 @@ export class Moves {
 async function stopped(error, advance, goOn) {
   const offer = { label: "Try again and go on", action: goOn };
   const deliveries = await advance.deliveries().catch(() => []);
-  const failed = deliveries.find(({ status }) => status !== "delivered");
+  const failed = deliveries.find(holdsUp);
   if (!failed) return { error, lines: deliveryLines(deliveries), offer };
 
   const name = format.deliveryName(failed);
@@ -75,7 +78,7 @@ async function stopped(error, advance, goOn) {
   );
   async function recheck() {
     const now = await advance.deliveries();
-    if (now.some(({ status }) => status !== "delivered")) return undefined;
+    if (now.some(holdsUp)) return undefined;
     const lines = [`The move stopped at “${name}”, which has been delivered since.`, ...deliveryLines(now)];
     return { lines, offer: { ...offer, label: "Go on" } };
   }

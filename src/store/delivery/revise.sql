@@ -7,7 +7,7 @@ WITH linked AS MATERIALIZED (
         status = CASE WHEN is_withdrawn THEN 'skipped' ELSE status END,
         reason = CASE WHEN is_withdrawn THEN 'withdrawn' ELSE reason END,
         retry_ms = CASE WHEN NOT is_withdrawn THEN retry_ms END,
-        last_error = coalesce(last_error, CASE WHEN is_withdrawn THEN $6 END)
+        last_error = CASE WHEN is_withdrawn THEN $6 ELSE last_error END
     FROM unnest($1::text[], $2::bool[], $3::bigint[], $4::bigint[], $5::text[]) AS new (id, is_withdrawn, window_end_ms, closes_ms, body)
     LEFT JOIN linked ON linked.same_as = new.id
     WHERE d.id = coalesce(linked.id, new.id) AND d.status || '' IN ('pending', 'failed')

@@ -36,13 +36,12 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
     };
     let one_offs = before.into_iter().flat_map(Schedule::one_offs);
     let to_come: HashSet<_> = one_offs.filter(|it| it.at > reading).map(|it| &it.item.id).collect();
-    let is_missed = |it: &Placed<'_>| {
-        let was_behind = || {
-            before
-                .and_then(|before| before.on(&it.item.id, it.date))
-                .is_some_and(|it| it.at <= reading)
-        };
-        it.item.every_days.is_none() && to_come.contains(&it.item.id) && !was_behind()
+    let earlier =
+        |placed: &Placed<'_>| before?.on(&placed.item.id, placed.date).as_ref().map(timing);
+    let is_missed = |placed: &Placed<'_>| {
+        placed.item.every_days.is_none()
+            && to_come.contains(&placed.item.id)
+            && earlier(placed).is_none_or(|(at, _)| at > reading)
     };
 
     // An item that happens only once gets its row on whichever date the edit has put it.
@@ -50,11 +49,11 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
         found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
     }
     for placed in behind(after, reading).into_iter().filter(|it| !is_missed(it)) {
-        let earlier = before.and_then(|it| it.on(&placed.item.id, placed.date));
+        let earlier = earlier(&placed);
         // The past days of an enrolment that is dated back were never to come, and get no row.
-        let was_to_come = placed.date >= today || earlier.is_some_and(|it| it.at > reading);
+        let was_to_come = placed.date >= today || earlier.is_some_and(|(at, _)| at > reading);
         if (was_to_come || edit.is_timely(timing(&placed)))
-            && edit.is_newly_reached(earlier.as_ref().map(timing), timing(&placed))
+            && edit.is_newly_reached(earlier, timing(&placed))
         {
             found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
         }

@@ -16,7 +16,7 @@ WITH emptied AS (
         tried_ms = coalesce(new.tried_ms, d.tried_ms),
         last_status = CASE WHEN new.tried_ms IS NULL THEN d.last_status ELSE new.last_status END,
         last_reply = CASE WHEN new.tried_ms IS NULL THEN d.last_reply ELSE new.last_reply END,
-        last_error = new.last_error
+        last_error = CASE WHEN d.status = 'pending' OR new.status = 'delivered' THEN new.last_error ELSE d.last_error END
     FROM unnest($5::text[], $6::bigint[], $7::text[], $8::text[], $9::bigint[], $10::bigint[], $11::int[], $12::text[], $13::text[])
          AS new (id, seq, status, reason, retry_ms, tried_ms, last_status, last_error, last_reply)
     WHERE d.id = new.id AND d.status <> 'delivered' AND (d.seq = new.seq OR new.status = 'delivered')
