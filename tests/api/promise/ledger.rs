@@ -46,8 +46,9 @@ pub struct Ledger {
     has_faults: bool,
     all: BTreeMap<Key, Occurrence>,
     rows: BTreeMap<Key, Row>,
-    /// A call names its occurrence by its id, day and planned instant. These are all that any has had.
-    names: BTreeMap<(String, Option<i64>, Timestamp), Key>,
+    /// A call names its occurrence by its id, day and planned instant. These are all that any has had. After a
+    /// pause and a flight, two dates can share one, and the last is then the current one.
+    names: BTreeMap<(String, Option<i64>, Timestamp), Vec<Key>>,
 }
 
 fn is_open(occurrence: &Occurrence, reading: Timestamp) -> bool {
@@ -84,7 +85,10 @@ impl Ledger {
         }
         self.follow(&all, reading);
         for (key, now) in all.iter().filter(|(_, it)| it.at <= reading) {
-            self.names.insert((key.0.clone(), now.day.map(|it| it.0), now.planned), key.clone());
+            let keys =
+                self.names.entry((key.0.clone(), now.day.map(|it| it.0), now.planned)).or_default();
+            keys.retain(|other| other != key);
+            keys.push(key.clone());
             if let Some(state) = self.verdict(key, now, reading, today, passing) {
                 self.set(key, now, state);
             }
@@ -181,8 +185,11 @@ impl Ledger {
     pub fn check_calls(&mut self, calls: &[(Call, bool)], passing: Passing) -> Result<(), String> {
         for (call, is_accepted) in calls {
             let data = &call.body["data"];
-            let key =
-                self.key_of(call.field("id"), data).ok_or_else(|| format!("early: {data}"))?;
+            let key = self
+                .keys_of(call.field("id"), data)
+                .last()
+                .cloned()
+                .ok_or_else(|| format!("early: {data}"))?;
             let is_ahead = self.all.get(&key).is_some_and(|it| it.at > self.reading);
             let row =
                 self.rows.get_mut(&key).ok_or_else(|| format!("it was to be silent: {data}"))?;
@@ -229,12 +236,22 @@ impl Ledger {
     pub fn check_log(&self, log: &[Value]) -> Result<Vec<&'static str>, String> {
         let mut logged = BTreeMap::new();
         for row in log {
-            let key = self.key_of(row["entryId"].as_str().unwrap(), row);
-            let key = key.filter(|key| self.rows.contains_key(key));
-            if logged.insert(key.ok_or_else(|| format!("a row for nothing: {row}"))?, row).is_some()
-            {
-                return Err(format!("two rows for one occurrence: {row}"));
-            }
+            let keys = self.keys_of(row["entryId"].as_str().unwrap(), row).iter();
+            let unlogged = keys
+                .filter(|key| !logged.contains_key(key))
+                .filter_map(|key| self.rows.get_key_value(key));
+            let likeness = |(_, it): &(_, &Row)| {
+                let has_reason =
+                    matches!(it.state, State::GivenUp(reason) if row["reason"] == reason);
+                (
+                    it.webhook_id.as_deref() == row["id"].as_str(),
+                    it.webhook_id.is_none(),
+                    has_reason,
+                )
+            };
+            let (key, _) =
+                unlogged.max_by_key(likeness).ok_or_else(|| format!("one row too many: {row}"))?;
+            logged.insert(key, row);
         }
         let check = |(key, row): (&Key, &Row)| {
             let found =
@@ -256,8 +273,8 @@ impl Ledger {
         self.rows.iter().map(check).collect()
     }
 
-    fn key_of(&self, id: &str, json: &Value) -> Option<Key> {
-        let planned = parse(&json["plannedAt"]).or(parse(&json["at"]))?;
-        self.names.get(&(id.to_owned(), json["day"].as_i64(), planned)).cloned()
+    fn keys_of(&self, id: &str, json: &Value) -> &[Key] {
+        let planned = parse(&json["plannedAt"]).or(parse(&json["at"])).unwrap();
+        self.names.get(&(id.to_owned(), json["day"].as_i64(), planned)).map_or(&[], Vec::as_slice)
     }
 }
