@@ -1,6 +1,7 @@
 //! Starts servers and instances, and stops them when a test ends.
 
 mod client;
+mod cluster;
 mod failover;
 mod instance;
 mod operations;
@@ -42,7 +43,7 @@ pub struct Servers {
 impl Servers {
     pub fn start() -> Self {
         let dir = TempDir::new().unwrap();
-        let postgres = Postgres::start(dir.path(), None).unwrap();
+        let postgres = cluster::start_empty(dir.path());
         Self { postgres, redis: Redis::start(dir.path()).unwrap(), dir, later_dirs: [None, None] }
     }
 
