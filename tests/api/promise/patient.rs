@@ -81,7 +81,9 @@ impl<'a> Patient<'a> {
     }
 
     pub fn act(&mut self) {
-        match self.random.u8(..20) {
+        // A write between a refusal and its retry is the likeliest to go wrong, and too rare by chance.
+        let is_before_retry = self.ledger.is_waiting() && self.random.u8(..3) > 0;
+        match self.random.u8(if is_before_retry { 9..20 } else { 0..20 }) {
             0..=5 => return self.move_on(),
             6..=8 => return self.retry(),
             9..=11 => self.change_context(),
@@ -104,6 +106,9 @@ impl<'a> Patient<'a> {
             _ => self.change_entry(),
         }
         self.compare(self.ledger.reading, Passing::Edit);
+        if is_before_retry {
+            self.retry();
+        }
     }
 
     /// Lets all that waits go out, checks the log and erases the user. Returns what became of each occurrence.
