@@ -2,6 +2,9 @@
 
 import { button, expect, test } from "./fixtures.js";
 
+// Otherwise a page goes live without Postgres only if it loads before the cache's one-second lease ends.
+test.use({ settings: { TIMEMACHINE_SERVE_UNVERIFIED: "true" } });
+
 test.beforeEach(({ user, expectedErrors }) => {
   expectedErrors.push(/net::ERR_/, /status of 503/);
   return user.startTrial();
