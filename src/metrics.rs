@@ -7,6 +7,7 @@ use prometheus_client::{
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
     registry::{Metric, Registry},
 };
+use strum::{IntoStaticStr, VariantNames};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub struct RequestLabels {
@@ -31,6 +32,27 @@ struct DeliveryLabels {
     result: &'static str,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct LineLabels {
+    pub line: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct JobLabels {
+    work: &'static str,
+}
+
+/// Background work that goes through many users.
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum Job {
+    Collecting,
+    Rollout,
+    ZoneRules,
+    AbandonedClocks,
+    TravelUsers,
+}
+
 pub struct Metrics {
     registry: Registry,
     requests: Family<RequestLabels, Counter>,
@@ -48,6 +70,8 @@ pub struct Metrics {
     pub delivery_lateness: Histogram,
     pub deliveries_pending: Gauge,
     pub delivery_wait: Gauge<f64, AtomicU64>,
+    pub collector_wait: Family<LineLabels, Gauge<f64, AtomicU64>>,
+    set_aside: Family<JobLabels, Counter>,
 }
 
 const LATENCY_BUCKETS: [f64; 12] =
@@ -67,6 +91,12 @@ impl Metrics {
             };
         }
         let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
+        let set_aside: Family<JobLabels, Counter> =
+            metric!("set_aside", "Times that background work failed on one user");
+        // From 0, so that an alert sees the first.
+        for work in Job::VARIANTS {
+            drop(set_aside.get_or_create(&JobLabels { work }));
+        }
         Self {
             requests: metric!("http_requests", "Requests answered"),
             latency: metric!(
@@ -91,6 +121,8 @@ impl Metrics {
             ),
             deliveries_pending: metric!("deliveries_pending", "Deliveries not yet made"),
             delivery_wait: metric!("delivery_wait_seconds", "The longest wait for a first attempt"),
+            collector_wait: metric!("collector_wait_seconds", "The longest wait to be collected"),
+            set_aside,
             registry,
         }
     }
@@ -102,6 +134,10 @@ impl Metrics {
 
     pub fn count_deliveries(&self, result: &'static str, count: usize) {
         self.deliveries.get_or_create(&DeliveryLabels { result }).inc_by(count as u64);
+    }
+
+    pub fn count_set_aside(&self, job: Job) {
+        self.set_aside.get_or_create(&JobLabels { work: job.into() }).inc();
     }
 
     pub fn render(&self) -> String {

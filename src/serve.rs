@@ -14,7 +14,13 @@ use crate::{
     api::{self, Access, Provider, StreamLimits},
     config::{Database, RedisServers, Settings},
     delivery::{
-        abandoned::let_go_forever, collector::collect_forever, sender::send_forever,
+        abandoned::let_go_forever,
+        collector::{
+            collect_forever,
+            long_looks::{LongLooks, look_forever},
+        },
+        gauges::measure_forever,
+        sender::send_until,
         travel_users::follow_setting_forever,
     },
     domain::{AllowedHosts, InField},
@@ -85,13 +91,14 @@ impl Server {
         let store = Arc::new(Store::new(database, redis, &self.settings, &metrics)?);
         let (signals, webhook_hosts) = (Signals::default(), self.webhook_hosts.clone());
         let writer = Arc::new(Writer { store, signals, webhook_hosts, metrics });
-        let (supervisor, stopping) = (self.start_loops(&writer).await, CancellationToken::new());
+        let stopping = CancellationToken::new();
+        let supervisor = self.start_loops(&writer, &stopping).await;
         cancel_on_signal(&stopping)?;
         tracing::info!("listening on http://{}", self.address()?);
         Ok(OpenServer { server: self, writer, supervisor, stopping })
     }
 
-    async fn start_loops(&self, writer: &Arc<Writer>) -> Supervisor {
+    async fn start_loops(&self, writer: &Arc<Writer>, stopping: &CancellationToken) -> Supervisor {
         let Settings { history_days, delivery_days, .. } = self.settings;
         let (loops, retention) = (Supervisor::default(), Retention { history_days, delivery_days });
         let (store, Store { postgres, cache, changes, .. }) = (&writer.store, &*writer.store);
@@ -110,8 +117,12 @@ impl Server {
         loops.start("housekeeping", store, move |store| clear_forever(store, retention));
         loops.start("rollouts", writer, roll_out_forever);
         loops.start("zone rules", writer, rezone_forever);
-        loops.start("delivery collector", writer, collect_forever);
-        loops.start("delivery sender", writer, send_forever);
+        let to_do = Arc::new(LongLooks::default());
+        let to_add = to_do.clone();
+        loops.start("delivery collector", writer, move |it| collect_forever(it, to_add.clone()));
+        loops.start("long looks", writer, move |it| look_forever(it, to_do.clone()));
+        loops.start_until("delivery sender", writer, stopping, send_until);
+        loops.start("delivery gauges", writer, measure_forever);
         loops.start("abandoned clocks", writer, let_go_forever);
         loops.start("travel users", writer, follow_setting_forever);
         if let Some(provider) = self.access.provider() {
@@ -122,7 +133,7 @@ impl Server {
 }
 
 impl OpenServer {
-    /// Serves until a signal, and then lets the requests and writes in progress finish.
+    /// Serves until a signal, and then lets the requests, writes and delivery attempts in progress finish.
     pub async fn serve(self) {
         let Self { server, writer, supervisor, stopping } = self;
         let Server { listener, settings, access, streams, .. } = server;
@@ -139,7 +150,7 @@ impl OpenServer {
             writer.store.changes.send().await;
         };
         if timeout(DRAIN, drain).await.is_err() {
-            tracing::warn!(open = tasks.len(), "stopped with requests still open");
+            tracing::warn!(open = tasks.len(), "stopped with requests or deliveries unfinished");
         }
     }
 }

@@ -13,6 +13,8 @@ const RESTART_DELAY: Duration = Duration::from_millis(250);
 pub struct Supervisor {
     stopping: CancellationToken,
     tasks: TaskTracker,
+    /// The loops that end by themselves.
+    finishing: TaskTracker,
 }
 
 impl Supervisor {
@@ -26,22 +28,51 @@ impl Supervisor {
         T: Send + Sync + 'static,
         F: Future<Output = ()> + Send + 'static,
     {
-        let state = state.clone();
-        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
-            loop {
-                let running = work(state.clone());
-                let panicked = AssertUnwindSafe(running).catch_unwind().await.is_err();
-                tracing::error!(worker = name, panicked, "a background loop ended; restarting it");
-                sleep(RESTART_DELAY).await;
-            }
-        }));
+        let looping = restart_until(self.stopping.clone(), name, state.clone(), work);
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(looping));
     }
 
-    /// Drops each loop where it waits. Whatever a loop leaves half done, a crash could too.
+    /// The same for a loop that has work to finish, and returns by itself once `stopping` is cancelled.
+    pub fn start_until<T, F>(
+        &self,
+        name: &'static str,
+        state: &Arc<T>,
+        stopping: &CancellationToken,
+        work: impl Fn(Arc<T>, CancellationToken) -> F + Send + 'static,
+    ) where
+        T: Send + Sync + 'static,
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let given = stopping.clone();
+        let work = move |state| work(state, given.clone());
+        self.finishing.spawn(restart_until(stopping.clone(), name, state.clone(), work));
+    }
+
+    /// Waits for the loops that end by themselves, and then drops each other where it waits. Whatever
+    /// one of those leaves half done, a crash could too.
     pub async fn stop(&self) {
+        self.finishing.close();
+        self.finishing.wait().await;
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+    }
+}
+
+async fn restart_until<T, F: Future<Output = ()>>(
+    stopping: CancellationToken,
+    name: &'static str,
+    state: Arc<T>,
+    work: impl Fn(Arc<T>) -> F,
+) {
+    loop {
+        let running = work(state.clone());
+        let panicked = AssertUnwindSafe(running).catch_unwind().await.is_err();
+        if stopping.is_cancelled() {
+            return;
+        }
+        tracing::error!(worker = name, panicked, "a background loop ended; restarting it");
+        sleep(RESTART_DELAY).await;
     }
 }
 

@@ -1,14 +1,19 @@
 // A webhook receiver that only notes when each delivery first arrived, and parses nothing until asked.
 // `GET /count` says how many have. `GET /arrivals` lists them as [user, milliseconds] and forgets them.
+// `GET /repeats` says how many came again. It notes nothing of users whose id starts with "heavy".
+// It answers a POST to /slow after 200 ms, one to /refuse with 500, and one to /hang never.
 
 import { createServer } from "node:http";
 
 /** @type {Map<unknown, {body: string, ms: number}>} */
 const arrivals = new Map();
+let repeats = 0;
 
 const server = createServer((request, response) => {
   if (request.url === "/count") {
     response.end(String(arrivals.size));
+  } else if (request.url === "/repeats") {
+    response.end(String(repeats));
   } else if (request.url === "/arrivals") {
     const list = Array.from(arrivals.values(), ({ body, ms }) => [JSON.parse(body).data.userId, ms]);
     arrivals.clear();
@@ -20,8 +25,10 @@ const server = createServer((request, response) => {
     });
     request.on("end", () => {
       const id = request.headers["webhook-id"];
-      if (!arrivals.has(id)) arrivals.set(id, { body, ms: Date.now() });
-      response.writeHead(204).end();
+      if (arrivals.has(id)) repeats += 1;
+      else if (!body.includes('"userId":"heavy')) arrivals.set(id, { body, ms: Date.now() });
+      if (request.url === "/slow") setTimeout(() => response.writeHead(204).end(), 200);
+      else if (request.url !== "/hang") response.writeHead(request.url === "/refuse" ? 500 : 204).end();
     });
   }
 });

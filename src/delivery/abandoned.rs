@@ -9,9 +9,11 @@ use crate::{
     domain::{Instant, MoveKind, Offset, Passing, Text, UserId},
     error::Result,
     logging::Outage,
+    metrics::Job,
     store::{Document, clock::offset},
     write::{
-        Change, SharedWrite, Target, Transaction, WriteRequest, Writer, clock::move_to, write,
+        Change, SharedWrite, Target, Transaction, WriteRequest, Writer, background::write_each,
+        clock::move_to, write,
     },
 };
 
@@ -45,9 +47,8 @@ async fn let_go_of_all(writer: &Writer) -> Result<Option<Instant>> {
     };
     let (abandoned, later): (Vec<_>, Vec<_>) =
         held.into_iter().filter_map(due).partition(|(_, due)| *due <= now);
-    writer
-        .write_all(4, abandoned.into_iter().map(|(user, _)| let_go(writer, user)).collect())
-        .await?;
+    let let_go = |(user, _): &(UserId, _)| let_go(writer, user.clone());
+    write_each(writer, Job::AbandonedClocks, &abandoned, |(user, _)| user, let_go).await?;
     Ok(later.into_iter().map(|(_, due)| due).min())
 }
 

@@ -5,10 +5,8 @@
 //! then works through the rows. A [`step`]ping advance is a series of writes that waits for it.
 
 pub mod abandoned;
-mod attempts;
 pub mod collector;
-mod existing_users;
-mod http;
+pub mod gauges;
 pub mod sender;
 pub mod step;
 pub mod travel_users;

@@ -9,8 +9,9 @@ use crate::{
     domain::UserId,
     error::Result,
     logging::Outage,
+    metrics::Job,
     store::delivery::watermarks,
-    write::{Change, SharedWrite, Target, Writer, write},
+    write::{Change, SharedWrite, Target, Writer, background::write_each, write},
 };
 
 const BATCH: i64 = 2000;
@@ -39,7 +40,9 @@ async fn follow_setting(writer: &Writer) -> Result<()> {
         let moved = batch.into_iter().filter(|(user, could_travel)| {
             could_travel.is_some_and(|could| could != writer.store.travel_users.includes(user))
         });
-        writer.write_all(4, moved.map(|(user, _)| collect(writer, user)).collect()).await?;
+        let moved: Vec<_> = moved.map(|(user, _)| user).collect();
+        let collect = |user: &UserId| collect(writer, user.clone());
+        write_each(writer, Job::TravelUsers, &moved, |user| user, collect).await?;
     }
 }
 

@@ -64,6 +64,16 @@ pub async fn with_lock<T>(
     outcome
 }
 
+/// Locks those of `users` whom nobody else has locked, and returns them. Outside a transaction, it only
+/// finds out who they are.
+pub async fn try_users(connection: &mut Connection, users: &[UserId]) -> Result<Vec<UserId>> {
+    let query = sqlx::query(
+        "SELECT user_id FROM unnest($1::text[], $2::bigint[]) AS wanted (user_id, lock)
+         WHERE pg_try_advisory_xact_lock(lock)",
+    );
+    connection.values(query.bind(users).bind(column(users, |user| Lock::User(user).number()))).await
+}
+
 /// For each lock, this instance's writes that want it. Only the first of a line asks Postgres for it.
 #[derive(Clone, Default)]
 pub struct WaitingLines(Arc<Mutex<HashMap<i64, Line>>>);

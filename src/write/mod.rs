@@ -1,6 +1,7 @@
 //! Every change to what is stored. A write to a user goes through the [`pipeline`], and the file of each
 //! subject has only that subject's changes.
 
+pub mod background;
 pub mod clock;
 pub mod context;
 pub mod pipeline;

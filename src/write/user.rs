@@ -15,7 +15,7 @@ use crate::{
         to_json,
         user::{CountedUser, NewUser, UserHead, UserInput},
     },
-    error::Result,
+    error::{Error, Result},
     store::{Document, clock::shared, context, timeline::head, user},
 };
 
@@ -57,10 +57,14 @@ pub async fn erase(writer: &Writer, request: WriteRequest) -> Result<Document> {
     let is_own = request.caller.token_user() == Some(request.user.as_str());
     let caller = if is_own { "their own token".into() } else { request.caller.name.clone() };
     write(writer, request, Target::Erasure, async |tx| {
-        let head = stored_head(tx).await?;
+        // A damaged row must not keep its user from being erased.
+        let has_head = match stored_head(tx).await {
+            Err(Error::Internal(_)) => true,
+            head => head?.is_stored(),
+        };
         shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
         let timelines: Vec<_> = delete_context_and_timelines(tx).await?.into_keys().collect();
-        tx.request.precondition.check_user(head.is_stored() || !timelines.is_empty())?;
+        tx.request.precondition.check_user(has_head || !timelines.is_empty())?;
         user::delete_records(&mut tx.connection, &tx.request.user).await?;
         Ok(Change::new(Effect::ErasedUser { timelines }, None, Document::default()))
     })

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
-
 use super::signals::Signals;
 use crate::{
     domain::{AllowedHosts, delivery::decide::Decision},
-    error::Result,
     metrics::Metrics,
     store::Store,
 };
@@ -20,17 +17,6 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Runs background `writes` side by side. They take at most the pool's size divided by `pool_divisor`
-    /// connections, which leaves the rest to requests.
-    pub async fn write_all(
-        &self,
-        pool_divisor: usize,
-        writes: Vec<impl Future<Output = Result<()>>>,
-    ) -> Result<()> {
-        let at_once = self.store.postgres.max_connections().div_ceil(pool_divisor);
-        stream::iter(writes).buffer_unordered(at_once).try_collect().await
-    }
-
     /// Tells this instance's sender and collector of `decisions`, which have been committed.
     pub fn announce(&self, decisions: &[Decision]) {
         let rows = decisions.iter().flat_map(|it| &it.deliveries);

@@ -18,6 +18,7 @@ mod erasure;
 mod events;
 mod every_operation;
 mod failover;
+mod fairness;
 mod faults;
 mod harness;
 mod jwt;

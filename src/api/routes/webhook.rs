@@ -95,7 +95,7 @@ pub struct LogQuery {
     #[param(value_type = Option<i64>)]
     limit: Option<Limit>,
     #[param(value_type = Option<String>)]
-    cursor: Option<Cursor<i64>>,
+    cursor: Option<Cursor<(i64, i64)>>,
 }
 
 impl LogQuery {

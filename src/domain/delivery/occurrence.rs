@@ -8,7 +8,7 @@ use crate::domain::{
     to_json,
 };
 
-/// The most occurrences that are listed for one user at a time: all that a timeline can hold.
+/// The most occurrences of one user that are in memory at a time: all that a timeline can hold.
 pub const MAX_LISTED: usize = MAX_ENTRIES;
 
 /// What a delivery is about. A schedule item stays the same occurrence for as long as it keeps its date,
@@ -68,33 +68,5 @@ impl Occurrence {
         let plain = Self::of_entry(ref_type, &placed.entry());
         let subject = Subject { date: Some(placed.date), ..plain.subject };
         Self { subject, window_end: placed.window_end, ..plain }
-    }
-}
-
-/// What a user's timelines hold in and after a span of readings.
-#[derive(Default)]
-pub struct Occurrences {
-    /// Those in the span.
-    pub items: Vec<Occurrence>,
-    /// The first after the span. If the list is not complete, this is only known to be no earlier.
-    pub next: Option<Instant>,
-    /// The span holds more than [`MAX_LISTED`].
-    pub is_incomplete: bool,
-    /// For each timeline that could not all be worked out: its first entry that was left out, and from when.
-    pub unlistable: Vec<Subject>,
-    pub has_timelines: bool,
-}
-
-impl Occurrences {
-    /// Adds what `make` gives, if there is room.
-    pub fn add(&mut self, make: impl FnOnce() -> Occurrence) {
-        self.is_incomplete |= self.items.len() >= MAX_LISTED;
-        self.items.extend((!self.is_incomplete).then(make));
-    }
-
-    pub fn note_unlistable(&mut self, ref_type: &RefType, id: EntryId, from: Instant) {
-        if !self.unlistable.iter().any(|it| (&it.ref_type, it.at) == (ref_type, from)) {
-            self.unlistable.push(Subject { ref_type: ref_type.clone(), id, at: from, date: None });
-        }
     }
 }

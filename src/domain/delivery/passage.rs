@@ -1,16 +1,20 @@
 //! Which readings a user's clock has passed: by running since it was last looked at, or in one write.
 
-use std::{ops::Range, sync::Arc};
+use std::{ops::Range as Span, sync::Arc};
+
+use serde::{Deserialize, Serialize};
 
 use super::webhook::Endpoint;
-use crate::domain::{Instant, UserTime, clock::now::StoredTime};
+use crate::domain::{
+    Instant, Limit, Order, Position, Range, RefType, UserTime, clock::now::StoredTime,
+};
 
 /// An edit that puts an occurrence at most this far behind the clock has it sent at once.
 const JUST_BEHIND_MS: i64 = 60_000;
 
 /// Up to which real time a user's clock has been collected. Every write moves it, so the clock and
 /// the timelines have not changed since.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Watermark {
     /// [`Instant::ZERO`] for a user who has been found for a new webhook, and not yet looked at.
     pub collected: Instant,
@@ -18,14 +22,29 @@ pub struct Watermark {
     pub epoch: i64,
     /// When the clock next reaches something, or expires.
     pub wake: Option<Instant>,
+    /// Set for a user in the collector's back line: when they joined it. They get no turn before then.
+    pub turn: Option<Instant>,
+    pub place: Option<Place>,
     /// Set if a new `TIMEMACHINE_TRAVEL_USERS` has since given the user another clock: when that took effect.
     pub other_clock_since: Option<Instant>,
 }
 
 impl Watermark {
     pub fn new(collected: Instant, epoch: i64, wake: Option<Instant>) -> Self {
-        Self { collected, epoch, wake, other_clock_since: None }
+        Self { collected, epoch, wake, turn: None, place: None, other_clock_since: None }
     }
+}
+
+/// Where a turn ran out of room. A real time cannot say that, since one millisecond can reach any number
+/// of occurrences.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// It holds only for a passage that starts then.
+    pub collected: Instant,
+    /// The last occurrence that was collected.
+    pub after: Position,
+    /// How many have been since the collector was last level with the clock.
+    pub count: usize,
 }
 
 /// A time during which a user's clock has not gone back. It is part of each delivery's id, so that what
@@ -79,14 +98,19 @@ impl Passing {
     }
 }
 
+#[derive(Clone)]
 pub struct Passage {
     pub passing: Passing,
+    /// The webhooks that are, or once were, for the user.
+    pub endpoints: Vec<Arc<Endpoint>>,
     /// The real time at which it begins.
     pub start: Instant,
     /// The user's time at its end.
     pub time: UserTime,
     /// The readings whose occurrences are sent, in milliseconds.
-    pub span: Range<i64>,
+    pub span: Span<i64>,
+    /// Set if an earlier turn has collected the start of that.
+    pub place: Option<Place>,
     pub epoch: i64,
     /// Set if it ends as the clock expires: the epoch of the passage that follows, on real time.
     pub epoch_after_expiry: Option<i64>,
@@ -97,8 +121,8 @@ impl Passage {
     /// last moment before the clock expires. `version` is that of the transaction which collects it.
     pub fn of_running(
         stored: &StoredTime,
-        watermark: Option<Watermark>,
-        endpoints: &[Arc<Endpoint>],
+        watermark: Option<&Watermark>,
+        endpoints: Vec<Arc<Endpoint>>,
         now: Instant,
         version: i64,
     ) -> Self {
@@ -124,8 +148,12 @@ impl Passage {
             Some(_) => Epoch::AfterExpiry { version }.number(),
             None => epoch,
         });
-        let span = time.offset.reading(start).ms() + 1..time.reading().ms() + 1;
-        Self { passing: Passing::Running, start, time, span, epoch, epoch_after_expiry }
+        let place = watermark.and_then(|it| it.place.clone());
+        let place = place.filter(|it| it.collected == start && other_clock_since.is_none());
+        let first =
+            place.as_ref().map_or(time.offset.reading(start).ms() + 1, |it| it.after.at.ms());
+        let (passing, span) = (Passing::Running, first..time.reading().ms() + 1);
+        Self { passing, endpoints, start, time, span, place, epoch, epoch_after_expiry }
     }
 
     /// The one moment in which the write `version` changes the user, whose clock has been `running`.
@@ -138,7 +166,45 @@ impl Passage {
             running.epoch
         };
         let (start, span) = (after.real, first..to.ms() + 1);
-        Self { passing, start, time: after, span, epoch, epoch_after_expiry: None }
+        let (endpoints, place) = (running.endpoints.clone(), None);
+        Self {
+            passing,
+            endpoints,
+            start,
+            time: after,
+            span,
+            place,
+            epoch,
+            epoch_after_expiry: None,
+        }
+    }
+
+    /// Whether it is run by a clock that is faster than real time.
+    pub fn is_fast(&self) -> bool {
+        self.passing == Passing::Running && self.time.offset.rate.is_fast()
+    }
+
+    /// What of a timeline is in it or after it.
+    pub fn onwards_in(&self, ref_type: &RefType) -> Range {
+        let last = self.place.as_ref().map(|it| it.after.clone());
+        Range::new(self.span.start..Instant::ALL.end, Order::Asc, Limit::ONE, last).within(ref_type)
+    }
+
+    /// The real time at which the clock got to the reading `at`.
+    pub fn reached(&self, at: Instant) -> Instant {
+        let UserTime { offset, real: end, .. } = &self.time;
+        offset.reaches(at, self.start).unwrap_or(*end).clamp(self.start, *end)
+    }
+
+    /// Where it leaves the user if only its first `count` occurrences are collected, the last at `after`.
+    pub fn watermark_part_way(&self, after: Position, count: usize) -> Watermark {
+        let collected = self.reached(after.at).plus_ms(-1).max(self.start);
+        let count = count + self.place.as_ref().map_or(0, |it| it.count);
+        Watermark {
+            turn: Some(self.time.real),
+            place: Some(Place { collected, after, count }),
+            ..Watermark::new(collected, self.epoch, Some(collected))
+        }
     }
 
     /// Where it leaves the user, whose next occurrence is at `next`.
@@ -149,7 +215,8 @@ impl Passage {
         }
         let reaches = next.and_then(|next| offset.reaches(next, *real));
         let wake = reaches.into_iter().chain(offset.expires_at).min();
-        Watermark::new(*real, self.epoch, wake)
+        let turn = offset.rate.is_fast().then_some(*real);
+        Watermark { turn, ..Watermark::new(*real, self.epoch, wake) }
     }
 }
 

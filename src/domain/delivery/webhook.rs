@@ -167,6 +167,11 @@ impl Endpoint {
         self.private.scopes.iter().filter(|scope| scope.users.includes(user))
     }
 
+    /// Whether it has been for the user's timeline at any real time from `since` on.
+    pub fn covers(&self, user: &UserId, ref_type: &RefType, since: Instant) -> bool {
+        self.scopes_for(user).any(|it| it.has_timeline(ref_type) && it.has_not_ended_by(since))
+    }
+
     pub fn has_been_for(&self, user: &UserId) -> bool {
         self.scopes_for(user).next().is_some()
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use super::recurrence::Budget;
+use super::recurrence::{Budget, series::Most};
 use crate::domain::{
     Entry, EntryId, Instant, Invalid, Item, Limit, Order, Position, Range,
     timeline::entry::Override, to_json,
@@ -14,44 +14,69 @@ pub struct Unlistable {
     pub cause: Invalid,
 }
 
-/// Adds to a page of plain entries the occurrences of `recurring` that belong on it. If the budget runs
-/// out, it has added those of the cheaper series, and returns the first that it left out.
+/// Adds to a page of plain entries the occurrences of `recurring` that belong on it.
 pub fn merge_into(
     items: &mut Vec<Item<Position>>,
     mut recurring: Vec<Entry>,
     range: &Range,
     budget: &mut Budget,
-) -> Option<Unlistable> {
-    recurring.sort_by_key(cost);
-    let mut unlistable = None;
-    let wanted = usize::from(range.limit.to_fetch());
-    let mut span = range.span.clone();
-    let mut found: Vec<(Position, &Entry)> = Vec::new();
-    // Nothing beyond the last of a full page can get onto it.
-    let narrow = |span: &mut Span<i64>, last: Option<&Position>| match (last, range.order) {
-        (Some(last), Order::Asc) => span.end = span.end.min(last.at.ms() + 1),
-        (Some(last), Order::Desc) => span.start = span.start.max(last.at.ms()),
-        (None, _) => {}
-    };
-    narrow(&mut span, items.get(wanted - 1).map(|item| &item.position));
-    for entry in &recurring {
-        // One more, in case the first is the one that the cursor names.
-        match positions(entry, &span, range, wanted + 1, budget) {
-            Ok(positions) => found.extend(positions.into_iter().map(|position| (position, entry))),
-            Err(cause) => _ = unlistable.get_or_insert(Unlistable { id: entry.id.clone(), cause }),
-        }
-        if found.len() >= 2 * wanted {
-            found.sort_by(|a, b| range.order.compare(&a.0, &b.0));
-            found.truncate(wanted);
-            narrow(&mut span, found.last().map(|last| &last.0));
-        }
+) -> Result<(), Invalid> {
+    let (wanted, mut narrowed) = (usize::from(range.limit.to_fetch()), range.clone());
+    narrow(&mut narrowed, items.get(wanted - 1).map(|item| &item.position));
+    let (found, unlistable) = first_starts(&mut recurring, narrowed, wanted.into(), budget);
+    if let Some(Unlistable { cause, .. }) = unlistable {
+        return Err(cause);
     }
     for (position, entry) in found {
         let original = position.recurrence_id.unwrap_or(position.at);
         items.push(Item { position, json: to_json(&occurrence(entry, original)) });
     }
     range.merge(items);
-    unlistable
+    Ok(())
+}
+
+/// Where the first occurrences of `recurring` in `range` start, in its order. If the budget runs out,
+/// they are those of the cheaper series, and the first that was left out comes with them.
+pub fn first_starts<'a>(
+    recurring: &'a mut [Entry],
+    mut range: Range,
+    wanted: Most,
+    budget: &mut Budget,
+) -> (Vec<(Position, &'a Entry)>, Option<Unlistable>) {
+    recurring.sort_by_key(cost);
+    let (mut found, mut unlistable, order) = (Vec::new(), None, range.order);
+    let keep_first = |found: &mut Vec<(Position, &Entry)>| {
+        found.sort_by(|a, b| order.compare(&a.0, &b.0));
+        found.truncate(wanted.count);
+    };
+    // One more, in case the first is the one that the cursor names.
+    let of_each = Most { count: wanted.count + 1, ..wanted };
+    for entry in &*recurring {
+        match positions(entry, &range, of_each, budget) {
+            Ok(starts) => {
+                let beyond =
+                    starts.iter().filter(|it| wanted.until.is_some_and(|end| end <= it.at));
+                narrow(&mut range, beyond.min());
+                found.extend(starts.into_iter().map(|position| (position, entry)));
+            }
+            Err(cause) => _ = unlistable.get_or_insert(Unlistable { id: entry.id.clone(), cause }),
+        }
+        if found.len() >= 2 * wanted.count {
+            keep_first(&mut found);
+            narrow(&mut range, found.last().map(|last| &last.0));
+        }
+    }
+    keep_first(&mut found);
+    (found, unlistable)
+}
+
+/// Ends `range` at the `last` that is wanted, if that is known.
+fn narrow(Range { span, order, .. }: &mut Range, last: Option<&Position>) {
+    match (last, order) {
+        (Some(last), Order::Asc) => span.end = span.end.min(last.at.ms() + 1),
+        (Some(last), Order::Desc) => span.start = span.start.max(last.at.ms()),
+        (None, _) => {}
+    }
 }
 
 /// Orders entries by the steps that they can take. A COUNT has to be followed from its start.
@@ -69,7 +94,7 @@ pub fn starts(
     if !entry.recurs() {
         return Ok(Vec::from_iter(span.contains(&entry.at.ms()).then(|| entry.position())));
     }
-    positions(entry, span, &Range::new(span.clone(), Order::Asc, Limit::ONE, None), most, budget)
+    positions(entry, &Range::new(span.clone(), Order::Asc, Limit::ONE, None), most.into(), budget)
 }
 
 /// When the window of the entry's occurrence at `start` closes, if it has one.
@@ -83,9 +108,8 @@ fn end(entry: &Entry, original: Instant) -> Option<Instant> {
 
 fn positions(
     entry: &Entry,
-    span: &Span<i64>,
-    range: &Range,
-    wanted: usize,
+    range @ Range { span, .. }: &Range,
+    wanted: Most,
     budget: &mut Budget,
 ) -> Result<Vec<Position>, Invalid> {
     let is_open = |at| range.open_at.is_none() || range.is_open(entry.end_if_at(at));

@@ -16,12 +16,6 @@ pub struct Limit(u16);
 
 impl Limit {
     pub const ONE: Self = Self(1);
-    pub const FEW: Self = Self(3);
-
-    /// For reading on when a page was not enough.
-    pub fn grown(self) -> Self {
-        Self((self.0 * 16).min(1000))
-    }
 
     /// How many items to fetch: one more than a page, to learn whether another page follows.
     pub fn to_fetch(self) -> u16 {

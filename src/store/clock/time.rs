@@ -73,6 +73,8 @@ pub struct TimeRow {
     collected: Option<Instant>,
     #[sqlx(default)]
     epoch: Option<i64>,
+    #[sqlx(default)]
+    place: Option<String>,
     /// Whether the user was allowed to travel at their watermark, if their stored clock is off real time.
     #[sqlx(default)]
     could_travel: Option<bool>,
@@ -86,8 +88,12 @@ impl TimeRow {
         let has_other_clock =
             self.could_travel.is_some_and(|it| it != store.travel_users.includes(&user));
         let other_clock_since = has_other_clock.then_some(store.started);
-        let watermark =
-            |(collected, epoch)| Watermark { collected, epoch, wake: None, other_clock_since };
+        let place = self.place.as_deref().map(serde_json::from_str).transpose()?;
+        let watermark = |(collected, epoch)| Watermark {
+            place,
+            other_clock_since,
+            ..Watermark::new(collected, epoch, None)
+        };
         Ok(TimeRecord {
             time: parse(store, &user, &context, &offset)?,
             context,

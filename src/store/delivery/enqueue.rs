@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use crate::{
-    domain::{Instant, UserId, delivery::decide::Decision},
+    domain::{Instant, UserId, delivery::decide::Decision, to_json},
     error::Result,
     store::{Connection, Postgres, Store, column},
 };
+
+const PIECE_BYTES: usize = 2 << 20;
 
 /// Queues are worked on in the order of `ready`, where `None` goes first. If a write added to them, they
 /// wait until `settled`, when the cache shows it. There must be at most one decision for each user.
@@ -23,7 +25,9 @@ pub async fn save(
         decisions.iter().flat_map(|it| it.deliveries.iter().map(|delivery| (&it.user, delivery)));
     let (all, mut left_out) = (all.collect::<Vec<_>>(), HashSet::<String>::new());
     // In pieces, so that no statement grows with the work. The watermarks go with the first.
-    let (mut pieces, mut marked) = (all.chunks(1000), &*decisions);
+    let largest = all.iter().map(|(_, it)| it.body.len()).max().unwrap_or(1);
+    let (mut pieces, mut marked) =
+        (all.chunks((PIECE_BYTES / largest).clamp(1, 1000)), &*decisions);
     while let Some(rows) = pieces.next().or((!marked.is_empty()).then_some(&[])) {
         let query = sqlx::query(include_str!("enqueue.sql"))
             .bind(column(marked, |it| &it.user))
@@ -38,14 +42,18 @@ pub async fn save(
             .bind(column(rows, |(_, it)| it.give_up_at))
             .bind(column(rows, |(_, it)| it.skipped.as_ref().map(|it| <&str>::from(it.reason))))
             .bind(column(rows, |(_, it)| it.skipped.as_ref().map(|it| &it.explanation)))
-            .bind(column(rows, |(_, it)| &it.body))
+            .bind(column(rows, |(_, it)| &*it.body))
             .bind(column(rows, |(_, it)| &it.subject.ref_type))
             .bind(column(rows, |(_, it)| &it.subject.id))
             .bind(column(rows, |(_, it)| it.subject.at))
             .bind(column(rows, |(_, it)| it.subject.date.map(|date| date.to_string())))
             .bind(column(rows, |(_, it)| it.window_end))
-            .bind(column(rows, |(_, it)| it.closes_at));
-        left_out.extend(connection.values(query.bind(ready).bind(settled)).await?);
+            .bind(column(rows, |(_, it)| it.closes_at))
+            .bind(ready)
+            .bind(settled)
+            .bind(column(marked, |it| it.watermark.turn))
+            .bind(column(marked, |it| it.watermark.place.as_ref().map(to_json)));
+        left_out.extend(connection.values(query).await?);
         marked = &[];
     }
     for decision in decisions {

@@ -22,8 +22,8 @@ pub struct DeliveryQuery {
     pub status: Option<DeliveryStatus>,
     /// The real times at which they were reached, in milliseconds.
     pub reached: Range<i64>,
-    /// The `seq` of the last item of the page before.
-    pub before: Option<i64>,
+    /// That time and the `seq` of the last item of the page before.
+    pub before: Option<(i64, i64)>,
     pub limit: Limit,
 }
 
@@ -78,13 +78,7 @@ impl LogRow {
 
 /// Newest first, without the receivers' replies, which are not for a user's own eyes.
 pub async fn of_user(postgres: &Postgres, user: &UserId, query: DeliveryQuery) -> Result<Page> {
-    let statement = sqlx::query(
-        "SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
-                d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
-         WHERE d.user_id = $1 AND d.status = ANY($2) AND d.seq < $3 AND d.reached_ms >= $5 AND d.reached_ms < $6
-         ORDER BY d.seq DESC LIMIT $4",
-    );
-    page(postgres, statement.bind(user), query, false).await
+    page(postgres, sqlx::query(include_str!("log_of_user.sql")).bind(user), query, false).await
 }
 
 /// Newest first.
@@ -93,35 +87,27 @@ pub async fn of_webhook(
     webhook_id: i64,
     query: DeliveryQuery,
 ) -> Result<Page> {
-    let statement = sqlx::query(
-        "SELECT page.* FROM unnest($2::text[]) AS wanted (status), LATERAL (
-             SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
-                    d.last_status, d.last_error, d.last_reply FROM deliveries d JOIN webhooks w ON w.id = d.webhook_id
-             WHERE d.webhook_id = $1 AND d.status = wanted.status AND d.seq < $3 AND d.reached_ms >= $5 AND d.reached_ms < $6
-             AND greatest(d.reached_ms, d.tried_ms, d.closes_ms) >= $5 -- Follows from the above, and has an index.
-             ORDER BY d.seq DESC LIMIT $4
-         ) AS page ORDER BY seq DESC LIMIT $4",
-    );
-    page(postgres, statement.bind(webhook_id), query, true).await
+    let statement = sqlx::query(include_str!("log_of_webhook.sql")).bind(webhook_id);
+    page(postgres, statement, query, true).await
 }
 
 async fn page(
     postgres: &Postgres,
     statement: Statement<'_>,
-    query: DeliveryQuery,
+    DeliveryQuery { status, reached, before, limit }: DeliveryQuery,
     shows_replies: bool,
 ) -> Result<Page> {
-    let statuses = query.status.map_or(DeliveryStatus::VARIANTS.to_vec(), |only| vec![only.into()]);
-    let statement = statement.bind(statuses).bind(query.before.unwrap_or(i64::MAX));
-    let statement = statement.bind(i64::from(query.limit.to_fetch()));
-    // Planned afresh each time, since the best index depends on how narrow the span is.
-    let statement = statement.bind(query.reached.start).bind(query.reached.end).persistent(false);
-    let rows = postgres.rows(statement).await?;
+    let statuses = status.map_or(DeliveryStatus::VARIANTS.to_vec(), |only| vec![only.into()]);
+    let (end_ms, end_seq) = before.unwrap_or((i64::MAX, 0)).min((reached.end, i64::MIN));
+    let statement = statement.bind(statuses).bind(reached.start).bind(end_ms).bind(end_seq);
+    // Planned afresh each time: a plan kept from when the log was empty would scan all of it.
+    let rows = postgres.rows(statement.bind(i64::from(limit.to_fetch())).persistent(false)).await?;
     let item = |row: LogRow| {
-        let last_reply = row.last_reply.filter(|_| shows_replies);
-        Ok(Item { position: row.seq, json: to_json(&LogRow { last_reply, ..row }.parse()?) })
+        let (position, last_reply) =
+            ((row.reached_ms.ms(), row.seq), row.last_reply.filter(|_| shows_replies));
+        Ok(Item { position, json: to_json(&LogRow { last_reply, ..row }.parse()?) })
     };
-    Ok(Page::new(rows.into_iter().map(item).collect::<Result<_>>()?, query.limit))
+    Ok(Page::new(rows.into_iter().map(item).collect::<Result<_>>()?, limit))
 }
 
 /// A delivery that a stepping advance waits for.
@@ -163,11 +149,6 @@ pub async fn count_after(connection: &mut Connection, users: &[UserId], seq: i64
     Ok(connection.value::<i64>(query.bind(users).bind(seq)).await?.try_into().unwrap_or(0))
 }
 
-pub async fn count_pending(connection: &mut Connection, user: &UserId) -> Result<usize> {
-    let sql = "SELECT count(*) FROM deliveries WHERE user_id = $1 AND status = 'pending'";
-    Ok(connection.value::<i64>(sqlx::query(sql).bind(user)).await?.try_into().unwrap_or(0))
-}
-
 /// Makes the failed deliveries, and those that wait for a retry, due now, unless they are known to
 /// have closed. Returns how many are to be sent.
 pub async fn make_due(
@@ -179,20 +160,20 @@ pub async fn make_due(
     #[derive(FromRow)]
     struct Batch {
         count: i64,
-        last_seq: Option<i64>,
+        reached_ms: Instant,
+        seq: i64,
     }
     let (now, mut count) = (Instant::now(), 0);
     let give_up_at = now.plus_ms(endpoint.webhook.max_late_seconds * 1000);
     for status in [DeliveryStatus::Pending, DeliveryStatus::Failed] {
-        let mut after = Some(0_i64);
-        while let Some(seq) = after {
-            let query = sqlx::query(include_str!("make_due.sql"))
-                .bind(endpoint.id)
-                .bind(<&str>::from(status));
-            let query = query.bind(seq).bind(since).bind(user).bind(now).bind(give_up_at);
+        let mut after = (since, 0_i64);
+        loop {
+            let query = sqlx::query(include_str!("make_due.sql"));
+            let query = query.bind(endpoint.id).bind(<&str>::from(status));
+            let query = query.bind(after.1).bind(after.0).bind(user).bind(now).bind(give_up_at);
             // Planned afresh each time, since the best index depends on whether a user is named.
-            let batch: Batch = postgres.one_row(query.persistent(false)).await?;
-            (count, after) = (count + batch.count, batch.last_seq);
+            let Some(batch) = postgres.row::<Batch>(query.persistent(false)).await? else { break };
+            (count, after) = (count + batch.count, (batch.reached_ms, batch.seq));
         }
     }
     Ok(count.try_into().unwrap_or(0))

@@ -1,162 +1,277 @@
-//! Lists what lies between two readings of users' clocks. It reads Postgres and never the cache, and
-//! works occurrences out as `due` does.
+//! Lists what users' passages have reached, within allowances. It reads Postgres and never the cache.
+//!
+//! Every timeline first gets a few steps, and only then do the costly ones get more. So what an allowance
+//! does not cover is the costly part, and never a plain reminder beside it.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, mem::take};
 
-use sqlx::FromRow;
-
+use super::parts::{self, FIRST_ENTRIES, FirstPart, Wanted};
 use crate::{
     domain::{
-        Budget, Endpoint, Instant, Item, Limit, Order, Passage, Position, Range, RefType, UserTime,
-        delivery::occurrence::{MAX_LISTED, Occurrence, Occurrences},
-        timeline::{occurrences::Unlistable, schedule::Schedule},
+        Budget, EntryId, Instant, Passage, Position, RefType,
+        delivery::{
+            allowance::{Allowance, Allowances},
+            found::Found,
+            listing::{Listed, Part, SERIES_BYTES_A_STEP},
+        },
     },
-    error::Result,
+    error::{Error, Result},
     logging::{Outage, spawn_blocking},
     store::{
-        Connection, Store, column,
-        timeline::{
-            entry::RECURRING_SCORE,
-            slice::{self, EntryFilter, Slice},
-        },
+        Connection, Store,
+        timeline::slice::{Slice, schedule_of},
     },
 };
 
-/// Keeps the reply for a whole batch of users small.
-const LARGE_BYTES: i64 = 32 * 1024;
+/// What a timeline's series get at first, beside as much as reading them has cost.
+const FIRST_STEPS: u64 = 5000;
+const STEPS_A_STATEMENT: u64 = 2000;
 
 static UNREADABLE: Outage =
     Outage::new("a timeline cannot be read, and its occurrences are not delivered");
 
-pub struct Wanted<'a> {
-    pub time: &'a UserTime,
-    /// Milliseconds on the user's clock.
-    pub span: std::ops::Range<i64>,
-    /// Only the timelines that these are for are read.
-    pub endpoints: &'a [Arc<Endpoint>],
+/// One user's passage, as far as it has been listed.
+pub struct Listing {
+    pub passage: Passage,
+    pub found: Found,
+    /// Why a stored timeline cannot be read, if one cannot. It counts as unlistable.
+    pub unreadable: Option<Error>,
+    steps_left: u64,
+    /// In the order of [`Stage`].
+    to_read: VecDeque<Read>,
+    /// Those that need more steps than were left.
+    too_costly: Vec<Read>,
 }
 
-impl<'a> Wanted<'a> {
-    pub fn of(passage: &'a Passage, endpoints: &'a [Arc<Endpoint>]) -> Self {
-        Self { time: &passage.time, span: passage.span.clone(), endpoints }
+#[derive(Clone)]
+struct Read {
+    ref_type: RefType,
+    stage: Stage,
+}
+
+#[derive(Clone)]
+enum Stage {
+    EntriesAfter(Position),
+    First,
+    /// Its series need more than a few steps. This is the first that was left out.
+    Costly(EntryId),
+}
+
+impl Read {
+    fn is_costly(&self) -> bool {
+        matches!(self.stage, Stage::Costly(_))
     }
 }
 
-#[derive(FromRow)]
-struct FirstSlice {
-    /// Which of the users it belongs to, from 1.
-    number: i64,
-    ref_type: RefType,
-    is_large: bool,
-    #[sqlx(flatten)]
-    slice: Slice,
-}
-
-/// One page of one timeline of one of the users who are asked about.
-struct TimelineRead {
-    owner: usize,
-    ref_type: RefType,
-    range: Range,
-}
-
-/// As much of a [`TimelineRead`] as could be worked out.
-struct Listed {
-    items: Vec<Item<Position>>,
-    unlistable: Option<Unlistable>,
-    schedule: Option<Schedule>,
-}
-
-/// In the order of `wanted`. One round trip, unless a timeline is large or has more than a few
-/// occurrences in its span.
+/// In the order of `passages`. One round trip, unless a timeline is large or costly, or has more than a
+/// few plain entries in its passage. The first user always gets their whole allowance.
 pub async fn list(
     store: &Store,
     connection: &mut Connection,
-    wanted: &[Wanted<'_>],
-) -> Result<Vec<Occurrences>> {
-    let query =
-        sqlx::query(include_str!("first_slices.sql")).bind(column(wanted, |it| it.time.user()));
-    let query = query.bind(column(wanted, |it| it.span.start)).bind(Instant::ALL.end);
-    let query =
-        query.bind(i64::from(Limit::FEW.to_fetch())).bind(RECURRING_SCORE).bind(LARGE_BYTES);
-
-    let mut lists = column(wanted, |_| Occurrences::default());
-    let (mut slices, mut unread) = (Vec::new(), Vec::new());
-    for FirstSlice { number, ref_type, is_large, slice } in connection.rows(query).await? {
-        let owner = usize::try_from(number - 1).unwrap_or_default();
-        let Wanted { time, span, endpoints } = &wanted[owner];
-        lists[owner].has_timelines = true;
-        let mut scopes = endpoints.iter().flat_map(|it| it.scopes_for(time.user()));
-        if !scopes.any(|scope| scope.has_timeline(&ref_type)) {
-            continue;
-        }
-        let range = Range::new(span.start..Instant::ALL.end, Order::Asc, Limit::FEW, None);
-        let read = TimelineRead { owner, ref_type, range };
-        if is_large { unread.push(read) } else { slices.push((read, slice)) }
-    }
-    loop {
-        for (read, page) in expand(store, connection, slices, wanted).await? {
-            let (list, span) = (&mut lists[read.owner], &wanted[read.owner].span);
-            match page {
-                Ok(page) => unread.extend(add(list, span, read, page)),
-                // Neither a write nor the other users of a batch may fail for one timeline.
-                Err(error) => UNREADABLE.failed(&error),
+    passages: Vec<Passage>,
+    allowances: Allowances,
+) -> Result<Vec<Listing>> {
+    let mut listings = begin(store, connection, passages, allowances).await?;
+    for takes_costly in [false, true] {
+        let mut left = Some(allowances.batch);
+        for listing in &mut listings {
+            let Some(batch) = left else { break };
+            let steps_before = listing.steps_left;
+            while listing.to_read.front().is_some_and(|it| takes_costly || !it.is_costly()) {
+                listing.read_next(store, connection).await?;
             }
+            left = listing.charge(batch, steps_before);
         }
-        let Some(read) = unread.pop() else { break };
-        let (user, filter) = (wanted[read.owner].time.user(), EntryFilter::Range(&read.range));
-        let slice = slice::select(connection, user, &read.ref_type, filter).await?;
-        slices = vec![(read, slice)];
     }
-    Ok(lists)
+    Ok(listings)
 }
 
-/// Each slice's page, worked out off the async threads if any has a series or a schedule.
-async fn expand(
+/// Lists the small timelines, and leaves the rest to [`Listing::read_next`].
+pub async fn begin(
     store: &Store,
     connection: &mut Connection,
-    slices: Vec<(TimelineRead, Slice)>,
-    wanted: &[Wanted<'_>],
-) -> Result<Vec<(TimelineRead, Result<Listed>)>> {
-    let (mut work, mut is_plain) = (Vec::new(), true);
-    for (read, mut slice) in slices {
-        let schedule = slice.take_schedule(store, connection, wanted[read.owner].time).await?;
-        is_plain &= slice.recurring.is_empty() && schedule.is_none();
-        work.push((read, slice, schedule));
+    passages: Vec<Passage>,
+    Allowances { user, batch }: Allowances,
+) -> Result<Vec<Listing>> {
+    let mut firsts = parts::of_all(connection, &passages).await?;
+    firsts.sort_by_key(|it| (it.number, it.bytes));
+    let (mut firsts, mut work) = (firsts.into_iter().peekable(), Vec::new());
+    let mut reading_steps = 0;
+    for (number, passage) in (1..).zip(passages) {
+        let (mut listing, mut parts) = (Listing::new(passage, user), Vec::new());
+        let is_in_batch = reading_steps <= batch.steps;
+        while let Some(FirstPart { ref_type, is_read, slice, .. }) =
+            firsts.next_if(|it| it.number == number)
+        {
+            listing.found.has_timelines = true;
+            let read = Read { ref_type, stage: Stage::First };
+            if listing.found.webhooks_for(&read.ref_type) == 0 {
+                // Nobody wants it.
+            } else if is_read && is_in_batch && listing.steps_left > 0 {
+                parts.extend(
+                    listing.part(store, connection, &read, slice).await?.map(|it| (read, it)),
+                );
+            } else {
+                listing.to_read.push_back(read);
+            }
+        }
+        reading_steps += user.steps - listing.steps_left;
+        work.push((listing, parts));
     }
-    let expand = move || {
-        let pages = work.into_iter().map(|(read, slice, schedule)| {
-            let page = slice.into_listable(schedule.as_ref(), &read.range, &mut Budget::default());
-            (read, page.map(|(items, unlistable)| Listed { items, unlistable, schedule }))
+
+    let is_plain = work.iter().flat_map(|(_, parts)| parts).all(|(_, part)| part.is_plain());
+    let work_out = move || {
+        let mut left = Some(batch);
+        let listings = work.into_iter().map(|(mut listing, parts)| {
+            let steps_before = listing.steps_left;
+            for (read, part) in parts {
+                match left {
+                    Some(_) => listing.add(read, part),
+                    None => listing.to_read.push_front(read),
+                }
+            }
+            left = left.and_then(|batch| listing.charge(batch, steps_before));
+            listing
         });
-        pages.collect()
+        listings.collect()
     };
-    Ok(if is_plain { expand() } else { spawn_blocking(expand).await? })
+    Ok(if is_plain { work_out() } else { spawn_blocking(work_out).await? })
 }
 
-/// Takes in a page of `span`, and returns what must be read next, if anything.
-fn add(
-    list: &mut Occurrences,
-    span: &std::ops::Range<i64>,
-    read: TimelineRead,
-    Listed { items: page, unlistable, schedule }: Listed,
-) -> Option<TimelineRead> {
-    let (TimelineRead { ref_type, range, .. }, end) = (&read, span.end);
-    if let Some(Unlistable { id, .. }) = unlistable {
-        list.note_unlistable(ref_type, id, Instant::clamped(span.start));
-    }
-    let is_full = page.len() >= range.limit.to_fetch().into();
-    let resume = page.last().map(|item| item.position.clone());
-    let mut next = page.iter().map(|item| item.position.at).find(|at| at.ms() >= end);
-    let reached = page.into_iter().take_while(|item| item.position.at.ms() < end);
-    let programme = schedule.as_ref().map(Schedule::programme);
-    list.items.extend(reached.map(|item| Occurrence::new(ref_type, item, programme)));
-    if next.is_none() && is_full {
-        if list.items.len() <= MAX_LISTED {
-            let range = Range::new(range.span.clone(), Order::Asc, range.limit.grown(), resume);
-            return Some(TimelineRead { range, ..read });
+impl Listing {
+    fn new(passage: Passage, allowance: Allowance) -> Self {
+        Self {
+            found: Found::new(&passage, allowance),
+            passage,
+            unreadable: None,
+            steps_left: allowance.steps,
+            to_read: VecDeque::new(),
+            too_costly: Vec::new(),
         }
-        (list.is_incomplete, next) = (true, Some(Instant::clamped(end)));
     }
-    list.next = list.next.into_iter().chain(next).min();
-    None
+
+    pub fn is_done(&self) -> bool {
+        self.to_read.is_empty() && self.too_costly.is_empty()
+    }
+
+    /// Whether the user's own steps have run out, and not only their batch's.
+    pub fn needs_more_steps(&self) -> bool {
+        !self.too_costly.is_empty()
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.steps_left
+    }
+
+    /// With whatever has not been worked out by now as unlistable.
+    pub fn finish(mut self) -> (Passage, Found) {
+        let from = Instant::clamped(self.passage.span.start);
+        for Read { ref_type, stage } in self.to_read.into_iter().chain(self.too_costly) {
+            let id = if let Stage::Costly(id) = stage { Some(id) } else { None };
+            self.found.note_unlistable(&ref_type, id, from);
+            self.found.is_unfinished = true;
+        }
+        (self.passage, self.found)
+    }
+
+    /// Reads and works out one more part of a timeline, off the async threads.
+    pub async fn read_next(&mut self, store: &Store, connection: &mut Connection) -> Result<()> {
+        let Some(read) = self.to_read.pop_front() else { return Ok(()) };
+        let wanted = match &read.stage {
+            Stage::EntriesAfter(last) => Wanted::EntriesAfter(last),
+            _ => Wanted::First { most_bytes: self.steps_left.saturating_mul(SERIES_BYTES_A_STEP) },
+        };
+        let mut slice = None;
+        if self.steps_left > 0 {
+            slice = parts::of_one(connection, &self.passage, &read.ref_type, wanted).await?;
+            self.spend(STEPS_A_STATEMENT);
+        }
+        let Some(slice) = slice else {
+            self.too_costly.push(read);
+            return Ok(());
+        };
+        let Some(part) = self.part(store, connection, &read, slice).await? else { return Ok(()) };
+        if part.is_plain() && part.entries.len() <= FIRST_ENTRIES.into() {
+            self.add(read, part);
+        } else {
+            let empty = Self::new(self.passage.clone(), Allowances::TURN.user);
+            let mut moved = std::mem::replace(self, empty);
+            let work_out = move || {
+                moved.add(read, part);
+                moved
+            };
+            *self = spawn_blocking(work_out).await?;
+        }
+        Ok(())
+    }
+
+    /// `None` if the timeline cannot be read.
+    async fn part(
+        &mut self,
+        store: &Store,
+        connection: &mut Connection,
+        Read { ref_type, .. }: &Read,
+        mut slice: Slice,
+    ) -> Result<Option<Part>> {
+        let head = match slice.take_head() {
+            Ok(head) => head,
+            Err(error) => {
+                self.note_unreadable(ref_type, error);
+                return Ok(None);
+            }
+        };
+        let part = Part {
+            schedule: schedule_of(store, connection, head, &self.passage.time).await?,
+            range: self.passage.onwards_in(ref_type),
+            ref_type: ref_type.clone(),
+            end: self.passage.span.end,
+            entries: take(&mut slice.entries),
+            series: slice.recurring,
+        };
+        self.spend(part.reading_steps());
+        Ok(Some(part))
+    }
+
+    fn add(&mut self, read: Read, part: Part) {
+        let (ref_type, is_costly) = (read.ref_type.clone(), read.is_costly());
+        let wanted = if is_costly { u64::MAX } else { FIRST_STEPS + part.reading_steps() };
+        let budget = Budget::at_most(wanted.min(self.steps_left));
+        let has_whole_budget = budget.left() == Budget::default().left();
+        let has_all_entries =
+            matches!(read.stage, Stage::First) && part.entries.len() < FIRST_ENTRIES.into();
+        let Listed { steps, goes_on_after, unlistable } = match part.add_to(&mut self.found, budget)
+        {
+            Ok(listed) => listed,
+            Err(error) => return self.note_unreadable(&ref_type, error.into()),
+        };
+        self.spend(steps);
+        if let Some(last) = goes_on_after.filter(|_| !has_all_entries && !is_costly) {
+            self.to_read.push_front(Read { stage: Stage::EntriesAfter(last), ..read });
+        }
+        let Some(id) = unlistable else { return };
+        if has_whole_budget {
+            let from = Instant::clamped(self.passage.span.start);
+            return self.found.note_unlistable(&ref_type, Some(id), from);
+        }
+        let again = Read { ref_type, stage: Stage::Costly(id) };
+        if is_costly { self.too_costly.push(again) } else { self.to_read.push_back(again) }
+    }
+
+    fn note_unreadable(&mut self, ref_type: &RefType, error: Error) {
+        self.found.note_unlistable(ref_type, None, Instant::clamped(self.passage.span.start));
+        UNREADABLE.failed(self.unreadable.insert(error));
+    }
+
+    fn spend(&mut self, steps: u64) {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+    }
+
+    /// What is left of `batch` after this user, if anything.
+    fn charge(&self, batch: Allowance, steps_before: u64) -> Option<Allowance> {
+        Some(Allowance {
+            steps: batch.steps.checked_sub(steps_before - self.steps_left)?,
+            rows: batch.rows.checked_sub(self.found.rows())?,
+            bytes: batch.bytes.checked_sub(self.found.bytes())?,
+        })
+    }
 }

@@ -1,10 +1,12 @@
 //! Finding and changing the deliveries that may still go out.
 
-use sqlx::FromRow;
+use std::collections::HashMap;
+
+use sqlx::{FromRow, Row, postgres::PgRow};
 
 use crate::{
     domain::{
-        EntryId, Instant, RefType, UserId,
+        EntryId, Instant, Passage, RefType, UserId,
         delivery::{
             log::Reason,
             occurrence::Subject,
@@ -15,6 +17,9 @@ use crate::{
     store::{Connection, column},
 };
 
+const PAGE: usize = 5000;
+const BOOKMARKS_AT_ONCE: usize = 100;
+
 /// Which of a user's waiting rows a write can change.
 #[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
@@ -23,17 +28,8 @@ pub struct Filter<'a> {
     pub only_with_window: bool,
 }
 
-impl Filter<'_> {
-    pub fn includes(&self, Waiting { subject, window_end, .. }: &Waiting) -> bool {
-        self.ref_type.is_none_or(|it| *it == subject.ref_type)
-            && self.id.is_none_or(|it| *it == subject.id)
-            && (window_end.is_some() || !self.only_with_window)
-    }
-}
-
 #[derive(FromRow)]
 struct WaitingRow {
-    user_id: UserId,
     id: String,
     ref_type: RefType,
     entry_id: EntryId,
@@ -45,28 +41,84 @@ struct WaitingRow {
 }
 
 impl WaitingRow {
-    fn parse(self) -> Result<(UserId, Waiting)> {
+    fn parse(self) -> Result<Waiting> {
         let date = self.date.map(|date| date.parse()).transpose()?;
         let subject = Subject { ref_type: self.ref_type, id: self.entry_id, at: self.at_ms, date };
         let (reached, window_end, closes_at) =
             (self.reached_ms, self.window_end_ms, self.closes_ms);
-        Ok((self.user_id, Waiting { id: self.id, subject, reached, window_end, closes_at }))
+        Ok(Waiting { id: self.id, subject, reached, window_end, closes_at })
     }
 }
 
-pub async fn select(
-    connection: &mut Connection,
-    users: &[UserId],
-    filter: Filter<'_>,
-) -> Result<Vec<(UserId, Waiting)>> {
-    let query = sqlx::query(
-        "SELECT user_id, id, ref_type, entry_id, at_ms, date, reached_ms, window_end_ms, closes_ms
-         FROM deliveries WHERE user_id = ANY($1) AND status IN ('pending', 'failed') AND reason IS DISTINCT FROM 'closed'
-         AND ref_type = coalesce($2, ref_type) AND entry_id = coalesce($3, entry_id) AND (window_end_ms IS NOT NULL OR NOT $4)",
-    );
-    let query = query.bind(users).bind(filter.ref_type).bind(filter.id);
-    let rows = connection.rows(query.bind(filter.only_with_window)).await?;
-    rows.into_iter().map(WaitingRow::parse).collect()
+/// Where the pages of one user's rows for one webhook go on.
+#[derive(FromRow)]
+struct Bookmark {
+    user_id: UserId,
+    webhook_id: i64,
+    reached_ms: Instant,
+    seq: i64,
+}
+
+struct PageRow {
+    wanted: Option<(UserId, WaitingRow)>,
+    bookmark: Option<Bookmark>,
+}
+
+impl FromRow<'_, PgRow> for PageRow {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        let mut parsed = Self { wanted: None, bookmark: None };
+        if row.try_get("is_wanted")? {
+            parsed.wanted = Some((row.try_get("user_id")?, WaitingRow::from_row(row)?));
+        }
+        if row.try_get("is_last")? {
+            parsed.bookmark = Some(Bookmark::from_row(row)?);
+        }
+        Ok(parsed)
+    }
+}
+
+/// Some users' waiting rows, a page at a time, since there is no limit to how many have failed.
+pub struct Pages(Vec<Bookmark>);
+
+impl Pages {
+    pub fn of(passages: &[Passage]) -> Self {
+        let of_one = |passage: &Passage| {
+            column(&passage.endpoints, |endpoint| Bookmark {
+                user_id: passage.time.user().clone(),
+                webhook_id: endpoint.id,
+                reached_ms: Instant::MIN,
+                seq: 0,
+            })
+        };
+        Self(passages.iter().flat_map(of_one).collect())
+    }
+
+    /// By user. `None` after the last page.
+    pub async fn next(
+        &mut self,
+        connection: &mut Connection,
+        filter: Filter<'_>,
+    ) -> Result<Option<HashMap<UserId, Vec<Waiting>>>> {
+        if self.0.is_empty() {
+            return Ok(None);
+        }
+        let marks = self.0.split_off(self.0.len().saturating_sub(BOOKMARKS_AT_ONCE));
+        let query = sqlx::query(include_str!("waiting.sql"))
+            .bind(column(&marks, |it| &it.user_id))
+            .bind(column(&marks, |it| it.webhook_id))
+            .bind(column(&marks, |it| it.reached_ms))
+            .bind(column(&marks, |it| it.seq))
+            .bind(i64::try_from(PAGE / marks.len()).unwrap_or(1));
+        let query = query.bind(filter.ref_type).bind(filter.id).bind(filter.only_with_window);
+        let mut page = HashMap::<_, Vec<_>>::new();
+        for PageRow { wanted, bookmark } in connection.rows(query).await? {
+            self.0.extend(bookmark);
+            if let Some((user, row)) = wanted {
+                page.entry(user).or_default().push(row.parse()?);
+            }
+        }
+        Ok(Some(page))
+    }
 }
 
 /// Returns how many it has withdrawn. A row that has been delivered meanwhile stays so.

@@ -1,47 +1,106 @@
-//! The collector's SQL: whose clock has reached something, and the walk that gives existing users a watermark.
+//! The collector's SQL: whose turn it is, and the walk that gives existing users a watermark.
 
 use sqlx::FromRow;
 
 use crate::{
     domain::{Instant, UserId},
     error::Result,
-    store::{Connection, Postgres, column, lock::Lock},
+    store::{Connection, Postgres, column, lock},
 };
 
 #[derive(FromRow)]
 pub struct Outlook {
     pub has_webhooks: bool,
     pub has_walk: bool,
-    pub first_wake: Option<Instant>,
+    /// When the first of each line is due.
+    pub front: Option<Instant>,
+    pub back: Option<Instant>,
 }
 
 pub async fn outlook(postgres: &Postgres) -> Result<Outlook> {
     let sql = "SELECT count(*) > 0 AS has_webhooks, count(walk_after) > 0 AS has_walk,
-                      (SELECT min(wake_ms) FROM watermarks) AS first_wake FROM webhooks";
+                      (SELECT min(wake_ms) FROM watermarks WHERE turn_ms IS NULL) AS front,
+                      (SELECT min(greatest(wake_ms, turn_ms)) FROM watermarks
+                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL) AS back
+               FROM webhooks";
     postgres.one_row(sqlx::query(sql)).await
 }
 
-/// Begins a transaction that holds the locks of some due users, and returns them with a new version.
-/// A user who is being written is passed over, since the write collects for them.
-pub async fn lock_due(connection: &mut Connection, most: usize) -> Result<(Vec<UserId>, i64)> {
-    let now = Instant::now().ms();
-    let sql = format!(
-        "SELECT nextval('versions');
-         SELECT user_id FROM watermarks WHERE wake_ms <= {now} ORDER BY wake_ms LIMIT {most} FOR UPDATE SKIP LOCKED"
-    );
-    let mut rows = connection.in_transaction(&sql).await?;
-    let ((version,), due): (_, Vec<(UserId,)>) = (rows.next_row()?, rows.rest()?);
-    let query = sqlx::query(
-        "SELECT user_id FROM unnest($1::text[], $2::bigint[]) AS due (user_id, lock)
-         WHERE pg_try_advisory_xact_lock(lock)",
-    );
-    let query = query.bind(column(&due, |(user,)| user));
-    let users =
-        connection.values(query.bind(column(&due, |(user,)| Lock::User(user).number()))).await?;
-    Ok((users, version))
+#[derive(Clone, Copy)]
+pub enum Whose<'a> {
+    /// Up to this many of those who are due in the front line, which has everyone who is not in the other.
+    Front(usize),
+    /// The same for fast clocks, and for users who have needed more than a turn or have been set aside.
+    Back(usize),
+    Only(&'a UserId),
 }
 
-pub async fn delete(connection: &mut Connection, users: &[&UserId]) -> Result<()> {
+/// Begins a transaction that holds the locks of some users, and returns them with a new version.
+/// A user who is being written is passed over, since the write collects for them.
+pub async fn lock(connection: &mut Connection, whose: Whose<'_>) -> Result<(Vec<UserId>, i64)> {
+    let now = Instant::now().ms();
+    let due = match whose {
+        Whose::Front(most) => format!(
+            "SELECT user_id FROM watermarks WHERE wake_ms <= {now} AND turn_ms IS NULL
+             ORDER BY wake_ms LIMIT {most} FOR UPDATE SKIP LOCKED"
+        ),
+        Whose::Back(most) => format!(
+            "SELECT user_id FROM watermarks WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND greatest(wake_ms, turn_ms) <= {now}
+             ORDER BY greatest(wake_ms, turn_ms) LIMIT {most} FOR UPDATE SKIP LOCKED"
+        ),
+        Whose::Only(_) => String::new(),
+    };
+    let mut rows = connection.in_transaction(&format!("SELECT nextval('versions'); {due}")).await?;
+    let (version,) = rows.next_row()?;
+    let mut due: Vec<_> = rows.rest()?.into_iter().map(|(user,)| user).collect();
+    if let Whose::Only(user) = whose {
+        due.push(user.clone());
+    }
+    Ok((lock::try_users(connection, &due).await?, version))
+}
+
+/// Puts `users` in the back line with nothing collected, to have their next turn at `turn`.
+pub async fn put_off(connection: &mut Connection, users: &[UserId], turn: Instant) -> Result<()> {
+    let query = sqlx::query("UPDATE watermarks SET turn_ms = $2 WHERE user_id = ANY($1)");
+    connection.execute(query.bind(users).bind(turn)).await
+}
+
+/// The same for a user whose turn has failed. They wait for as long as they are overdue, so each failure
+/// doubles the wait, from a second to five minutes.
+pub async fn set_aside(postgres: &Postgres, user: &UserId) -> Result<()> {
+    let query = sqlx::query(
+        "UPDATE watermarks SET turn_ms = $2 + least(greatest($2 - wake_ms, 1000), 300000) WHERE user_id = $1",
+    );
+    postgres.execute(query.bind(user).bind(Instant::now())).await
+}
+
+/// A long look's hold on a user, whose turn it has put off. Whoever saves their watermark ends it.
+#[derive(Clone, PartialEq, Eq, FromRow)]
+pub struct Claim {
+    #[sqlx(rename = "user_id")]
+    pub user: UserId,
+    pub collected: Instant,
+    pub until: Instant,
+}
+
+/// Makes `claims` last until `until`, and returns those that still held, as they were.
+pub async fn renew(
+    connection: &mut Connection,
+    claims: &[Claim],
+    until: Instant,
+) -> Result<Vec<Claim>> {
+    let query = sqlx::query(
+        "UPDATE watermarks w SET turn_ms = $4
+         FROM unnest($1::text[], $2::bigint[], $3::bigint[]) AS claim (user_id, collected_ms, turn_ms),
+              LATERAL (SELECT user_id FROM watermarks WHERE user_id = claim.user_id
+                       AND collected_ms = claim.collected_ms AND turn_ms = claim.turn_ms FOR UPDATE SKIP LOCKED) AS held
+         WHERE w.user_id = held.user_id RETURNING w.user_id, claim.collected_ms AS collected, claim.turn_ms AS until",
+    );
+    let query = query.bind(column(claims, |it| &it.user)).bind(column(claims, |it| it.collected));
+    connection.rows(query.bind(column(claims, |it| it.until)).bind(until)).await
+}
+
+pub async fn delete(connection: &mut Connection, users: &[UserId]) -> Result<()> {
     let query = sqlx::query("DELETE FROM watermarks WHERE user_id = ANY($1)");
     connection.execute(query.bind(users)).await
 }
@@ -84,7 +143,7 @@ pub async fn next_users(
 }
 
 /// Has `users` looked at now, in the `epoch` if they have none, and moves the walk on to `last`.
-/// With no `last`, it has ended.
+/// With no `last`, it has ended. It does not wait long for a write that holds a watermark.
 pub async fn wake(
     connection: &mut Connection,
     users: &[&UserId],
@@ -95,6 +154,7 @@ pub async fn wake(
     let query = sqlx::query(
         "WITH woken AS (
              INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms) SELECT unnest($1::text[]), 0, $2, $3
+             FROM set_config('lock_timeout', '50ms', true)
              ON CONFLICT (user_id) DO UPDATE SET wake_ms = least(watermarks.wake_ms, $3)
          ) UPDATE webhooks SET walk_after = $4 WHERE version = $5 AND walk_after = $6",
     );

@@ -116,6 +116,11 @@ impl Postgres {
         self.connection().await?.rows_changed(statement).await
     }
 
+    /// Tells an outage from a failure that one user's rows have caused.
+    pub async fn check_takes_writes(&self) -> Result<()> {
+        self.execute(sqlx::query("SELECT nextval('versions')")).await
+    }
+
     /// For a statement that yields `position` and `json`, in order, and whose last parameter is its LIMIT.
     pub async fn page<P: Serialize>(&self, statement: Statement<'_>, limit: Limit) -> Result<Page>
     where

@@ -19,8 +19,10 @@ pub struct RolloutRow {
     /// This and `reason` are JSON, which has a way to write a NUL.
     pub caller: String,
     pub reason: Option<String>,
-    /// The id of the last timeline that is done.
-    pub after_timeline: i64,
+    /// The id of the last timeline that it has been through. `None` once that is all.
+    pub after_timeline: Option<i64>,
+    /// The ids of those that it has failed on.
+    pub set_aside: Vec<i64>,
 }
 
 #[derive(FromRow)]
@@ -33,7 +35,8 @@ pub struct EnrolledTimeline {
 pub async fn progress(postgres: &Postgres, name: &Name) -> Result<Rollout> {
     let query = sqlx::query(
         "SELECT r.version, count(*) FILTER (WHERE t.template_version >= r.version) AS done,
-                count(*) FILTER (WHERE t.template_version < r.version AND t.id > r.after_timeline) AS remaining
+                count(*) FILTER (WHERE t.template_version < r.version
+                                 AND (t.id > r.after_timeline OR t.id = ANY(r.set_aside))) AS remaining
          FROM rollouts r LEFT JOIN timelines t USING (template) WHERE r.template = $1 GROUP BY r.version",
     );
     postgres.row(query.bind(name)).await?.ok_or_else(|| {
@@ -46,7 +49,7 @@ pub async fn save(connection: &mut Connection, rollout: &RolloutRow) -> Result<(
     let query = sqlx::query(
         "INSERT INTO rollouts (template, id, version, caller, reason, after_timeline, leased_until_ms)
          VALUES ($1, $2, $3, $4, $5, $6, 0) ON CONFLICT (template) DO UPDATE
-         SET id = $2, version = $3, caller = $4, reason = $5, after_timeline = $6, leased_until_ms = 0",
+         SET id = $2, version = $3, caller = $4, reason = $5, after_timeline = $6, set_aside = '{}', leased_until_ms = 0",
     );
     let query =
         query.bind(&rollout.template).bind(rollout.id).bind(rollout.version).bind(&rollout.caller);
@@ -57,9 +60,9 @@ pub async fn save(connection: &mut Connection, rollout: &RolloutRow) -> Result<(
 pub async fn claim(postgres: &Postgres) -> Result<Option<RolloutRow>> {
     let query = sqlx::query(
         "UPDATE rollouts SET leased_until_ms = $1 + $2 WHERE template = (
-             SELECT template FROM rollouts WHERE after_timeline IS NOT NULL AND leased_until_ms <= $1
+             SELECT template FROM rollouts WHERE (after_timeline IS NOT NULL OR set_aside <> '{}') AND leased_until_ms <= $1
              ORDER BY leased_until_ms LIMIT 1 FOR UPDATE SKIP LOCKED)
-         RETURNING id, template, version, caller, reason, after_timeline",
+         RETURNING id, template, version, caller, reason, after_timeline, set_aside",
     );
     postgres.row(query.bind(Instant::now()).bind(CLAIM_MS)).await
 }
@@ -67,19 +70,33 @@ pub async fn claim(postgres: &Postgres) -> Result<Option<RolloutRow>> {
 pub async fn next_timelines(
     postgres: &Postgres,
     rollout: &RolloutRow,
-    most: i64,
+    most: u16,
 ) -> Result<Vec<EnrolledTimeline>> {
     let query = sqlx::query(
         "SELECT id, user_id, ref_type FROM timelines
          WHERE template = $1 AND id > $2 AND template_version < $3 ORDER BY id LIMIT $4",
     );
     let query = query.bind(&rollout.template).bind(rollout.after_timeline);
-    postgres.rows(query.bind(rollout.version).bind(most)).await
+    postgres.rows(query.bind(rollout.version).bind(i64::from(most))).await
 }
 
-/// Gives up the claim, with all done through the timeline `last`. With none, the rollout has ended.
-pub async fn give_back(postgres: &Postgres, id: i64, last: Option<i64>) -> Result<()> {
-    let query =
-        sqlx::query("UPDATE rollouts SET after_timeline = $2, leased_until_ms = $3 WHERE id = $1");
-    postgres.execute(query.bind(id).bind(last).bind(Instant::now())).await
+/// Those of `ids` that are still to be moved.
+pub async fn timelines_among(
+    postgres: &Postgres,
+    rollout: &RolloutRow,
+    ids: &[i64],
+) -> Result<Vec<EnrolledTimeline>> {
+    let query = sqlx::query(
+        "SELECT id, user_id, ref_type FROM timelines WHERE id = ANY($2) AND template = $1 AND template_version < $3",
+    );
+    postgres.rows(query.bind(&rollout.template).bind(ids).bind(rollout.version)).await
+}
+
+/// Saves how far it has come, and lets any instance claim it from `next` on.
+pub async fn give_back(postgres: &Postgres, rollout: &RolloutRow, next: Instant) -> Result<()> {
+    let query = sqlx::query(
+        "UPDATE rollouts SET after_timeline = $2, set_aside = $3, leased_until_ms = $4 WHERE id = $1",
+    );
+    let query = query.bind(rollout.id).bind(rollout.after_timeline).bind(&rollout.set_aside);
+    postgres.execute(query.bind(next)).await
 }

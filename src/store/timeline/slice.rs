@@ -7,11 +7,7 @@ use crate::{
     domain::{
         Budget, Entry, EntryId, Instant, Item, Order, Position, Range, RefType, TimelineHead,
         UserId, UserTime,
-        timeline::{
-            entry::Extent,
-            occurrences::{Unlistable, merge_into},
-            schedule::Schedule,
-        },
+        timeline::{entry::Extent, occurrences::merge_into, schedule::Schedule},
         to_json,
     },
     error::Result,
@@ -52,9 +48,7 @@ impl Slice {
         connection: &mut Connection,
         time: &UserTime,
     ) -> Result<Option<Schedule>> {
-        let Some(head) = self.take_head()? else { return Ok(None) };
-        let templates = store.templates.load(connection, &head.template_versions).await?;
-        Ok(Schedule::new(head, &templates, time.wall_clock()))
+        schedule_of(store, connection, self.take_head()?, time).await
     }
 
     /// One page of `range`: the plain entries, with every kind of occurrence among them.
@@ -64,17 +58,6 @@ impl Slice {
         range: &Range,
         budget: &mut Budget,
     ) -> Result<Vec<Item<Position>>> {
-        let (items, unlistable) = self.into_listable(schedule, range, budget)?;
-        unlistable.map_or(Ok(items), |it| Err(it.cause.into()))
-    }
-
-    /// The same without the series that the budget does not cover, and the first of those.
-    pub fn into_listable(
-        self,
-        schedule: Option<&Schedule>,
-        range: &Range,
-        budget: &mut Budget,
-    ) -> Result<(Vec<Item<Position>>, Option<Unlistable>)> {
         let mut items = Vec::new();
         for json in self.entries {
             let Extent { id, at, until } = serde_json::from_str(&json)?;
@@ -89,9 +72,21 @@ impl Slice {
         range.merge(&mut items);
         let recurring = self.recurring.iter().map(|json| serde_json::from_str(json));
         let recurring = recurring.collect::<Result<Vec<Entry>, _>>()?;
-        let unlistable = merge_into(&mut items, recurring, range, budget);
-        Ok((items, unlistable))
+        merge_into(&mut items, recurring, range, budget)?;
+        Ok(items)
     }
+}
+
+/// With its template.
+pub async fn schedule_of(
+    store: &Store,
+    connection: &mut Connection,
+    head: Option<TimelineHead>,
+    time: &UserTime,
+) -> Result<Option<Schedule>> {
+    let Some(head) = head else { return Ok(None) };
+    let templates = store.templates.load(connection, &head.template_versions).await?;
+    Ok(Schedule::new(head, &templates, time.wall_clock()))
 }
 
 /// The least score of a recurring entry that can have an occurrence in `range`.

@@ -11,15 +11,20 @@ use crate::{
 
 #[derive(FromRow)]
 pub struct OutdatedTimeline {
+    pub id: i64,
     pub user_id: UserId,
     pub ref_type: RefType,
     /// If not, it has just been marked as up to date.
     pub has_wall_times: bool,
 }
 
-pub async fn next_outdated(postgres: &Postgres, most: i64) -> Result<Vec<OutdatedTimeline>> {
+pub async fn next_outdated(
+    postgres: &Postgres,
+    most: i64,
+    except: &[i64],
+) -> Result<Vec<OutdatedTimeline>> {
     let query = sqlx::query(include_str!("behind_zone_rules.sql")).bind(TZDB_VERSION);
-    postgres.rows(query.bind(most).bind(LEAST_RECURRING_SCORE)).await
+    postgres.rows(query.bind(most).bind(LEAST_RECURRING_SCORE).bind(except)).await
 }
 
 /// The entries that may have wall times, as `behind_zone_rules.sql` tells them.

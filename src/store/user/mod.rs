@@ -91,7 +91,7 @@ pub async fn select(
 /// Deletes all of the user's rows but their context, their timelines and those of the outbox.
 pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Result<()> {
     /// So that no statement runs into its time-out.
-    const BATCH: u32 = 20_000;
+    const BATCH: u32 = 10_000;
     for sql in [
         "DELETE FROM offsets WHERE user_id = $1",
         "DELETE FROM deleted_timelines WHERE user_id = $1",
@@ -101,16 +101,20 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
         connection.execute(sqlx::query(sql).bind(user)).await?;
     }
     // By key, since `ctid` would pass over a row that another transaction updates meanwhile.
-    for sql in [
-        "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
-              deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
-         SELECT count(*) FROM batch",
-        "WITH batch AS (SELECT seq FROM deliveries WHERE user_id = $1 LIMIT $2),
-              deleted AS (DELETE FROM deliveries WHERE user_id = $1 AND seq = ANY(ARRAY(TABLE batch)))
-         SELECT count(*) FROM batch",
-    ] {
-        let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
-        while connection.value::<i64>(batch()).await? == i64::from(BATCH) {}
+    let sql = "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
+                    deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
+               SELECT count(*) FROM batch";
+    let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
+    while connection.value::<i64>(batch()).await? == i64::from(BATCH) {}
+    // Each batch starts where the last has ended, or it would go through all that are deleted so far.
+    let sql = "WITH batch AS (SELECT max(seq) AS last FROM (
+                        SELECT seq FROM deliveries WHERE user_id = $1 AND seq > $3 ORDER BY seq LIMIT $2) AS seqs),
+                    deleted AS (DELETE FROM deliveries WHERE user_id = $1 AND seq > $3 AND seq <= (TABLE batch))
+               TABLE batch";
+    let mut after = Some(i64::MIN);
+    while let Some(seq) = after {
+        after =
+            connection.value(sqlx::query(sql).bind(user).bind(i64::from(BATCH)).bind(seq)).await?;
     }
     erase_history(connection, user).await
 }

@@ -1,33 +1,32 @@
 //! Before its change, a write collects what each user's clock had reached, so that no change can lose that.
-
-use std::sync::Arc;
+//! It has an allowance, so that it always gets through. What that does not cover gets a row that says so.
 
 use crate::{
     domain::{
-        Endpoint, Instant, Passage, Revision,
-        clock::now::StoredTime,
+        Instant, Passage, Revision,
         delivery::{
-            decide::{Decision, decide, has_backlog_limit},
+            allowance::Allowances,
+            backlog::Backlogs,
+            decide::{Decision, Rest, decide},
             edit::Contents,
-            occurrence::Occurrences,
-            passage::Watermark,
+            found::Found,
         },
     },
     error::Result,
+    logging::spawn_blocking,
     store::{
         Connection, Endpoints, Store,
         clock::time::TimeRecord,
         column,
         delivery::{
-            log,
-            occurrences::{self, Wanted},
+            backlog,
+            occurrences::{self, Listing},
         },
     },
 };
 
 /// A user whom a webhook is for, as they were when the write began.
 pub struct Followed {
-    pub(super) endpoints: Vec<Arc<Endpoint>>,
     /// The last stretch that their clock ran.
     pub(super) running: Passage,
     /// What it had reached and nobody had collected.
@@ -39,18 +38,44 @@ pub struct Followed {
     pub(super) contents: Option<Contents>,
 }
 
-/// Decides for a clock that has been running.
-pub async fn decide_running(
+/// All that one write can list of `passages`, in their order.
+pub(super) async fn list_for_write(
+    store: &Store,
     connection: &mut Connection,
-    running: &Passage,
-    found: &Occurrences,
-    endpoints: &[Arc<Endpoint>],
-) -> Result<Decision> {
-    let mut pending = 0;
-    if !found.items.is_empty() && has_backlog_limit(running) {
-        pending = log::count_pending(connection, running.time.user()).await?;
+    passages: Vec<Passage>,
+) -> Result<(Vec<Passage>, Vec<Found>)> {
+    if passages.is_empty() {
+        return Ok(Default::default());
     }
-    Ok(decide(running, found, endpoints, pending))
+    let allowances = Allowances::of_write(&passages);
+    let listings = occurrences::list(store, connection, passages, allowances).await?;
+    Ok(listings.into_iter().map(Listing::finish).unzip())
+}
+
+/// Those that limit what `passage` may add: only a fast clock has any.
+pub async fn backlogs(
+    connection: &mut Connection,
+    passage: &Passage,
+    found: &Found,
+) -> Result<Backlogs> {
+    if passage.is_fast() && found.count() > 0 {
+        return backlog::of_user(connection, passage).await;
+    }
+    Ok(Backlogs::new())
+}
+
+/// As [`decide`], off the async threads if there is much to do.
+pub async fn decide_aside(
+    passage: &Passage,
+    found: Found,
+    backlogs: Backlogs,
+    rest: Rest,
+) -> Result<Decision> {
+    if found.rows() + found.unlistable.len() + found.left_out.len() < 100 {
+        return Ok(decide(passage, found, backlogs, rest));
+    }
+    let passage = passage.clone();
+    Ok(spawn_blocking(move || decide(&passage, found, backlogs, rest)).await?)
 }
 
 /// Follows those of `records` whom a webhook is for.
@@ -61,44 +86,29 @@ pub async fn collect(
     records: &[TimeRecord],
     endpoints: &Endpoints,
 ) -> Result<Vec<Followed>> {
-    struct Behind<'a> {
-        time: &'a StoredTime,
-        endpoints: Vec<Arc<Endpoint>>,
-        watermark: Option<Watermark>,
-        before_expiry: Option<Decision>,
-    }
-    let (mut followed, mut behind) = (Vec::new(), Vec::new());
-    for &TimeRecord { ref time, watermark, .. } in records {
-        let endpoints = endpoints.of(&time.offset.user_id);
-        if !endpoints.is_empty() {
-            behind.push(Behind { time, endpoints, watermark, before_expiry: None });
-        }
-    }
-    // A clock that has expired takes a second round, on real time.
+    let endpoints_of = |record: &TimeRecord| endpoints.of(&record.time.offset.user_id);
+    let wanted = records.iter().filter(|it| !endpoints_of(it).is_empty());
+    // Each with what was collected before their clock expired. Such a clock takes a second round, on real time.
+    let mut behind: Vec<(_, Option<Decision>)> = wanted.map(|record| (record, None)).collect();
+    let mut followed = Vec::new();
     while !behind.is_empty() {
-        let running =
-            |it: &Behind| Passage::of_running(it.time, it.watermark, &it.endpoints, now, version);
-        let passages = column(&behind, running);
-        let wanted = passages.iter().zip(&behind).map(|(it, user)| Wanted::of(it, &user.endpoints));
-        let lists = occurrences::list(store, connection, &wanted.collect::<Vec<_>>()).await?;
+        let passages = column(&behind, |(record, before_expiry)| {
+            let watermark = before_expiry.as_ref().map(|it| &it.watermark);
+            let watermark = watermark.or(record.watermark.as_ref());
+            Passage::of_running(&record.time, watermark, endpoints_of(record), now, version)
+        });
+        let (passages, lists) = list_for_write(store, connection, passages).await?;
         let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
-        for ((Behind { time, endpoints, watermark, before_expiry }, running), found) in round {
-            let collected = decide_running(connection, &running, &found, &endpoints).await?;
+        for (((record, before_expiry), running), found) in round {
+            let has_watermark = record.watermark.is_some() || before_expiry.is_some();
+            let (next, backlogs) = (found.next, backlogs(connection, &running, &found).await?);
+            let collected = decide_aside(&running, found, backlogs, Rest::Skipped).await?;
             let collected = collected.after(before_expiry);
             if running.epoch_after_expiry.is_some() {
-                let watermark = Some(collected.watermark);
-                behind.push(Behind { time, endpoints, watermark, before_expiry: Some(collected) });
-                continue;
+                behind.push((record, Some(collected)));
+            } else {
+                followed.push(Followed { running, collected, has_watermark, next, contents: None });
             }
-            let (has_watermark, next) = (watermark.is_some(), found.next);
-            followed.push(Followed {
-                endpoints,
-                running,
-                collected,
-                has_watermark,
-                next,
-                contents: None,
-            });
         }
     }
     Ok(followed)

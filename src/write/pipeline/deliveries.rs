@@ -1,19 +1,20 @@
 //! After its change, a write decides what that has reached, and what becomes of the rows that still wait.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{
     change::Effect,
-    collect::Followed,
-    edits::{self, Compared, Edited},
+    collect::{Followed, decide_aside, list_for_write},
+    edits::{self, Compared},
     target::Target,
 };
 use crate::{
     domain::{
         Instant, Passage, Passing, Revision, UserId, UserTime,
         delivery::{
-            decide::{Decision, check_advance, decide},
-            waiting::{Fate, Revised, Waiting},
+            backlog::Backlogs,
+            decide::{Decision, Rest, check_advance},
+            waiting::Fate,
         },
     },
     error::Result,
@@ -23,8 +24,7 @@ use crate::{
         column,
         delivery::{
             enqueue,
-            occurrences::{self, Wanted},
-            waiting::{self, Filter},
+            waiting::{self, Pages},
         },
     },
 };
@@ -37,7 +37,10 @@ pub struct Decided {
     pub subscribed: Vec<UserId>,
     /// The ids of the rows that the change itself is to send.
     caused: HashSet<String>,
-    revised: Vec<Revised>,
+    /// The write's passage for each user whom it follows.
+    passages: Vec<Passage>,
+    /// For the request's user, if the write can have changed their timelines.
+    compared: Option<Compared>,
     /// How many rows were withdrawn. Known once they are saved.
     pub withdrawn: usize,
 }
@@ -51,8 +54,36 @@ impl Decided {
         ready: Option<Instant>,
         settled: Instant,
     ) -> Result<()> {
-        enqueue::save(store, connection, &mut self.decisions, ready, Some(settled)).await?;
-        self.withdrawn = waiting::revise(connection, &self.revised).await?;
+        enqueue::save(store, connection, &mut self.decisions, ready, Some(settled)).await
+    }
+
+    /// Once the new rows are saved: brings all that wait, those among them, up to the change.
+    pub async fn revise_waiting(
+        &mut self,
+        store: &Store,
+        connection: &mut Connection,
+        target: Target<'_>,
+        effect: &Effect,
+    ) -> Result<()> {
+        let Some(filter) = edits::waiting_filter(target, effect) else { return Ok(()) };
+        let mut pages = Pages::of(&self.passages);
+        while let Some(mut page) = pages.next(connection, filter).await? {
+            let mut revised = Vec::new();
+            for Passage { time, .. } in &self.passages {
+                let Some(rows) = page.remove(time.user()) else { continue };
+                let fates = match self.compared.as_ref().filter(|it| it.time.user() == time.user())
+                {
+                    Some(compared) => {
+                        edits::fates(store, connection, compared, target, rows).await?
+                    }
+                    None => rows.into_iter().map(|row| (row, Fate::Untouched)).collect(),
+                };
+                let changed =
+                    fates.into_iter().map(|(row, it)| row.revised(it, &time.offset, time.real));
+                revised.extend(changed.flatten());
+            }
+            self.withdrawn += waiting::revise(connection, &revised).await?;
+        }
         Ok(())
     }
 
@@ -88,65 +119,34 @@ pub async fn decide_after_change(
         let real = if passing == Passing::Edit { running.time.real } else { revision.at };
         Passage::of_write(running, passing, UserTime::new(record.time, real), revision.version)
     };
-    let passages: Vec<_> = followed.iter().zip(records).map(passage).collect();
-    let wanted =
-        passages.iter().zip(&followed).map(|(passage, user)| Wanted::of(passage, &user.endpoints));
-    let lists = occurrences::list(store, connection, &wanted.collect::<Vec<_>>()).await?;
-    let filter = edits::waiting_filter(target, effect);
-    let mut waiting = waiting_rows(connection, &followed, filter).await?;
+    let passages = followed.iter().zip(records).map(passage).collect();
+    let (passages, lists) = list_for_write(store, connection, passages).await?;
+    if passing.is_advance() {
+        check_advance(&lists)?;
+    }
 
-    let mut row_count = 0;
-    for ((user, passage), found) in followed.into_iter().zip(&passages).zip(lists) {
-        let Followed { ref endpoints, running, collected, has_watermark, contents, .. } = user;
+    for ((user, passage), mut found) in followed.into_iter().zip(&passages).zip(lists) {
+        let Followed { running, collected, has_watermark, contents, .. } = user;
         let time = &passage.time;
-        let rows = waiting.remove(time.user()).unwrap_or_default();
-        let Edited { found, fates } = if filter.is_some() && *time.user() == revision.user {
-            let compared =
-                Compared { target, effect, time_before: &running.time, before: contents, time };
-            edits::judge(store, connection, compared, rows, found).await?
-        } else {
-            let fates = rows.into_iter().map(|row| (row, Fate::Untouched)).collect();
-            Edited { found, fates }
-        };
-        let revise = |(row, fate): (Waiting, Fate)| row.revised(fate, &time.offset, time.real);
-        decided.revised.extend(fates.into_iter().filter_map(revise));
-
-        let decision = decide(passage, &found, endpoints, 0);
-        row_count += decision.deliveries.len();
-        if passing.is_advance() {
-            check_advance(row_count)?;
+        if *time.user() == revision.user
+            && let Some(compared) = Compared::of(target, effect, running.time, contents, time)
+        {
+            found = edits::add_reached(store, connection, &compared, target, found).await?;
+            decided.compared = Some(compared);
         }
+        let has_timelines = found.has_timelines;
+        let decision = decide_aside(passage, found, Backlogs::new(), Rest::Skipped).await?;
         let sent = decision.deliveries.iter().filter(|it| it.skipped.is_none());
         decided.caused.extend(sent.map(|it| it.id.clone()));
-        if endpoints.iter().any(|it| it.is_for(time.user())) {
+        if passage.endpoints.iter().any(|it| it.is_for(time.user())) {
             decided.subscribed.push(time.user().clone());
         }
         // A user who has never had a timeline gets no watermark.
-        if found.has_timelines || has_watermark || !collected.deliveries.is_empty() {
+        if has_timelines || has_watermark || !collected.deliveries.is_empty() {
             decided.decisions.push(decision.after(Some(collected)));
         }
     }
-    Ok(decided)
-}
-
-/// By user: those that are stored, and those that this write has just collected.
-async fn waiting_rows(
-    connection: &mut Connection,
-    followed: &[Followed],
-    filter: Option<Filter<'_>>,
-) -> Result<HashMap<UserId, Vec<Waiting>>> {
-    let mut by_user = HashMap::<_, Vec<_>>::new();
-    let Some(filter) = filter else { return Ok(by_user) };
-    let users = column(followed, |it| it.collected.user.clone());
-    for (user, row) in waiting::select(connection, &users, filter).await? {
-        by_user.entry(user).or_default().push(row);
-    }
-    for Decision { user, deliveries, .. } in followed.iter().map(|it| &it.collected) {
-        let rows =
-            deliveries.iter().filter_map(|it| it.waiting().filter(|row| filter.includes(row)));
-        by_user.entry(user.clone()).or_default().extend(rows);
-    }
-    Ok(by_user)
+    Ok(Decided { passages, ..decided })
 }
 
 /// Refuses now to go to the reading `target` in steps, if going there at once would cause too many deliveries.
@@ -156,17 +156,11 @@ pub async fn check_whole_advance(
     followed: &[Followed],
     target: Instant,
 ) -> Result<()> {
-    let mut count = 0;
-    for Followed { running, endpoints, .. } in followed {
+    let mut passages = Vec::new();
+    for Followed { running, .. } in followed {
         let time = &running.time;
         let arrived = time.with_clock(time.offset.clone().set_to(target, time.real)?);
-        let passage = Passage::of_write(running, Passing::Advance, arrived, 0);
-        for found in
-            occurrences::list(store, connection, &[Wanted::of(&passage, endpoints)]).await?
-        {
-            count += decide(&passage, &found, endpoints, 0).deliveries.len();
-        }
-        check_advance(count)?;
+        passages.push(Passage::of_write(running, Passing::Advance, arrived, 0));
     }
-    Ok(())
+    Ok(check_advance(&list_for_write(store, connection, passages).await?.1)?)
 }

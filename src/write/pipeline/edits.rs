@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    mem::take,
+    sync::Arc,
 };
 
 use super::{change::Effect, target::Target};
@@ -11,7 +11,7 @@ use crate::{
         EntryId, RefType, UserTime,
         delivery::{
             edit::{self, Contents, Edit, EditedPart},
-            occurrence::Occurrences,
+            found::Found,
             waiting::{Fate, Waiting},
         },
     },
@@ -25,13 +25,6 @@ use crate::{
         },
     },
 };
-
-/// What a write's edits have done for its user.
-#[derive(Default)]
-pub struct Edited {
-    pub found: Occurrences,
-    pub fates: Vec<(Waiting, Fate)>,
-}
 
 /// The waiting rows that a write to `target` can change, if any.
 pub fn waiting_filter<'a>(target: Target<'a>, effect: &Effect) -> Option<Filter<'a>> {
@@ -84,69 +77,106 @@ pub async fn contents_of(
 }
 
 /// A write's user, before and after its change.
-pub struct Compared<'a> {
-    pub target: Target<'a>,
-    pub effect: &'a Effect,
-    pub time_before: &'a UserTime,
+pub struct Compared {
+    time_before: UserTime,
     /// What [`contents_of`] gave then.
-    pub before: Option<Contents>,
-    pub time: &'a UserTime,
+    before: Arc<Contents>,
+    cancelled: HashSet<EntryId>,
+    pub time: UserTime,
 }
 
-/// Adds to `found` what the change has put behind the clock, and judges the user's waiting `rows`.
-pub async fn judge(
-    store: &Store,
-    connection: &mut Connection,
-    Compared { target, effect, time_before, mut before, time }: Compared<'_>,
-    rows: Vec<Waiting>,
-    found: Occurrences,
-) -> Result<Edited> {
-    let mut by_timeline = BTreeMap::<RefType, Vec<_>>::new();
-    for row in rows {
-        by_timeline.entry(row.subject.ref_type.clone()).or_default().push(row);
-    }
-    let timelines = match target {
-        Target::Timeline(it) | Target::Head(it) | Target::Entry(it, _) => vec![it.clone()],
-        Target::Context => contents::scheduled(connection, time.user()).await?,
-        Target::User => by_timeline.keys().cloned().collect(),
-        Target::Clock | Target::SharedClock { .. } | Target::Erasure => Vec::new(),
-    };
-    let mut edited = Edited { found, ..Edited::default() };
-    // One at a time, since each can be large.
-    for ref_type in timelines {
-        let rows = by_timeline.remove(&ref_type).unwrap_or_default();
-        let within = match target {
-            Target::Context => Target::Head(&ref_type),
-            Target::User => Target::Timeline(&ref_type),
-            other => other,
-        };
-        let after = contents_of(store, connection, time, within, &rows).await?;
-        let part = match within {
-            Target::Head(_) => EditedPart::Items,
-            Target::Entry(..) => EditedPart::Entry,
-            _ if after.is_some() => EditedPart::Replaced,
-            _ => EditedPart::Deleted,
-        };
-        let (mut before, after) = (before.take().unwrap_or_default(), after.unwrap_or_default());
-        if matches!(target, Target::Context) {
-            before.schedule = after.schedule.as_ref().map(|it| it.by(time_before.wall_clock()));
+impl Compared {
+    /// `None` if the write has changed no timeline's occurrences.
+    pub fn of(
+        target: Target<'_>,
+        effect: &Effect,
+        time_before: UserTime,
+        before: Option<Contents>,
+        time: &UserTime,
+    ) -> Option<Self> {
+        if waiting_filter(target, effect).is_none()
+            || matches!(target, Target::Clock | Target::SharedClock { .. })
+        {
+            return None;
         }
-        let is_silent = matches!(target, Target::User);
         let cancelled = match effect {
             Effect::Imported { cancelled } => cancelled.clone(),
             _ => HashSet::new(),
         };
-        let edit = Edit { ref_type, before, after, part, cancelled, is_silent, time: time.clone() };
-        let so_far = take(&mut edited);
-        edited = spawn_blocking(move || add(so_far, &edit, rows)).await??;
+        let before = Arc::new(before.unwrap_or_default());
+        Some(Self { time_before, before, cancelled, time: time.clone() })
     }
-    edited.fates.extend(by_timeline.into_values().flatten().map(|row| (row, Fate::Untouched)));
-    Ok(edited)
 }
 
-fn add(mut edited: Edited, edit: &Edit, rows: Vec<Waiting>) -> Result<Edited> {
-    let fates = edit::fates(edit, &rows)?;
-    edited.fates.extend(rows.into_iter().zip(fates));
-    edit::add_reached(edit, &mut edited.found)?;
-    Ok(edited)
+/// Adds to `found` what the change has put behind the clock. `PUT U` puts nothing there.
+pub async fn add_reached(
+    store: &Store,
+    connection: &mut Connection,
+    compared: &Compared,
+    target: Target<'_>,
+    mut found: Found,
+) -> Result<Found> {
+    let timelines = match target {
+        Target::Timeline(it) | Target::Head(it) | Target::Entry(it, _) => vec![it.clone()],
+        Target::Context => contents::scheduled(connection, compared.time.user()).await?,
+        _ => Vec::new(),
+    };
+    // One at a time, since each can be large.
+    for ref_type in timelines {
+        if found.webhooks_for(&ref_type) > 0 {
+            let edit = read_edit(store, connection, compared, target, ref_type, &[]).await?;
+            let add = move || edit::add_reached(&edit, &mut found).map(|()| found);
+            found = spawn_blocking(add).await??;
+        }
+    }
+    Ok(found)
+}
+
+/// What the change has done to each of the user's waiting `rows`.
+pub async fn fates(
+    store: &Store,
+    connection: &mut Connection,
+    compared: &Compared,
+    target: Target<'_>,
+    rows: Vec<Waiting>,
+) -> Result<Vec<(Waiting, Fate)>> {
+    let (mut by_timeline, mut fates) = (BTreeMap::<RefType, Vec<_>>::new(), Vec::new());
+    for row in rows {
+        by_timeline.entry(row.subject.ref_type.clone()).or_default().push(row);
+    }
+    for (ref_type, rows) in by_timeline {
+        let edit = read_edit(store, connection, compared, target, ref_type, &rows).await?;
+        let judge = move || edit::fates(&edit, &rows).map(|fates| rows.into_iter().zip(fates));
+        fates.extend(spawn_blocking(judge).await??);
+    }
+    Ok(fates)
+}
+
+async fn read_edit(
+    store: &Store,
+    connection: &mut Connection,
+    Compared { time_before, before, cancelled, time }: &Compared,
+    target: Target<'_>,
+    ref_type: RefType,
+    rows: &[Waiting],
+) -> Result<Edit> {
+    let within = match target {
+        Target::Context => Target::Head(&ref_type),
+        Target::User => Target::Timeline(&ref_type),
+        other => other,
+    };
+    let after = contents_of(store, connection, time, within, rows).await?;
+    let part = match within {
+        Target::Head(_) => EditedPart::Items,
+        Target::Entry(..) => EditedPart::Entry,
+        _ if after.is_some() => EditedPart::Replaced,
+        _ => EditedPart::Deleted,
+    };
+    let (mut before, after) = (before.clone(), after.unwrap_or_default());
+    if matches!(target, Target::Context) {
+        let schedule = after.schedule.as_ref().map(|it| it.by(time_before.wall_clock()));
+        before = Arc::new(Contents { schedule, entries: Vec::new() });
+    }
+    let (cancelled, is_silent) = (cancelled.clone(), matches!(target, Target::User));
+    Ok(Edit { ref_type, before, after, part, cancelled, is_silent, time: time.clone() })
 }

@@ -6,9 +6,10 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::timeout;
 
 use crate::{
-    domain::{Name, TemplateVersion, timeline::template::Rollout, to_json},
+    domain::{Instant, Name, TemplateVersion, timeline::template::Rollout, to_json},
     error::{Error, Result},
     logging::Outage,
+    metrics::Job,
     store::{
         Document,
         lock::{Lock, with_lock},
@@ -17,10 +18,15 @@ use crate::{
             versions,
         },
     },
-    write::{Change, SharedWrite, Target, Transaction, Writer, timeline::head, write},
+    write::{
+        Change, SharedWrite, Target, Transaction, Writer,
+        background::{SET_ASIDE_MS, report_set_aside, write_each},
+        timeline::head,
+        write,
+    },
 };
 
-const BATCH: i64 = 200;
+const BATCH: u16 = 200;
 /// How soon an instance notices a rollout that another started or left behind.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -35,8 +41,8 @@ pub async fn start(writer: &Writer, request: SharedWrite, name: &Name) -> Result
         request.precondition.check(version)?;
         let (caller, reason) =
             (to_json(&request.caller.name), request.reason.as_ref().map(to_json));
-        let row =
-            RolloutRow { id, template: name.clone(), version, caller, reason, after_timeline: 0 };
+        let (template, after_timeline, set_aside) = (name.clone(), Some(0), Vec::new());
+        let row = RolloutRow { id, template, version, caller, reason, after_timeline, set_aside };
         rollout::save(connection, &row).await
     })
     .await?;
@@ -55,16 +61,27 @@ pub async fn roll_out_forever(writer: Arc<Writer>) {
 /// Returns whether there was a rollout to work on.
 async fn roll_out_batch(writer: &Writer) -> Result<bool> {
     let postgres = writer.store.postgres.without_metrics();
-    let Some(claimed) = rollout::claim(&postgres).await? else { return Ok(false) };
+    let Some(mut claimed) = rollout::claim(&postgres).await? else { return Ok(false) };
     let reason = claimed.reason.as_deref().and_then(|json| serde_json::from_str(json).ok());
     let request = SharedWrite {
         reason,
         ..SharedWrite::by(&serde_json::from_str::<String>(&claimed.caller)?)
     };
-    let batch = rollout::next_timelines(&postgres, &claimed, BATCH).await?;
-    let moves = batch.iter().map(|it| roll_out(writer, request.clone(), it, claimed.version));
-    writer.write_all(2, moves.collect()).await?;
-    rollout::give_back(&postgres, claimed.id, batch.last().map(|last| last.id)).await?;
+    let is_retry = claimed.after_timeline.is_none();
+    let batch = if is_retry {
+        let count = claimed.set_aside.len().min(BATCH.into());
+        let ids: Vec<_> = claimed.set_aside.drain(..count).collect();
+        rollout::timelines_among(&postgres, &claimed, &ids).await?
+    } else {
+        let batch = rollout::next_timelines(&postgres, &claimed, BATCH).await?;
+        claimed.after_timeline = batch.last().map(|last| last.id);
+        batch
+    };
+    let roll_out = |timeline| roll_out(writer, request.clone(), timeline, claimed.version);
+    let failed = write_each(writer, Job::Rollout, &batch, |it| &it.user_id, roll_out).await?;
+    claimed.set_aside.extend(failed.iter().map(|index| batch[*index].id));
+    let pause_ms = if is_retry && !failed.is_empty() { SET_ASIDE_MS } else { 0 };
+    rollout::give_back(&postgres, &claimed, Instant::now().plus_ms(pause_ms)).await?;
     Ok(true)
 }
 
@@ -90,9 +107,9 @@ async fn roll_out(
         Ok(Change::edited(Some(head::change(tx, "rollout", &current, &new).await?)))
     };
     match write(writer, request.to(user_id.clone()), Target::Head(ref_type), change).await {
-        // Such as a timeline at its size limit. One that can never move must not hold up the rest.
-        Err(Error::Invalid(invalid)) => {
-            tracing::warn!(%invalid, "a rollout left a timeline on its version");
+        // Such as a timeline at its size limit. It stays on its version, and is not tried again.
+        Err(refusal @ Error::Invalid(_)) => {
+            report_set_aside(&writer.metrics, Job::Rollout, user_id, &refusal);
             Ok(())
         }
         written => written.map(drop),

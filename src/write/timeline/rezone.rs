@@ -4,7 +4,7 @@
 //! Timelines only ever move to later rules, so instances with different ones do not undo each
 //! other's work, and doing one twice changes nothing.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use tokio::time::sleep;
 
@@ -13,6 +13,7 @@ use crate::{
     domain::{Budget, Instant, Size, TZDB_VERSION, ValidEntry},
     error::Result,
     logging::{Outage, spawn_blocking},
+    metrics::Job,
     store::{
         Document,
         timeline::{
@@ -20,7 +21,11 @@ use crate::{
             zone_rules::{self, OutdatedTimeline},
         },
     },
-    write::{Change, SharedWrite, Target, Writer, write},
+    write::{
+        Change, SharedWrite, Target, Writer,
+        background::{SET_ASIDE_MS, write_each},
+        write,
+    },
 };
 
 const BATCH: i64 = 500;
@@ -30,22 +35,31 @@ const POLL_INTERVAL: Duration = Duration::from_secs(10);
 static FAILING: Outage = Outage::new("cannot bring timelines up to the zone rules; trying again");
 
 pub async fn rezone_forever(writer: Arc<Writer>) {
+    // By a timeline's id, until when it is left alone.
+    let mut set_aside = HashMap::new();
     loop {
-        if FAILING.watch(rezone_batch(&writer).await) != Some(true) {
+        if FAILING.watch(rezone_batch(&writer, &mut set_aside).await) != Some(true) {
             sleep(POLL_INTERVAL).await;
+            // Only now, so that they are tried again when all the rest are done.
+            set_aside.retain(|_, until| Instant::now() < *until);
         }
     }
 }
 
 /// Returns whether there was anything to do.
-async fn rezone_batch(writer: &Writer) -> Result<bool> {
+async fn rezone_batch(writer: &Writer, set_aside: &mut HashMap<i64, Instant>) -> Result<bool> {
     let postgres = writer.store.postgres.without_metrics();
-    let mut batch = zone_rules::next_outdated(&postgres, BATCH).await?;
+    let except: Vec<_> = set_aside.keys().copied().collect();
+    let mut batch = zone_rules::next_outdated(&postgres, BATCH, &except).await?;
+    let had_any = !batch.is_empty();
+    batch.retain(|it| it.has_wall_times);
     // Instances that have the same batch then seldom work on the same timeline.
     fastrand::shuffle(&mut batch);
-    let outdated = batch.iter().filter(|it| it.has_wall_times);
-    writer.write_all(4, outdated.map(|it| rezone(writer, it)).collect()).await?;
-    Ok(!batch.is_empty())
+    let rezone = |timeline| rezone(writer, timeline);
+    for index in write_each(writer, Job::ZoneRules, &batch, |it| &it.user_id, rezone).await? {
+        set_aside.insert(batch[index].id, Instant::now().plus_ms(SET_ASIDE_MS));
+    }
+    Ok(had_any)
 }
 
 async fn rezone(

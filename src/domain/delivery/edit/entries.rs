@@ -9,7 +9,8 @@ use super::sides::{Contents, Edit, EditedPart, Timing};
 use crate::domain::{
     Budget, Entry, EntryId, Instant, Invalid,
     delivery::{
-        occurrence::{MAX_LISTED, Occurrence, Occurrences},
+        found::Found,
+        occurrence::{MAX_LISTED, Occurrence},
         passage::just_behind,
         waiting::{Fate, Waiting},
     },
@@ -57,7 +58,7 @@ fn windows(
     Ok(starts.iter().map(|it| (it.at, window_end(entry, it))).collect())
 }
 
-pub fn add_reached(edit: &Edit, found: &mut Occurrences) -> serde_json::Result<()> {
+pub fn add_reached(edit: &Edit, found: &mut Found) -> serde_json::Result<()> {
     let mut changed: Vec<_> = compare(edit)?.into_values().flatten().collect();
     changed.sort_by_key(|it| cost(&it.after));
     let (reading, budget) = (edit.time.reading(), &mut Budget::default());
@@ -67,14 +68,14 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) -> serde_json::Result<(
         let listed = starts(&after, &span, MAX_LISTED + 1, budget)
             .and_then(|starts| Ok((starts, windows(before.as_ref(), &span, budget)?)));
         let Ok((starts, earlier)) = listed else {
-            found.note_unlistable(&edit.ref_type, after.id, reading);
+            found.note_unlistable(&edit.ref_type, Some(after.id), reading);
             continue;
         };
         for start in starts {
             let timing = (start.at, window_end(&after, &start));
             let earlier = earlier.get(&start.at).map(|end| (start.at, *end));
             if edit.is_timely(timing) && edit.is_newly_reached(earlier, timing) {
-                found.add(|| match start.recurrence_id {
+                found.add(&edit.ref_type, start.clone(), || match start.recurrence_id {
                     Some(original) => {
                         Occurrence::of_entry(&edit.ref_type, &occurrence(&after, original))
                     }

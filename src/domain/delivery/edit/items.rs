@@ -6,7 +6,8 @@ use super::sides::{Edit, Timing};
 use crate::domain::{
     Instant, Limit, Order, Range,
     delivery::{
-        occurrence::{MAX_LISTED, Occurrence, Occurrences},
+        found::Found,
+        occurrence::{MAX_LISTED, Occurrence},
         waiting::{Fate, Waiting},
     },
     timeline::schedule::{Placed, Schedule},
@@ -29,7 +30,7 @@ fn behind(schedule: &Schedule, reading: Instant) -> Vec<Placed<'_>> {
     ranges.iter().flat_map(|range| schedule.occurrences(range)).take(MAX_LISTED + 1).collect()
 }
 
-pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
+pub fn add_reached(edit: &Edit, found: &mut Found) {
     let (reading, today) = (edit.time.reading(), edit.time.day().date);
     let (before, Some(after)) = (edit.before.schedule.as_ref(), &edit.after.schedule) else {
         return;
@@ -44,18 +45,24 @@ pub fn add_reached(edit: &Edit, found: &mut Occurrences) {
             && earlier(placed).is_none_or(|(at, _)| at > reading)
     };
 
+    let mut add = |placed: Placed<'_>| {
+        found.add(&edit.ref_type, placed.position(), || {
+            Occurrence::of_item(&edit.ref_type, &placed)
+        });
+    };
+
     // An item that happens only once gets its row on whichever date the edit has put it.
     for placed in after.one_offs().filter(|it| it.at <= reading && is_missed(it)) {
-        found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
+        add(placed);
     }
-    for placed in behind(after, reading).into_iter().filter(|it| !is_missed(it)) {
+    for placed in behind(after, reading).into_iter().rev().filter(|it| !is_missed(it)) {
         let earlier = earlier(&placed);
         // The past days of an enrolment that is dated back were never to come, and get no row.
         let was_to_come = placed.date >= today || earlier.is_some_and(|(at, _)| at > reading);
         if (was_to_come || edit.is_timely(timing(&placed)))
             && edit.is_newly_reached(earlier, timing(&placed))
         {
-            found.add(|| Occurrence::of_item(&edit.ref_type, &placed));
+            add(placed);
         }
     }
 }

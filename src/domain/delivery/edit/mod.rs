@@ -7,7 +7,7 @@ mod sides;
 
 pub use self::sides::{Contents, Edit, EditedPart};
 use super::{
-    occurrence::Occurrences,
+    found::Found,
     waiting::{Fate, Waiting},
 };
 
@@ -28,10 +28,7 @@ pub fn fates(edit: &Edit, rows: &[Waiting]) -> serde_json::Result<Vec<Fate>> {
 }
 
 /// Adds to `found` those occurrences which the edit has put behind the clock that are to have a row.
-pub fn add_reached(edit: &Edit, found: &mut Occurrences) -> serde_json::Result<()> {
-    if edit.is_silent {
-        return Ok(());
-    }
+pub fn add_reached(edit: &Edit, found: &mut Found) -> serde_json::Result<()> {
     items::add_reached(edit, found);
     entries::add_reached(edit, found)
 }

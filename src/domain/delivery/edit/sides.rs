@@ -1,6 +1,6 @@
 //! A timeline before and after a write, and the rule that says when an occurrence is newly reached.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use crate::domain::{
     EntryId, Instant, RefType, UserTime, delivery::passage::just_behind,
@@ -20,7 +20,7 @@ pub struct Contents {
 
 pub struct Edit {
     pub ref_type: RefType,
-    pub before: Contents,
+    pub before: Arc<Contents>,
     pub after: Contents,
     pub part: EditedPart,
     /// Missing entries that a calendar file has as cancelled, and so has not just left out.

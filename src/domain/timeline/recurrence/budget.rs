@@ -12,6 +12,15 @@ impl Default for Budget {
 }
 
 impl Budget {
+    /// No more than a request has.
+    pub fn at_most(steps: u64) -> Self {
+        Self(steps.min(Self::default().0))
+    }
+
+    pub fn left(&self) -> u64 {
+        self.0
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0 == 0
     }

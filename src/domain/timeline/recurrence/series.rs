@@ -19,17 +19,31 @@ pub struct Series<'a> {
     pub all_day: bool,
 }
 
+/// How many of a series' instants are wanted.
+#[derive(Clone, Copy)]
+pub struct Most {
+    pub count: usize,
+    /// In rising order, the first at or after this is the last that is wanted.
+    pub until: Option<Instant>,
+}
+
+impl From<usize> for Most {
+    fn from(count: usize) -> Self {
+        Self { count, until: None }
+    }
+}
+
 impl Series<'_> {
     /// The first `wanted` instants of `span` in `order`, leaving out those that are `skipped`.
     pub fn instants(
         &self,
         span: Range<i64>,
         order: Order,
-        wanted: usize,
+        wanted: impl Into<Most>,
         skipped: &impl Fn(Instant) -> bool,
         budget: &mut Budget,
     ) -> Result<BTreeSet<Instant>, Invalid> {
-        let end = span.end.min(self.until_ms() + 1);
+        let (wanted, end) = (wanted.into(), span.end.min(self.until_ms() + 1));
         let span = span.start.max(self.first.ms())..end;
         if order == Order::Asc || self.rule.count().is_some() {
             return self.scan(span, order, wanted, skipped, budget);
@@ -39,7 +53,7 @@ impl Series<'_> {
         loop {
             let start = span.start.max(span.end - stretch);
             let found = self.scan(start..span.end, order, wanted, skipped, budget)?;
-            if found.len() == wanted || start == span.start {
+            if found.len() == wanted.count || start == span.start {
                 return Ok(found);
             }
             stretch *= 6;
@@ -90,7 +104,7 @@ impl Series<'_> {
         &self,
         span: Range<i64>,
         order: Order,
-        wanted: usize,
+        Most { count: wanted, until }: Most,
         skipped: &impl Fn(Instant) -> bool,
         budget: &mut Budget,
     ) -> Result<BTreeSet<Instant>, Invalid> {
@@ -128,7 +142,9 @@ impl Series<'_> {
                     found.pop_first()
                 };
             }
-            let last_needed = found.last().filter(|_| order == Order::Asc && found.len() == wanted);
+            let last_needed = found.last().filter(|_| found.len() == wanted);
+            let first_beyond = until.and_then(|until| found.range(until..).next());
+            let last_needed = first_beyond.or(last_needed).filter(|_| order == Order::Asc);
             let past_ms = instant.ms() - last_needed.map_or(span.end, |last| last.ms());
             // After a time in a gap, the next may be earlier, by up to a day.
             past_ms < if self.zone.wall(instant) == wall { 0 } else { DAY_MS }

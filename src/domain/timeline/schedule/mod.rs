@@ -64,6 +64,11 @@ impl Schedule {
         &self.placer.programme
     }
 
+    /// With those of each version of the template.
+    pub fn item_count(&self) -> usize {
+        self.own.len() + self.templates.iter().map(|(_, it)| it.schedule.len()).sum::<usize>()
+    }
+
     /// The occurrence of the item `id` that belongs to `date`, if there is one.
     pub fn on(&self, id: &EntryId, date: Date) -> Option<Placed<'_>> {
         let (programme, day) = (self.programme(), self.programme().day_on(date));

@@ -11,14 +11,17 @@ use crate::{
         delivery::attempt::{Answer, Verdict},
     },
     error::Result,
-    store::{Postgres, column},
+    store::{Postgres, column, lock},
 };
 
 /// How long after its instance has died a queue is taken up by another.
 pub const CLAIM_MS: i64 = 5000;
 /// Longer than an attempt can take, since the claim on a retry is not renewed.
 const RETRY_CLAIM_MS: i64 = 20_000;
-const JOBS_AT_ONCE: u8 = 16;
+/// How much of a queue one claim takes, and how many of its user's rows it goes through for that.
+const JOBS_AT_ONCE: u16 = 16;
+const BYTES_AT_ONCE: u16 = 16 * 1024;
+const ROWS_AT_ONCE: i64 = 1024;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, FromRow)]
 pub struct QueueKey {
@@ -61,16 +64,10 @@ struct ClaimedRow {
     key: QueueKey,
     #[sqlx(flatten)]
     job: MaybeJob,
+    is_long: bool,
     last_seq: i64,
+    seen_seq: i64,
     webhook_versions: Vec<i64>,
-}
-
-#[derive(Default, FromRow)]
-pub struct Backlog {
-    /// Counted up to a million.
-    pub pending: i64,
-    /// When the longest wait for a first attempt began.
-    pub waiting_since: Option<Instant>,
 }
 
 /// What became of a job.
@@ -85,9 +82,29 @@ pub struct Outcome {
 /// The start of a queue that this instance has claimed.
 pub struct ClaimedQueue {
     pub key: QueueKey,
+    /// It has had a turn that did not empty it.
+    pub is_long: bool,
     pub jobs: Vec<Job>,
     /// How far the queue is dealt with once all of `jobs` are.
     pub through_seq: i64,
+    pub last_seq: i64,
+}
+
+/// How many to claim of one webhook's queues that are long, or that are not.
+pub struct Room {
+    pub webhook_id: i64,
+    pub is_long: bool,
+    pub count: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GivenBack {
+    pub key: QueueKey,
+    /// How far it is dealt with.
+    pub through_seq: i64,
+    pub is_long: bool,
+    /// If not, it goes ahead of the others.
+    pub has_had_its_turn: bool,
 }
 
 /// One instance's claims.
@@ -102,34 +119,39 @@ impl Queues {
         Self { postgres, holder: fastrand::i64(..) }
     }
 
-    /// `wanted` has each webhook's id and how many of its queues to claim. Also gives the versions of
-    /// all webhooks, if anything was claimed.
-    pub async fn claim(
-        &self,
-        wanted: &[(i64, i64)],
-    ) -> Result<(Vec<ClaimedQueue>, Option<Vec<i64>>)> {
-        let query = sqlx::query(include_str!("claim.sql")).bind(column(wanted, |it| it.0));
-        let query = query.bind(column(wanted, |it| it.1)).bind(self.holder).bind(Instant::now());
-        let query = query.bind(CLAIM_MS).bind(i64::from(JOBS_AT_ONCE));
+    /// Also gives the versions of all webhooks, if anything was claimed.
+    pub async fn claim(&self, room: &[Room]) -> Result<(Vec<ClaimedQueue>, Option<Vec<i64>>)> {
+        let query = sqlx::query(include_str!("claim.sql"))
+            .bind(column(room, |it| it.webhook_id))
+            .bind(column(room, |it| it.is_long))
+            .bind(column(room, |it| i64::try_from(it.count).unwrap_or(0)));
+        let query = query.bind(self.holder).bind(Instant::now()).bind(CLAIM_MS);
+        let query = query.bind(i64::from(JOBS_AT_ONCE)).bind(i64::from(BYTES_AT_ONCE));
         let (mut queues, mut versions) = (Vec::<ClaimedQueue>::new(), None);
-        for ClaimedRow { key, job, last_seq, webhook_versions } in self.postgres.rows(query).await?
-        {
+        for row in self.postgres.rows(query.bind(ROWS_AT_ONCE)).await? {
+            let ClaimedRow { key, job, is_long, last_seq, seen_seq, webhook_versions } = row;
             versions = Some(webhook_versions);
             if queues.last().is_none_or(|queue| queue.key != key) {
-                queues.push(ClaimedQueue { key, jobs: Vec::new(), through_seq: last_seq });
+                let (jobs, through_seq) = (Vec::new(), seen_seq);
+                queues.push(ClaimedQueue { key, is_long, jobs, through_seq, last_seq });
             }
             if let (Some(queue), MaybeJob(Some(job))) = (queues.last_mut(), job) {
-                if queue.jobs.len() + 1 == usize::from(JOBS_AT_ONCE) {
-                    queue.through_seq = job.seq;
-                }
+                let seq = job.seq;
                 queue.jobs.push(job);
+                let bytes: usize = queue.jobs.iter().map(|it| it.body.len()).sum();
+                if queue.jobs.len() == usize::from(JOBS_AT_ONCE)
+                    || bytes >= usize::from(BYTES_AT_ONCE)
+                {
+                    queue.through_seq = seq;
+                }
             }
         }
         Ok((queues, versions))
     }
 
-    /// The same for deliveries whose time to be tried again has come. They belong to no queue.
-    pub async fn claim_retries(&self, wanted: &[(i64, i64)]) -> Result<Vec<Job>> {
+    /// Claims deliveries whose time to be tried again has come, which belong to no queue. `wanted` has each
+    /// webhook's id, and how many.
+    pub async fn claim_retries(&self, wanted: &[(i64, usize)]) -> Result<Vec<Job>> {
         let query = sqlx::query(
             "UPDATE deliveries d SET retry_ms = $3 + $4
              FROM unnest($1::bigint[], $2::bigint[]) AS wanted (id, count),
@@ -140,7 +162,9 @@ impl Queues {
              RETURNING d.webhook_id, d.user_id, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.closes_ms, d.body,
                        $3 AS read_ms",
         );
-        let query = query.bind(column(wanted, |it| it.0)).bind(column(wanted, |it| it.1));
+        let query = query
+            .bind(column(wanted, |it| it.0))
+            .bind(column(wanted, |it| i64::try_from(it.1).unwrap_or(0)));
         self.postgres.rows(query.bind(Instant::now()).bind(RETRY_CLAIM_MS)).await
     }
 
@@ -153,34 +177,34 @@ impl Queues {
         self.postgres.row(query.bind(&job.queue.user_id).bind(job.seq).bind(Instant::now())).await
     }
 
-    pub async fn renew(&self, keys: &[&QueueKey]) -> Result<()> {
+    /// Returns those that are now claimed until `until`. Any other may have been taken over.
+    pub async fn renew(&self, keys: &[&QueueKey], until: Instant) -> Result<Vec<QueueKey>> {
         let query = sqlx::query(
             "UPDATE queues q SET ready_ms = $4
              FROM unnest($1::text[], $2::bigint[]) AS held (user_id, webhook_id),
                   LATERAL (SELECT ctid FROM queues WHERE user_id = held.user_id AND webhook_id + 0 = held.webhook_id
                            AND holder = $3 FOR UPDATE SKIP LOCKED) AS own,
                   set_config('synchronous_commit', 'off', true)
-             WHERE q.ctid = own.ctid",
+             WHERE q.ctid = own.ctid RETURNING q.user_id, q.webhook_id",
         );
         let query =
             query.bind(column(keys, |it| &it.user_id)).bind(column(keys, |it| it.webhook_id));
-        let until = Instant::now().plus_ms(CLAIM_MS);
-        self.postgres.execute(query.bind(self.holder).bind(until)).await
+        self.postgres.rows(query.bind(self.holder).bind(until)).await
     }
 
-    /// Saves `outcomes`, and gives back the queues `given_back`, each dealt with through a `seq`. Most are
+    /// Saves `outcomes`, and gives queues back. Most are
     /// empty then, and go in the same statement. Queues are locked in the order of their keys, as
     /// everywhere. It can be repeated, and must be after a lock time-out. Returns whether any queue is left.
     pub async fn record(
         &self,
         outcomes: &[&Outcome],
-        mut given_back: Vec<(QueueKey, i64)>,
+        mut given_back: Vec<GivenBack>,
     ) -> Result<bool> {
         given_back.sort_unstable();
         let with_given_back = |sql: &'static str| {
-            let query = sqlx::query(sql).bind(column(&given_back, |(key, _)| &key.user_id));
-            let query = query.bind(column(&given_back, |(key, _)| key.webhook_id));
-            query.bind(column(&given_back, |(_, seq)| *seq)).bind(self.holder)
+            let query = sqlx::query(sql).bind(column(&given_back, |it| &it.key.user_id));
+            let query = query.bind(column(&given_back, |it| it.key.webhook_id));
+            query.bind(column(&given_back, |it| it.through_seq)).bind(self.holder)
         };
         let query = with_given_back(include_str!("record.sql"))
             .bind(column(outcomes, |it| &it.job.id))
@@ -197,24 +221,22 @@ impl Queues {
             return Ok(false);
         }
         let query = with_given_back(
-            "UPDATE queues q SET after_seq = greatest(q.after_seq, done.seq), holder = NULL, ready_ms = $5
-             FROM unnest($1::text[], $2::bigint[], $3::bigint[]) AS done (user_id, webhook_id, seq),
-                  set_config('synchronous_commit', 'off', true)
+            "UPDATE queues q SET after_seq = greatest(q.after_seq, done.seq), holder = NULL,
+                 is_long = done.is_long, ready_ms = done.ready_ms
+             FROM unnest($1::text[], $2::bigint[], $3::bigint[], $5::bool[], $6::bigint[])
+                  AS done (user_id, webhook_id, seq, is_long, ready_ms),
+                  set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way
              WHERE q.user_id = done.user_id AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
-        self.postgres.execute(query.bind(Instant::now())).await.map(|()| true)
+        let ready =
+            |it: &GivenBack| if it.has_had_its_turn { Instant::now() } else { Instant::ZERO };
+        let query =
+            query.bind(column(&given_back, |it| it.is_long)).bind(column(&given_back, ready));
+        self.postgres.execute(query).await.map(|()| true)
     }
 
-    pub async fn backlog(&self) -> Result<Backlog> {
-        let query = sqlx::query(
-            "SELECT (SELECT count(*) FROM (
-                         SELECT FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id AND d.status = 'pending'
-                         LIMIT 1000000) AS pending) AS pending,
-                    least((SELECT min(wake_ms) FROM watermarks), min(oldest.reached_ms)) AS waiting_since
-             FROM webhooks w LEFT JOIN LATERAL (
-                 SELECT reached_ms FROM deliveries WHERE webhook_id = w.id AND status = 'pending' AND attempts = 0
-                 ORDER BY seq LIMIT 1) AS oldest ON true",
-        );
-        self.postgres.one_row(query).await
+    /// Those of `users` who are not being written, so that recording for them waits for nobody.
+    pub async fn idle_among(&self, users: &[UserId]) -> Result<Vec<UserId>> {
+        lock::try_users(&mut self.postgres.connection().await?, users).await
     }
 }

@@ -22,4 +22,4 @@ WITH emptied AS (
     WHERE d.id = new.id AND d.status <> 'delivered' AND (d.seq = new.seq OR new.status = 'delivered')
 )
 SELECT (SELECT count(*) FROM emptied)
-FROM set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '200ms', true) AS giving_way
+FROM set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way

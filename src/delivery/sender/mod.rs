@@ -1,29 +1,33 @@
 //! The sender, which claims work for each webhook up to that webhook's share, and records the results.
-//! It holds no transaction while it waits for a receiver.
+//! It holds no transaction while it waits for a receiver, and waits for no write.
+
+mod attempts;
+mod http;
+mod shares;
 
 use std::{
-    collections::{HashMap, HashSet},
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering},
-    },
+    collections::HashSet,
+    sync::{Arc, atomic::Ordering},
     time::Duration,
 };
 
 use tokio::{
-    sync::Semaphore,
     task::JoinSet,
     time::{sleep, timeout},
 };
+use tokio_util::sync::CancellationToken;
 
-use super::attempts::{Attempts, Finished};
+use self::{
+    attempts::{Attempts, Finished},
+    shares::{CONNECTIONS, Shares},
+};
 use crate::{
     domain::Instant,
     error::{Error, Overload, Result},
     logging::Outage,
     store::{
-        Endpoints, Postgres,
-        delivery::queues::{Backlog, CLAIM_MS, QueueKey, Queues},
+        Endpoints, Postgres, column,
+        delivery::queues::{CLAIM_MS, Queues},
     },
     write::{
         Writer,
@@ -32,13 +36,10 @@ use crate::{
     },
 };
 
-/// One webhook's share of an instance: first attempts in flight, queues in hand, and retries in flight.
-const CONNECTIONS: usize = 64;
-const QUEUES: i64 = 512;
-const RETRIES: i64 = 32;
 /// While there is a backlog, results are gathered for up to this long, so that each statement does more.
 const GATHER: Duration = Duration::from_millis(25);
-const GAUGE_INTERVAL_MS: i64 = 5000;
+/// How long attempts may take to finish when the instance stops. The rest of its time is for recording them.
+const GRACE: Duration = Duration::from_secs(7);
 
 static FAILING: Outage = Outage::new("cannot claim or record deliveries; trying again");
 
@@ -47,61 +48,71 @@ struct Sender {
     postgres: Postgres,
     queues: Queues,
     endpoints: Arc<Endpoints>,
-    shares: HashMap<i64, Share>,
-    in_hand: HashSet<QueueKey>,
-    claimed_until: Arc<AtomicI64>,
+    shares: Shares,
     sending: JoinSet<Finished>,
     unrecorded: Vec<Finished>,
+    /// Recording has lately run into a write's locks.
+    meets_writes: bool,
     has_backlog: bool,
     has_more_retries: bool,
     polled: Instant,
-    measured: Instant,
+    stopping: CancellationToken,
+    out_of_time: CancellationToken,
 }
 
-/// What one webhook is using.
-struct Share {
-    connections: Arc<Semaphore>,
-    queues: i64,
-    retries: i64,
-}
-
-pub async fn send_forever(writer: Arc<Writer>) {
-    let postgres = writer.store.postgres.batch_pool();
+/// Once `stopping` is cancelled, it begins nothing, and ends when all that it had is recorded or given back.
+pub async fn send_until(writer: Arc<Writer>, stopping: CancellationToken) {
+    let (postgres, out_of_time) = (writer.store.postgres.batch_pool(), CancellationToken::new());
     let mut sender = Sender {
         queues: Queues::new(postgres.clone()),
         postgres,
         writer,
         endpoints: Arc::default(),
-        shares: HashMap::new(),
-        in_hand: HashSet::new(),
-        claimed_until: Arc::default(),
+        shares: Shares::default(),
         sending: JoinSet::new(),
         unrecorded: Vec::new(),
+        meets_writes: false,
         has_backlog: false,
         has_more_retries: false,
         polled: Instant::MIN,
-        measured: Instant::MIN,
+        stopping: stopping.clone(),
+        out_of_time: out_of_time.clone(),
     };
-    let mut has_news = true;
-    loop {
-        if FAILING.watch(sender.work(has_news).await).is_none() {
-            sleep(POLL_INTERVAL / 4).await;
-        }
-        has_news = sender.wait().await;
-    }
+    let end_grace = async {
+        stopping.cancelled().await;
+        sleep(GRACE).await;
+        out_of_time.cancel();
+        std::future::pending::<()>().await;
+    };
+    tokio::select! { () = sender.run() => {}, () = end_grace => {} }
 }
 
 impl Sender {
+    async fn run(&mut self) {
+        let mut has_news = true;
+        while !self.is_finished() {
+            if FAILING.watch(self.work(has_news).await).is_none() {
+                sleep(POLL_INTERVAL / 4).await;
+            }
+            has_news = !self.is_finished() && self.wait().await;
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.stopping.is_cancelled() && self.sending.is_empty() && self.unrecorded.is_empty()
+    }
+
     /// Waits for some sending to finish, a poll or a signal, and returns whether there may be new deliveries.
     async fn wait(&mut self) -> bool {
-        let is_idle = self.endpoints.0.is_empty() && self.unrecorded.is_empty();
-        let poll = if is_idle { IDLE_POLL_INTERVAL } else { POLL_INTERVAL };
-        let poll = if self.unrecorded.is_empty() { poll } else { Duration::ZERO };
+        let poll = if self.endpoints.0.is_empty() { IDLE_POLL_INTERVAL } else { POLL_INTERVAL };
+        let poll = if self.unrecorded.is_empty() { poll } else { GATHER };
+        let is_idle = self.sending.is_empty() && self.unrecorded.is_empty();
         let (mut has_news, mut done) = (false, Vec::new());
         tokio::select! {
             Some(finished) = self.sending.join_next() => done.push(finished),
             () = self.writer.signals.sender.notified() => has_news = true,
             () = sleep(poll) => has_news = true,
+            () = self.stopping.cancelled(), if is_idle => {}
         }
         if self.has_backlog {
             let gather = async {
@@ -132,9 +143,9 @@ impl Sender {
                 self.writer.store.endpoints.current(&mut self.postgres.connection().await?).await?;
         }
         if is_poll_due {
-            self.renew_and_measure(now).await?;
+            self.renew(now).await?;
         }
-        if self.endpoints.0.is_empty() {
+        if self.endpoints.0.is_empty() || self.stopping.is_cancelled() {
             return Ok(());
         }
         if has_news || has_more || is_poll_due {
@@ -156,48 +167,47 @@ impl Sender {
                 disable(&self.postgres, &endpoint.webhook).await?;
             }
         }
-        let outcomes: Vec<_> = self.unrecorded.iter().flat_map(|it| &it.outcomes).collect();
-        let given_back: Vec<_> = self.unrecorded.iter().filter_map(|it| it.queue.clone()).collect();
-        let has_made_room = self.has_backlog && !given_back.is_empty();
+        let mut idle = None;
+        if self.meets_writes {
+            // A long write holds back the results of its own users alone.
+            let users = column(&self.unrecorded, |it| it.user.clone());
+            idle = Some(self.queues.idle_among(&users).await?.into_iter().collect::<HashSet<_>>());
+        }
+        let is_ready = |it: &Finished| idle.as_ref().is_none_or(|idle| idle.contains(&it.user));
+        let ready = self.unrecorded.iter().filter(|it| is_ready(it));
+        let outcomes: Vec<_> = ready.clone().flat_map(|it| &it.outcomes).collect();
+        let given_back: Vec<_> = ready.filter_map(|it| it.queue.clone()).collect();
+        let was_full = self.has_backlog || self.shares.has_full_long_queues();
+        let has_made_room = was_full && !given_back.is_empty();
         let is_any_left = match self.queues.record(&outcomes, given_back).await {
-            // It has given way to a write, and the next round records these.
-            Err(Error::Overloaded(Overload::LockTimeout)) => return Ok(false),
+            Err(Error::Overloaded(Overload::LockTimeout)) => {
+                self.meets_writes = true;
+                return Ok(false);
+            }
             recorded => recorded?,
         };
         self.writer.signals.recorded.send_replace(());
-        for Finished { endpoint, queue, .. } in std::mem::take(&mut self.unrecorded) {
-            match queue {
-                Some((key, _)) => {
-                    self.in_hand.remove(&key);
-                    self.share(endpoint.id).queues -= 1;
-                }
-                None => self.share(endpoint.id).retries -= 1,
-            }
+        for finished in self.unrecorded.extract_if(.., |it| is_ready(it)) {
+            self.shares.release(&finished);
         }
+        self.meets_writes = !self.unrecorded.is_empty();
         Ok(is_any_left || has_made_room)
     }
 
-    async fn renew_and_measure(&mut self, now: Instant) -> Result<()> {
-        if !self.in_hand.is_empty() {
-            self.queues.renew(&self.in_hand.iter().collect::<Vec<_>>()).await?;
+    async fn renew(&mut self, now: Instant) -> Result<()> {
+        let (in_hand, until) = (self.shares.queues(), now.plus_ms(CLAIM_MS));
+        if !in_hand.is_empty() {
+            self.shares.note_renewed(self.queues.renew(&in_hand, until).await?, until);
         }
-        self.claimed_until.store(now.ms() + CLAIM_MS, Ordering::Relaxed);
         self.polled = now;
-        self.shares.retain(|_, share| share.queues + share.retries > 0);
-        if (now.ms() - self.measured.ms()).abs() >= GAUGE_INTERVAL_MS {
-            self.measured = now;
-            let has_webhooks = !self.endpoints.0.is_empty();
-            let Backlog { pending, waiting_since } =
-                if has_webhooks { self.queues.backlog().await? } else { Backlog::default() };
-            self.writer.metrics.deliveries_pending.set(pending);
-            self.writer.metrics.delivery_wait.set(now.seconds_since(waiting_since.unwrap_or(now)));
-        }
+        self.shares.forget_idle();
         Ok(())
     }
 
     async fn claim_queues(&mut self) -> Result<()> {
-        let room = self.room(|share| QUEUES - share.queues);
-        let (claimed, versions) = self.queues.claim(&room).await?;
+        let until = Instant::now().plus_ms(CLAIM_MS);
+        let (claimed, versions) =
+            self.queues.claim(&self.shares.room_for_queues(&self.endpoints)).await?;
         if let Some(versions) = versions {
             let known = &self.writer.store.endpoints;
             self.endpoints = match known.in_memory(&versions) {
@@ -206,39 +216,26 @@ impl Sender {
             };
         }
         for queue in claimed {
-            // A claim that ran out during an outage can bring back a queue that is still in hand.
             if let Some(attempts) = self.attempts_for(queue.key.webhook_id)
-                && self.in_hand.insert(queue.key.clone())
+                && let Some(claim) = self.shares.take_queue(&queue, until)
             {
-                self.share(queue.key.webhook_id).queues += 1;
-                self.sending.spawn(attempts.send_queue(queue));
+                self.sending.spawn(attempts.send_queue(queue, claim));
             }
         }
-        self.has_backlog = self.sending.len() > CONNECTIONS;
+        self.has_backlog = self.sending.len() >= CONNECTIONS;
         Ok(())
     }
 
     async fn claim_retries(&mut self) -> Result<()> {
-        let room = self.room(|share| RETRIES - share.retries);
-        for job in self.queues.claim_retries(&room).await? {
+        for job in self.queues.claim_retries(&self.shares.room_for_retries(&self.endpoints)).await?
+        {
             if let Some(attempts) = self.attempts_for(job.queue.webhook_id) {
-                self.share(job.queue.webhook_id).retries += 1;
+                self.shares.take_retry(job.queue.webhook_id);
                 self.sending.spawn(attempts.retry(job));
             }
         }
-        self.has_more_retries = self.shares.values().any(|share| share.retries == RETRIES);
+        self.has_more_retries = self.shares.has_full_retries();
         Ok(())
-    }
-
-    /// Each webhook's id, with what is `left` of its share.
-    fn room(&mut self, left: fn(&Share) -> i64) -> Vec<(i64, i64)> {
-        self.endpoints.clone().0.iter().map(|it| (it.id, left(self.share(it.id)))).collect()
-    }
-
-    fn share(&mut self, webhook_id: i64) -> &mut Share {
-        let new =
-            || Share { connections: Arc::new(Semaphore::new(CONNECTIONS)), queues: 0, retries: 0 };
-        self.shares.entry(webhook_id).or_insert_with(new)
     }
 
     /// `None` if the webhook has been deleted.
@@ -247,8 +244,9 @@ impl Sender {
             endpoint: self.endpoints.0.iter().find(|it| it.id == webhook_id)?.clone(),
             writer: self.writer.clone(),
             queues: self.queues.clone(),
-            connections: self.share(webhook_id).connections.clone(),
-            claimed_until: self.claimed_until.clone(),
+            connections: self.shares.connections(webhook_id),
+            stopping: self.stopping.clone(),
+            out_of_time: self.out_of_time.clone(),
         })
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::{
     domain::delivery::passage::Epoch,
-    error::Result,
+    error::{Error, Overload, Result},
     store::{Connection, Postgres, Store, delivery::watermarks},
 };
 
@@ -31,8 +31,10 @@ impl ExistingUsers {
         let users = watermarks::next_users(connection, &walk, BATCH).await?;
         let in_scope: Vec<_> = users.iter().filter(|user| endpoint.has_been_for(user)).collect();
         let epoch = Epoch::First { version }.number();
-        watermarks::wake(connection, &in_scope, epoch, &walk, users.last()).await?;
-        Ok(true)
+        match watermarks::wake(connection, &in_scope, epoch, &walk, users.last()).await {
+            Err(Error::Overloaded(Overload::LockTimeout)) => Ok(false),
+            woken => woken.map(|()| true),
+        }
     }
 
     async fn has_earlier_writes(

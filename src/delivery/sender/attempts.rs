@@ -6,16 +6,17 @@ use std::sync::{
 };
 
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::http::post;
 use crate::{
     domain::{
-        Endpoint, Instant,
+        Endpoint, Instant, UserId,
         delivery::attempt::{Answer, Verdict, give_up_untried},
     },
     logging::spans,
-    store::delivery::queues::{CLAIM_MS, ClaimedQueue, Job, Outcome, QueueKey, Queues},
+    store::delivery::queues::{ClaimedQueue, GivenBack, Job, Outcome, Queues},
     write::Writer,
 };
 
@@ -33,15 +34,32 @@ pub struct Attempts {
     pub endpoint: Arc<Endpoint>,
     /// A permit for each first attempt that may be in flight.
     pub connections: Arc<Semaphore>,
-    /// The millisecond until which the sender's claims are known to last.
-    pub claimed_until: Arc<AtomicI64>,
+    /// No attempt begins once this is cancelled.
+    pub stopping: CancellationToken,
+    /// Nor is an answer waited for, once this is.
+    pub out_of_time: CancellationToken,
+}
+
+/// The real time until which a queue is known to be this instance's.
+#[derive(Clone, Default)]
+pub struct Claim(Arc<AtomicI64>);
+
+impl Claim {
+    pub fn lasts_until(&self, until: Instant) {
+        self.0.store(until.ms(), Ordering::Relaxed);
+    }
+
+    fn holds(&self) -> bool {
+        Instant::now().ms() < self.0.load(Ordering::Relaxed)
+    }
 }
 
 pub struct Finished {
     pub endpoint: Arc<Endpoint>,
+    pub user: UserId,
     pub outcomes: Vec<Outcome>,
-    /// The queue, with the `seq` through which it is dealt with. A retry has none.
-    pub queue: Option<(QueueKey, i64)>,
+    /// A retry has none.
+    pub queue: Option<GivenBack>,
 }
 
 /// What is known of a job just before its attempt.
@@ -54,41 +72,46 @@ enum Checked {
 }
 
 impl Attempts {
-    pub async fn send_queue(self, queue: ClaimedQueue) -> Finished {
-        let claimed = Instant::now();
-        let _permit = self.connections.acquire().await;
+    pub async fn send_queue(self, queue: ClaimedQueue, claim: Claim) -> Finished {
+        let _permit = self.stopping.run_until_cancelled(self.connections.acquire()).await;
         let ends = Instant::now().plus_ms(RECORD_AFTER_MS);
         let (mut outcomes, mut through_seq) = (Vec::<Outcome>::new(), queue.through_seq);
+        let may_begin = || claim.holds() && !self.stopping.is_cancelled();
         for job in queue.jobs {
-            let now = Instant::now();
-            let is_claimed =
-                now.ms() < self.claimed_until.load(Ordering::Relaxed).max(claimed.ms() + CLAIM_MS);
             let is_disabled = outcomes.last().is_some_and(|last| last.answer.is_gone());
             let seq = job.seq;
-            let checked = if is_claimed && now <= ends && !is_disabled {
+            let checked = if may_begin() && Instant::now() <= ends && !is_disabled {
                 self.check(job).await
             } else {
                 Checked::NotNow
             };
-            match checked {
-                Checked::Send(job) => outcomes.push(self.attempt(job).await),
-                Checked::Gone => {}
-                Checked::NotNow => {
-                    through_seq = seq - 1;
-                    break;
+            let outcome = match checked {
+                Checked::Gone => continue,
+                Checked::Send(job) if may_begin() => {
+                    self.out_of_time.run_until_cancelled(self.attempt(job)).await
                 }
-            }
+                _ => None,
+            };
+            let Some(outcome) = outcome else {
+                through_seq = seq - 1;
+                break;
+            };
+            outcomes.push(outcome);
         }
-        let queue = Some((queue.key, through_seq));
-        Finished { endpoint: self.endpoint.clone(), outcomes, queue }
+        let has_had_its_turn = may_begin();
+        let is_long = if has_had_its_turn { through_seq < queue.last_seq } else { queue.is_long };
+        let user = queue.key.user_id.clone();
+        let queue = Some(GivenBack { key: queue.key, through_seq, is_long, has_had_its_turn });
+        Finished { endpoint: self.endpoint.clone(), user, outcomes, queue }
     }
 
     pub async fn retry(self, job: Job) -> Finished {
-        let outcomes = match self.check(job).await {
-            Checked::Send(job) => vec![self.attempt(job).await],
-            Checked::Gone | Checked::NotNow => Vec::new(),
+        let user = job.queue.user_id.clone();
+        let outcome = match self.check(job).await {
+            Checked::Send(job) => self.out_of_time.run_until_cancelled(self.attempt(job)).await,
+            Checked::Gone | Checked::NotNow => None,
         };
-        Finished { outcomes, endpoint: self.endpoint, queue: None }
+        Finished { endpoint: self.endpoint, user, outcomes: Vec::from_iter(outcome), queue: None }
     }
 
     async fn check(&self, job: Job) -> Checked {

@@ -1,0 +1,54 @@
+//! Work on many users that no request waits for. A user on whom it fails is set aside, and the rest go on.
+
+use std::panic::AssertUnwindSafe;
+
+use futures_util::{FutureExt, StreamExt, stream};
+
+use super::Writer;
+use crate::{
+    domain::UserId,
+    error::{Error, Result},
+    metrics::{Job, Metrics},
+};
+
+/// How long a timeline is left alone after a rollout, or the move to new zone rules, has failed on it.
+pub const SET_ASIDE_MS: i64 = 30_000;
+
+/// Makes a panic the failure of `work` alone.
+pub fn catching<T>(work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+    let caught = AssertUnwindSafe(Box::pin(work)).catch_unwind();
+    caught.map(|caught| caught.unwrap_or_else(|_| Err(Error::Internal("it panicked".into()))))
+}
+
+pub fn report_set_aside(metrics: &Metrics, job: Job, user: &UserId, cause: &Error) {
+    metrics.count_set_aside(job);
+    let (work, user) = (<&str>::from(job), user.as_str());
+    tracing::error!(work, user, cause = cause.to_string(), "a user was set aside");
+}
+
+/// Runs `write` for each of `items` side by side, and returns the indexes of those on which it failed
+/// twice. It fails itself only if Postgres does.
+pub async fn write_each<'a, T, F: Future<Output = Result<()>>>(
+    writer: &Writer,
+    job: Job,
+    items: &'a [T],
+    user_of: fn(&T) -> &UserId,
+    write: impl Fn(&'a T) -> F,
+) -> Result<Vec<usize>> {
+    let (postgres, write) = (writer.store.postgres.without_metrics(), &write);
+    let try_twice = |index: usize| async move {
+        catching(write(&items[index])).await.err()?;
+        Some((index, catching(write(&items[index])).await.err()?))
+    };
+    // The rest of the pool is left to requests.
+    let at_once = postgres.max_connections().div_ceil(if job == Job::Rollout { 2 } else { 4 });
+    let outcomes = stream::iter(0..items.len()).map(try_twice).buffer_unordered(at_once);
+    let failures: Vec<_> = outcomes.collect::<Vec<_>>().await.into_iter().flatten().collect();
+    if !failures.is_empty() {
+        postgres.check_takes_writes().await?;
+    }
+    for (index, cause) in &failures {
+        report_set_aside(&writer.metrics, job, user_of(&items[*index]), cause);
+    }
+    Ok(failures.into_iter().map(|(index, _)| index).collect())
+}
