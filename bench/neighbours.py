@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from functools import partial
+from threading import Timer
 
 from reminders import DAY_MS, instant, now_ms, timeline
 from rig import COPIED_COLUMNS, Rig
@@ -16,7 +17,8 @@ LARGE_DATA = {"note": base64.b64encode(random.Random(1).randbytes(6000)).decode(
 
 
 def minutely(data: object = None, rule: str = "", days_ago: int = 0) -> dict[str, object]:
-    start = (now_ms() - days_ago * DAY_MS) // 1000 * 1000
+    """Due ten seconds from now, among other times."""
+    start = (now_ms() + 10_000 - days_ago * DAY_MS) // 1000 * 1000
     return {"at": instant(start), "rrule": f"FREQ=MINUTELY{rule}", "data": data or {}}
 
 
@@ -110,8 +112,28 @@ def all_at_one_instant(it: Scene) -> None:
     it.service.send("PUT", "/v1/users/heavy-0/timelines/t0", timeline([due] * 20_000))
     it.copy_timelines("heavy-0", 1, it.bench.scaled(64))
     it.webhook("app")
+    it.rig.sql("ANALYZE deliveries, queues")
     time.sleep(max(0, due - now_ms() - 4000) / 1000)
     it.measure()
+
+
+def just_within_a_turn(it: Scene) -> None:
+    entries = [minutely(rule=";COUNT=100000", days_ago=62)] * 2
+    it.put("/v1/users/heavy-0/timelines/t0", {"entries": entries})
+    it.copy_timelines("heavy-0", it.bench.scaled(200), 1)
+    it.webhook("app")
+    it.measure()
+
+
+def large_advance(it: Scene) -> None:
+    it.webhook("app")
+    it.put("/v1/users/heavy-0/offset", {"offsetMs": 0, "rate": 0})
+    it.put("/v1/users/heavy-0/timelines/t0", {"entries": [minutely(LARGE_DATA)]})
+    advance = "POST", "/v1/users/heavy-0/offset/advance", '{"by": "PT9999M"}'
+    later = Timer(5, it.service.send, advance)
+    later.start()
+    it.measure()
+    later.join()
 
 
 def rollout(it: Scene) -> None:
@@ -150,7 +172,9 @@ def rolling_restart(it: Scene, users: int) -> None:
             it.service.send("PUT", f"/v1/users/user-{number}/timelines/t", timeline([due] * 4))
         time.sleep(max(0, due + 300 - now_ms()) / 1000)
         for instance in restarts:
+            stopped = now_ms()
             it.restart(instance)
+            print(f"  an instance was away for {now_ms() - stopped:,} ms")
         arrivals = it.arrivals(4 * users, due + 60_000)
         worst.append(max(ms for _, ms in arrivals) - due)
         print(f"  {len(arrivals):,} of {4 * users:,} came, the last after {worst[-1]:,} ms")
@@ -165,6 +189,7 @@ SCENES: dict[str, Callable[[Scene], None]] = {
     "256 such timelines": partial(long_counts, users=1, timelines=256),
     "10 users with 64 each": partial(long_counts, users=10, timelines=64),
     "64, stored after the webhook, on a fast clock": long_counts_after_the_webhook,
+    "200 users with 2 each, which just fit a turn": just_within_a_turn,
     "20 fast clocks with 8 KB a minute": partial(large_data, users=20, entries=1, webhooks=1),
     "200 such clocks": partial(large_data, users=200, entries=1, webhooks=1),
     "one with 20 entries and 16 webhooks": partial(large_data, users=1, entries=20, webhooks=16),
@@ -176,6 +201,7 @@ SCENES: dict[str, Callable[[Scene], None]] = {
     "and for a deleted one": partial(full_backlog, is_deleted=True),
     "a million retries waiting": partial(waiting_retries, rows=1_000_000),
     "64 timelines of 20,000 entries at one instant": all_at_one_instant,
+    "an advance over 10,000 of 8 KB": large_advance,
     "a rollout to 50,000 during a peak of 2,500": rollout,
     "a rolling restart in a burst of 800": partial(rolling_restart, users=200),
     "in a burst of 8,000": partial(rolling_restart, users=2000),

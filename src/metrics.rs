@@ -38,14 +38,14 @@ pub struct LineLabels {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct JobLabels {
+struct WorkLabels {
     work: &'static str,
 }
 
 /// Background work that goes through many users.
 #[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-pub enum Job {
+pub enum Work {
     Collecting,
     Rollout,
     ZoneRules,
@@ -71,7 +71,7 @@ pub struct Metrics {
     pub deliveries_pending: Gauge,
     pub delivery_wait: Gauge<f64, AtomicU64>,
     pub collector_wait: Family<LineLabels, Gauge<f64, AtomicU64>>,
-    set_aside: Family<JobLabels, Counter>,
+    set_aside: Family<WorkLabels, Counter>,
 }
 
 const LATENCY_BUCKETS: [f64; 12] =
@@ -91,11 +91,11 @@ impl Metrics {
             };
         }
         let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
-        let set_aside: Family<JobLabels, Counter> =
+        let set_aside: Family<WorkLabels, Counter> =
             metric!("set_aside", "Times that background work failed on one user");
         // From 0, so that an alert sees the first.
-        for work in Job::VARIANTS {
-            drop(set_aside.get_or_create(&JobLabels { work }));
+        for work in Work::VARIANTS {
+            drop(set_aside.get_or_create(&WorkLabels { work }));
         }
         Self {
             requests: metric!("http_requests", "Requests answered"),
@@ -136,8 +136,8 @@ impl Metrics {
         self.deliveries.get_or_create(&DeliveryLabels { result }).inc_by(count as u64);
     }
 
-    pub fn count_set_aside(&self, job: Job) {
-        self.set_aside.get_or_create(&JobLabels { work: job.into() }).inc();
+    pub fn count_set_aside(&self, work: Work) {
+        self.set_aside.get_or_create(&WorkLabels { work: work.into() }).inc();
     }
 
     pub fn render(&self) -> String {

@@ -16,8 +16,8 @@ use crate::{
     delivery::{
         abandoned::let_go_forever,
         collector::{
-            collect_forever,
-            long_looks::{LongLooks, look_forever},
+            collect_until,
+            long_looks::{LongLooks, look_until},
         },
         gauges::measure_forever,
         sender::send_until,
@@ -119,8 +119,10 @@ impl Server {
         loops.start("zone rules", writer, rezone_forever);
         let to_do = Arc::new(LongLooks::default());
         let to_add = to_do.clone();
-        loops.start("delivery collector", writer, move |it| collect_forever(it, to_add.clone()));
-        loops.start("long looks", writer, move |it| look_forever(it, to_do.clone()));
+        let collect = move |it, stopping| collect_until(it, to_add.clone(), stopping);
+        let look = move |it, stopping| look_until(it, to_do.clone(), stopping);
+        loops.start_until("delivery collector", writer, stopping, collect);
+        loops.start_until("long looks", writer, stopping, look);
         loops.start_until("delivery sender", writer, stopping, send_until);
         loops.start("delivery gauges", writer, measure_forever);
         loops.start("abandoned clocks", writer, let_go_forever);

@@ -9,7 +9,7 @@ use crate::{
     domain::{Instant, MoveKind, Offset, Passing, Text, UserId},
     error::Result,
     logging::Outage,
-    metrics::Job,
+    metrics::Work,
     store::{Document, clock::offset},
     write::{
         Change, SharedWrite, Target, Transaction, WriteRequest, Writer, background::write_each,
@@ -48,7 +48,7 @@ async fn let_go_of_all(writer: &Writer) -> Result<Option<Instant>> {
     let (abandoned, later): (Vec<_>, Vec<_>) =
         held.into_iter().filter_map(due).partition(|(_, due)| *due <= now);
     let let_go = |(user, _): &(UserId, _)| let_go(writer, user.clone());
-    write_each(writer, Job::AbandonedClocks, &abandoned, |(user, _)| user, let_go).await?;
+    write_each(writer, Work::AbandonedClocks, &abandoned, |(user, _)| user, let_go).await?;
     Ok(later.into_iter().map(|(_, due)| due).min())
 }
 

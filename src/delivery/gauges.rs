@@ -15,21 +15,23 @@ use crate::{
 
 const INTERVAL: Duration = Duration::from_secs(5);
 
-static FAILING: Outage = Outage::new("cannot measure the backlog of deliveries; trying again");
+static FAILING: Outage = Outage::new("cannot measure how long deliveries wait; trying again");
+static COUNT_FAILING: Outage = Outage::new("cannot count the pending deliveries; trying again");
 
 pub async fn measure_forever(writer: Arc<Writer>) {
     let (postgres, metrics) = (writer.store.postgres.without_metrics(), &writer.metrics);
     loop {
         let now = Instant::now();
-        if let Some(waits) = FAILING.watch(backlog::of_everyone(&postgres).await) {
-            let Waits { pending, queued_since, front_due, back_due } = waits;
-            let [queued, front, back] = [queued_since, front_due, back_due]
-                .map(|since| now.seconds_since(since.unwrap_or(now)));
-            metrics.deliveries_pending.set(pending);
-            metrics.delivery_wait.set(queued.max(front).max(back));
-            for (line, seconds) in [("front", front), ("back", back)] {
-                metrics.collector_wait.get_or_create(&LineLabels { line }).set(seconds);
+        if let Some(waits) = FAILING.watch(backlog::waits(&postgres).await) {
+            let Waits { queued, ordinary, heavy, fast } = waits;
+            let seconds = |since: Option<Instant>| now.seconds_since(since.unwrap_or(now));
+            metrics.delivery_wait.set(seconds(queued).max(seconds(ordinary)));
+            for (line, due) in [("ordinary", ordinary), ("heavy", heavy), ("fast", fast)] {
+                metrics.collector_wait.get_or_create(&LineLabels { line }).set(seconds(due));
             }
+        }
+        if let Some(pending) = COUNT_FAILING.watch(backlog::count_pending(&postgres).await) {
+            metrics.deliveries_pending.set(pending);
         }
         sleep(INTERVAL).await;
     }

@@ -9,7 +9,7 @@ use crate::{
     domain::UserId,
     error::Result,
     logging::Outage,
-    metrics::Job,
+    metrics::Work,
     store::delivery::watermarks,
     write::{Change, SharedWrite, Target, Writer, background::write_each, write},
 };
@@ -42,7 +42,7 @@ async fn follow_setting(writer: &Writer) -> Result<()> {
         });
         let moved: Vec<_> = moved.map(|(user, _)| user).collect();
         let collect = |user: &UserId| collect(writer, user.clone());
-        write_each(writer, Job::TravelUsers, &moved, |user| user, collect).await?;
+        write_each(writer, Work::TravelUsers, &moved, |user| user, collect).await?;
     }
 }
 

@@ -8,7 +8,7 @@ use super::Writer;
 use crate::{
     domain::UserId,
     error::{Error, Result},
-    metrics::{Job, Metrics},
+    metrics::{Metrics, Work},
 };
 
 /// How long a timeline is left alone after a rollout, or the move to new zone rules, has failed on it.
@@ -20,9 +20,9 @@ pub fn catching<T>(work: impl Future<Output = Result<T>>) -> impl Future<Output 
     caught.map(|caught| caught.unwrap_or_else(|_| Err(Error::Internal("it panicked".into()))))
 }
 
-pub fn report_set_aside(metrics: &Metrics, job: Job, user: &UserId, cause: &Error) {
-    metrics.count_set_aside(job);
-    let (work, user) = (<&str>::from(job), user.as_str());
+pub fn report_set_aside(metrics: &Metrics, work: Work, user: &UserId, cause: &Error) {
+    metrics.count_set_aside(work);
+    let (work, user) = (<&str>::from(work), user.as_str());
     tracing::error!(work, user, cause = cause.to_string(), "a user was set aside");
 }
 
@@ -30,7 +30,7 @@ pub fn report_set_aside(metrics: &Metrics, job: Job, user: &UserId, cause: &Erro
 /// twice. It fails itself only if Postgres does.
 pub async fn write_each<'a, T, F: Future<Output = Result<()>>>(
     writer: &Writer,
-    job: Job,
+    work: Work,
     items: &'a [T],
     user_of: fn(&T) -> &UserId,
     write: impl Fn(&'a T) -> F,
@@ -41,14 +41,14 @@ pub async fn write_each<'a, T, F: Future<Output = Result<()>>>(
         Some((index, catching(write(&items[index])).await.err()?))
     };
     // The rest of the pool is left to requests.
-    let at_once = postgres.max_connections().div_ceil(if job == Job::Rollout { 2 } else { 4 });
+    let at_once = postgres.max_connections().div_ceil(if work == Work::Rollout { 2 } else { 4 });
     let outcomes = stream::iter(0..items.len()).map(try_twice).buffer_unordered(at_once);
     let failures: Vec<_> = outcomes.collect::<Vec<_>>().await.into_iter().flatten().collect();
     if !failures.is_empty() {
         postgres.check_takes_writes().await?;
     }
     for (index, cause) in &failures {
-        report_set_aside(&writer.metrics, job, user_of(&items[*index]), cause);
+        report_set_aside(&writer.metrics, work, user_of(&items[*index]), cause);
     }
     Ok(failures.into_iter().map(|(index, _)| index).collect())
 }

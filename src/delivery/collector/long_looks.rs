@@ -1,21 +1,20 @@
 //! Works out the users whose timelines take more steps than a turn has: with no transaction and no lock,
 //! and a stretch for each in rotation. What it finds is saved only if nobody has written to the user meanwhile.
 
-use std::{collections::VecDeque, slice, sync::Arc};
+use std::{collections::VecDeque, slice, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::sleep};
+use tokio_util::sync::CancellationToken;
 
+use super::conclude::conclude;
 use crate::{
-    domain::{
-        Instant, Passage,
-        delivery::{allowance::Allowances, decide::Rest},
-    },
+    domain::{Endpoint, Instant, Passage, delivery::allowance::Allowances},
     error::Result,
     logging::Outage,
-    metrics::Job,
+    metrics::Work,
     store::{
-        Connection, Endpoints, Postgres, column,
+        Connection, Postgres, column,
         delivery::{
             enqueue,
             occurrences::{self, Listing},
@@ -25,7 +24,6 @@ use crate::{
     write::{
         Writer,
         background::{catching, report_set_aside},
-        pipeline::collect::{backlogs, decide_aside},
     },
 };
 
@@ -33,6 +31,8 @@ use crate::{
 pub const CLAIM_MS: i64 = 15_000;
 /// How many looks an instance has in hand. Fast clocks may have half of them.
 const MOST_LOOKS: usize = 16;
+/// When a user asks again, if there was no room.
+pub const NO_ROOM_MS: i64 = 1000;
 const STEPS_A_STRETCH: u64 = 1_000_000;
 
 static FAILING: Outage = Outage::new("cannot work out costly timelines; trying again");
@@ -46,15 +46,14 @@ pub struct LongLooks {
 pub struct Look {
     pub claim: Claim,
     passage: Passage,
-    webhooks: Arc<Endpoints>,
     began: Instant,
     /// `None` before its first stretch.
     listing: Option<Listing>,
 }
 
 impl Look {
-    pub fn new(claim: Claim, passage: Passage, webhooks: Arc<Endpoints>) -> Self {
-        Self { claim, passage, webhooks, began: Instant::now(), listing: None }
+    pub fn new(claim: Claim, passage: Passage) -> Self {
+        Self { claim, passage, began: Instant::now(), listing: None }
     }
 }
 
@@ -78,9 +77,13 @@ impl LongLooks {
         }
     }
 
+    fn claims(&self) -> Vec<Claim> {
+        self.line.lock().iter().map(|it| it.claim.clone()).collect()
+    }
+
     /// Drops those whose claim has ended.
     async fn renew(&self, postgres: &Postgres) -> Result<()> {
-        let claims: Vec<_> = self.line.lock().iter().map(|it| it.claim.clone()).collect();
+        let claims = self.claims();
         if claims.is_empty() {
             return Ok(());
         }
@@ -97,23 +100,31 @@ impl LongLooks {
     }
 }
 
-pub async fn look_forever(writer: Arc<Writer>, looks: Arc<LongLooks>) {
-    let postgres = writer.store.postgres.without_metrics();
-    loop {
+/// Once `stopping` is cancelled, it drops its looks and leaves their users to any other instance.
+pub async fn look_until(writer: Arc<Writer>, looks: Arc<LongLooks>, stopping: CancellationToken) {
+    let (postgres, mut in_work) = (writer.store.postgres.without_metrics(), None);
+    while !stopping.is_cancelled() {
         FAILING.watch(looks.renew(&postgres).await);
         let Some(look) = looks.line.lock().pop_front() else {
-            looks.added.notified().await;
+            stopping.run_until_cancelled(looks.added.notified()).await;
             continue;
         };
-        let user = look.claim.user.clone();
-        match catching(go_on(&writer, &postgres, look)).await {
-            Ok(unfinished) => looks.line.lock().extend(unfinished),
-            Err(cause) => {
-                if FAILING.watch(watermarks::set_aside(&postgres, &user).await).is_some() {
-                    report_set_aside(&writer.metrics, Job::Collecting, &user, &cause);
+        let claim = look.claim.clone();
+        match stopping.run_until_cancelled(catching(go_on(&writer, &postgres, look))).await {
+            None => in_work = Some(claim),
+            Some(Ok(unfinished)) => looks.line.lock().extend(unfinished),
+            Some(Err(cause)) => {
+                if FAILING.watch(watermarks::set_aside(&postgres, &claim.user).await).is_some() {
+                    report_set_aside(&writer.metrics, Work::Collecting, &claim.user, &cause);
                 }
             }
         }
+    }
+    let claims: Vec<_> = looks.claims().into_iter().chain(in_work).collect();
+    if !claims.is_empty()
+        && let Some(mut connection) = FAILING.watch(postgres.connection().await)
+    {
+        FAILING.watch(watermarks::renew(&mut connection, &claims, Instant::now()).await);
     }
 }
 
@@ -121,14 +132,14 @@ pub async fn look_forever(writer: Arc<Writer>, looks: Arc<LongLooks>) {
 async fn go_on(writer: &Writer, postgres: &Postgres, mut look: Look) -> Result<Option<Look>> {
     let (store, mut connection) = (&writer.store, postgres.connection().await?);
     let (mut listing, steps_before) = if let Some(listing) = look.listing.take() {
-        let steps = listing.steps_left();
+        let steps = listing.found.steps;
         (listing, steps)
     } else {
         let (passages, allowances) = (vec![look.passage.clone()], Allowances::LONG_LOOK);
         let mut listings = occurrences::begin(store, &mut connection, passages, allowances).await?;
-        (listings.swap_remove(0), allowances.user.steps)
+        (listings.swap_remove(0), 0)
     };
-    while !listing.is_done() && steps_before - listing.steps_left() < STEPS_A_STRETCH {
+    while !listing.is_done() && listing.found.steps - steps_before < STEPS_A_STRETCH {
         listing.read_next(store, &mut connection).await?;
     }
     if !listing.is_done() {
@@ -137,7 +148,7 @@ async fn go_on(writer: &Writer, postgres: &Postgres, mut look: Look) -> Result<O
     if watermarks::lock(&mut connection, Whose::Only(&look.claim.user)).await?.0.is_empty() {
         // The write that has the lock may yet be refused, and leave the claim as it is.
         connection.end(false).await?;
-        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        sleep(Duration::from_millis(10)).await;
         return Ok(Some(Look { listing: Some(listing), ..look }));
     }
     save(writer, connection, &look, listing).await.map(|()| None)
@@ -147,25 +158,21 @@ async fn go_on(writer: &Writer, postgres: &Postgres, mut look: Look) -> Result<O
 async fn save(
     writer: &Writer,
     mut connection: Connection,
-    Look { claim, webhooks, began, .. }: &Look,
+    Look { claim, passage, began, .. }: &Look,
     listing: Listing,
 ) -> Result<()> {
     let (store, now) = (&writer.store, Instant::now());
-    // This also ends the claim, so the user starts again at once if the webhooks have changed.
+    // This also ends the claim, so the user starts again at once if their webhooks have changed.
     let is_held =
         !watermarks::renew(&mut connection, slice::from_ref(claim), now).await?.is_empty();
-    let versions = |all: &Endpoints| column(&all.0, |it| it.webhook.version);
+    let versions = |all: &[Arc<Endpoint>]| column(all, |it| it.webhook.version);
+    let endpoints = store.endpoints.current(&mut connection).await?.of(&claim.user);
     let mut decisions = Vec::new();
-    if is_held && versions(&*store.endpoints.current(&mut connection).await?) == versions(webhooks)
-    {
-        if let Some(cause) = &listing.unreadable {
-            report_set_aside(&writer.metrics, Job::Collecting, &claim.user, cause);
-        }
-        let (passage, found) = listing.finish();
-        let backlogs = backlogs(&mut connection, &passage, &found).await?;
-        let mut decision = decide_aside(&passage, found, backlogs, Rest::NextTurn).await?;
-        // A fast clock is always due, so it rests for as long as it has taken.
-        let rest_ms = if passage.is_fast() { now.ms() - began.ms() } else { 0 };
+    if is_held && versions(&endpoints) == versions(&passage.endpoints) {
+        let (mut decision, _) = conclude(&writer.metrics, &mut connection, listing).await?;
+        // Such a user may always be due. A rest leaves room for another look, and the core to other work.
+        let took_ms = now.ms() - began.ms();
+        let rest_ms = if passage.is_fast() { took_ms } else { took_ms.min(2 * NO_ROOM_MS) };
         decision.watermark.turn = decision.watermark.turn.max(Some(now.plus_ms(rest_ms)));
         decisions.push(decision);
     }

@@ -1,8 +1,9 @@
 //! The collector, which gives each user a turn when their clock reaches something.
 //!
-//! Users wait in two lines. The back line has fast clocks, and users who have needed more than one turn.
-//! It is served when the front line is empty, and for at most half of the time.
+//! Users wait in three lines. Ordinary users come first. Heavy users, who need much of a turn or more, and
+//! fast clocks are served when no ordinary user is due: a batch of each by turns, for at most half of the time.
 
+mod conclude;
 mod existing_users;
 pub mod long_looks;
 mod turns;
@@ -10,6 +11,7 @@ mod turns;
 use std::{sync::Arc, time::Duration};
 
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use self::{existing_users::ExistingUsers, long_looks::LongLooks, turns::Turns};
 use crate::{
@@ -24,8 +26,8 @@ use crate::{
 };
 
 /// Each user of a batch takes an entry in Postgres's table of locks, which holds a few thousand.
-const FRONT: Whose<'_> = Whose::Front(256);
-const BACK: Whose<'_> = Whose::Back(64);
+const ORDINARY_BATCH: usize = 256;
+const OTHER_BATCH: usize = 64;
 /// Lets batches form under a steady load.
 const MIN_PAUSE: Duration = Duration::from_millis(10);
 
@@ -34,16 +36,26 @@ static FAILING: Outage = Outage::new("cannot collect what clocks have reached; t
 struct Collector {
     turns: Turns,
     existing: ExistingUsers,
-    /// Until when the back line rests, which also lets writes to its users have their locks.
-    back_rests_until: tokio::time::Instant,
+    /// Until when the other two lines rest, which also lets writes to their users have their locks.
+    rest_until: tokio::time::Instant,
+    was_heavy_last: bool,
 }
 
-pub async fn collect_forever(writer: Arc<Writer>, long_looks: Arc<LongLooks>) {
+pub async fn collect_until(
+    writer: Arc<Writer>,
+    long_looks: Arc<LongLooks>,
+    stopping: CancellationToken,
+) {
+    stopping.run_until_cancelled(collect_forever(writer, long_looks)).await;
+}
+
+async fn collect_forever(writer: Arc<Writer>, long_looks: Arc<LongLooks>) {
     let postgres = writer.store.postgres.batch_pool();
     let mut collector = Collector {
         turns: Turns { writer: writer.clone(), postgres, long_looks },
         existing: ExistingUsers::default(),
-        back_rests_until: tokio::time::Instant::now(),
+        rest_until: tokio::time::Instant::now(),
+        was_heavy_last: false,
     };
     loop {
         writer.signals.collector_is_looking();
@@ -59,26 +71,29 @@ impl Collector {
     /// Returns how long there is nothing more to do.
     async fn collect_due(&mut self) -> Result<Duration> {
         let Turns { writer, postgres, .. } = &self.turns;
-        let Outlook { has_webhooks, has_walk, front, back } = watermarks::outlook(postgres).await?;
+        let Outlook { has_webhooks, has_walk, ordinary, heavy, fast } =
+            watermarks::outlook(postgres).await?;
         if !has_webhooks {
             return Ok(IDLE_POLL_INTERVAL);
         }
-        let rest = self.back_rests_until.saturating_duration_since(tokio::time::Instant::now());
-        let (front, back) = (wait_for(front), wait_for(back).max(rest));
-        if front.is_zero() {
-            while self.turns.give(FRONT).await? {}
+        let rest = self.rest_until.saturating_duration_since(tokio::time::Instant::now());
+        let (ordinary, [heavy, fast]) =
+            (wait_for(ordinary), [heavy, fast].map(|it| wait_for(it).max(rest)));
+        if ordinary.is_zero() {
+            while self.turns.give(Whose::Ordinary(ORDINARY_BATCH)).await? {}
         }
-        if back.is_zero() {
+        if heavy.is_zero() || fast.is_zero() {
             let started = tokio::time::Instant::now();
-            self.turns.give(BACK).await?;
-            self.back_rests_until =
-                tokio::time::Instant::now() + started.elapsed().min(POLL_INTERVAL);
+            self.was_heavy_last = heavy.is_zero() && !(fast.is_zero() && self.was_heavy_last);
+            let line = if self.was_heavy_last { Whose::Heavy } else { Whose::Fast };
+            self.turns.give(line(OTHER_BATCH)).await?;
+            self.rest_until = tokio::time::Instant::now() + started.elapsed().min(POLL_INTERVAL);
         }
         if has_walk {
             let has_gone_on = self.existing.wake_next(&writer.store, postgres).await?;
             return Ok(if has_gone_on { Duration::ZERO } else { MIN_PAUSE });
         }
-        Ok(front.min(back).max(Duration::from_millis(1)))
+        Ok(ordinary.min(heavy).min(fast).max(Duration::from_millis(1)))
     }
 }
 

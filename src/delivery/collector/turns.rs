@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::long_looks::{CLAIM_MS, LongLooks, Look};
+use super::{
+    conclude::conclude,
+    long_looks::{CLAIM_MS, LongLooks, Look, NO_ROOM_MS},
+};
 use crate::{
     domain::{
         Instant, Passage, UserId,
-        delivery::{
-            allowance::Allowances,
-            decide::{Decision, Rest},
-        },
+        delivery::{allowance::Allowances, decide::Decision},
     },
     error::Result,
-    metrics::Job,
+    logging::Outage,
+    metrics::Work,
     store::{
         Connection, Postgres,
         clock::time::{self, TimeRecord},
@@ -25,14 +26,14 @@ use crate::{
     write::{
         Writer,
         background::{catching, report_set_aside},
-        pipeline::collect::{backlogs, decide_aside},
     },
 };
 
 /// A batch begins no more users once it has counted this many pending rows.
 const MOST_COUNTED: usize = 50_000;
-/// When a user asks again for a long look, if there was no room for one.
-const NO_ROOM_MS: i64 = 1000;
+
+static BATCH_FAILING: Outage =
+    Outage::new("cannot collect a batch of users; taking them one at a time");
 
 pub struct Turns {
     pub writer: Arc<Writer>,
@@ -42,7 +43,7 @@ pub struct Turns {
 
 /// What a batch does with its users. One who is in none of these keeps their place in their line.
 #[derive(Default)]
-struct Outcome {
+struct Batch {
     decisions: Vec<Decision>,
     erased: Vec<UserId>,
     looks: Vec<Look>,
@@ -50,14 +51,14 @@ struct Outcome {
 }
 
 impl Turns {
-    /// Returns whether more users may be due in that line.
+    /// Returns whether more ordinary users may be due.
     pub async fn give(&self, whose: Whose<'_>) -> Result<bool> {
         let mut connection = self.postgres.connection().await?;
         let (users, version) = watermarks::lock(&mut connection, whose).await?;
-        let is_full =
-            matches!(whose, Whose::Front(most) | Whose::Back(most) if users.len() == most);
-        if let Ok(done) = catching(self.collect(connection, &users, version)).await {
-            return Ok(is_full || done < users.len());
+        let is_full = matches!(whose, Whose::Ordinary(most) if users.len() == most);
+        match catching(self.collect(connection, &users, version)).await {
+            Ok(done) => return Ok(is_full || done < users.len()),
+            Err(cause) => BATCH_FAILING.failed(&cause),
         }
         // Which of them it failed on is not known.
         for user in &users {
@@ -71,7 +72,7 @@ impl Turns {
         let (users, version) = watermarks::lock(&mut connection, Whose::Only(user)).await?;
         if let Err(cause) = catching(self.collect(connection, &users, version)).await {
             watermarks::set_aside(&self.postgres, user).await?;
-            report_set_aside(&self.writer.metrics, Job::Collecting, user, &cause);
+            report_set_aside(&self.writer.metrics, Work::Collecting, user, &cause);
         }
         Ok(())
     }
@@ -84,7 +85,7 @@ impl Turns {
         version: i64,
     ) -> Result<usize> {
         let (store, now) = (&self.writer.store, Instant::now());
-        let Outcome { mut decisions, erased, looks, without_room } =
+        let Batch { mut decisions, erased, looks, without_room } =
             self.decide(&mut connection, users, version, now).await?;
         if !erased.is_empty() {
             watermarks::delete(&mut connection, &erased).await?;
@@ -108,7 +109,7 @@ impl Turns {
         users: &[UserId],
         version: i64,
         now: Instant,
-    ) -> Result<Outcome> {
+    ) -> Result<Batch> {
         let Writer { store, metrics, .. } = &*self.writer;
         let webhooks = store.endpoints.current(connection).await?;
         let records = time::select(store, connection, users).await?;
@@ -118,32 +119,26 @@ impl Turns {
         });
         let listings = occurrences::list(store, connection, passages, Allowances::TURN).await?;
 
-        let (mut outcome, mut counted) = (Outcome::default(), 0);
+        let (mut batch, mut counted) = (Batch::default(), 0);
         for (listing, record) in listings.into_iter().zip(records) {
             let user = record.time.offset.user_id;
             let collected = record.watermark.map_or(Instant::ZERO, |it| it.collected);
             if !listing.found.has_timelines && collected == Instant::ZERO {
                 // Waking existing users takes no lock, so it can make a row for one who has just been erased.
-                outcome.erased.push(user);
+                batch.erased.push(user);
             } else if listing.needs_more_steps() {
-                if self.long_looks.has_room(&listing.passage, outcome.looks.len()) {
+                if self.long_looks.has_room(&listing.passage, batch.looks.len()) {
                     let claim = Claim { user, collected, until: now.plus_ms(CLAIM_MS) };
-                    outcome.looks.push(Look::new(claim, listing.passage, webhooks.clone()));
+                    batch.looks.push(Look::new(claim, listing.passage));
                 } else {
-                    outcome.without_room.push(user);
+                    batch.without_room.push(user);
                 }
             } else if listing.is_done() && counted < MOST_COUNTED {
-                if let Some(cause) = &listing.unreadable {
-                    report_set_aside(metrics, Job::Collecting, &user, cause);
-                }
-                let (passage, found) = listing.finish();
-                let backlogs = backlogs(connection, &passage, &found).await?;
-                counted += backlogs.values().sum::<usize>();
-                let mut decision = decide_aside(&passage, found, backlogs, Rest::NextTurn).await?;
-                decision.watermark.turn = decision.watermark.turn.map(|turn| turn.max(now));
-                outcome.decisions.push(decision);
+                let (decision, count) = conclude(metrics, connection, listing).await?;
+                counted += count;
+                batch.decisions.push(decision);
             }
         }
-        Ok(outcome)
+        Ok(batch)
     }
 }

@@ -42,9 +42,9 @@ pub struct Attempts {
 
 /// The real time until which a queue is known to be this instance's.
 #[derive(Clone, Default)]
-pub struct Claim(Arc<AtomicI64>);
+pub struct ClaimEnd(Arc<AtomicI64>);
 
-impl Claim {
+impl ClaimEnd {
     pub fn lasts_until(&self, until: Instant) {
         self.0.store(until.ms(), Ordering::Relaxed);
     }
@@ -72,7 +72,7 @@ enum Checked {
 }
 
 impl Attempts {
-    pub async fn send_queue(self, queue: ClaimedQueue, claim: Claim) -> Finished {
+    pub async fn send_queue(self, queue: ClaimedQueue, claim: ClaimEnd) -> Finished {
         let _permit = self.stopping.run_until_cancelled(self.connections.acquire()).await;
         let ends = Instant::now().plus_ms(RECORD_AFTER_MS);
         let (mut outcomes, mut through_seq) = (Vec::<Outcome>::new(), queue.through_seq);

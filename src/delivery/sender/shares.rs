@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use tokio::sync::Semaphore;
 
-use super::attempts::{Claim, Finished};
+use super::attempts::{ClaimEnd, Finished};
 use crate::{
     domain::Instant,
     store::{
@@ -26,7 +26,7 @@ const ALL_QUEUES: usize = 2048;
 pub struct Shares {
     by_webhook: HashMap<i64, Share>,
     /// Each with whether it was claimed as a long one.
-    in_hand: HashMap<QueueKey, (Claim, bool)>,
+    in_hand: HashMap<QueueKey, (ClaimEnd, bool)>,
 }
 
 struct Share {
@@ -72,11 +72,11 @@ impl Shares {
     }
 
     /// `None` if it is in hand already, as it can be when its claim has run out during an outage.
-    pub fn take_queue(&mut self, queue: &ClaimedQueue, until: Instant) -> Option<Claim> {
+    pub fn take_queue(&mut self, queue: &ClaimedQueue, until: Instant) -> Option<ClaimEnd> {
         if self.in_hand.contains_key(&queue.key) {
             return None;
         }
-        let claim = Claim::default();
+        let claim = ClaimEnd::default();
         claim.lasts_until(until);
         self.in_hand.insert(queue.key.clone(), (claim.clone(), queue.is_long));
         *self.of(queue.key.webhook_id).count_of(queue.is_long) += 1;

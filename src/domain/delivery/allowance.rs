@@ -17,6 +17,11 @@ pub struct Allowance {
     pub bytes: usize,
 }
 
+const UNLIMITED: Allowance = Allowance { steps: u64::MAX, rows: usize::MAX, bytes: usize::MAX };
+
+/// A user who needs more than this is heavy, and waits for the ordinary users from then on.
+pub const ORDINARY: Allowance = Allowance { steps: 50_000, rows: 100, bytes: MIB / 4 };
+
 #[derive(Clone, Copy)]
 pub struct Allowances {
     pub user: Allowance,
@@ -33,32 +38,27 @@ impl Allowances {
 
     /// For a user whose timelines take more steps than a turn has. They are worked out with no lock.
     pub const LONG_LOOK: Self =
-        Self::alone(Allowance { steps: u64::MAX, rows: 10_000, bytes: 4 * MIB });
+        Self { user: Allowance { rows: 10_000, bytes: 4 * MIB, ..UNLIMITED }, batch: UNLIMITED };
 
     /// For a write, with the `passages` of its users. They are all of one kind, and on one clock unless
     /// some are joining it.
     pub fn of_write(passages: &[Passage]) -> Self {
-        let steps = 6_000_000;
+        // Each has a part of their own, so that no member's timelines cost another a reminder.
+        let users = passages.len();
+        let steps = (40_000_000 / users as u64).min(6_000_000);
         if passages.iter().any(|it| it.passing.is_advance()) {
             // It is sent whole or refused, and any one member may have all of it.
-            return Self::alone(Allowance { steps, rows: MAX_FOR_AN_ADVANCE, bytes: usize::MAX });
+            let user = Allowance { steps, rows: MAX_FOR_AN_ADVANCE, bytes: usize::MAX };
+            return Self { user, batch: Allowance { steps: u64::MAX, ..user } };
         }
-        let batch = if passages.iter().all(Passage::is_fast) {
-            Allowance { steps, rows: 10_000, bytes: 4 * MIB }
-        } else {
-            Allowance { steps, rows: 40_000, bytes: 32 * MIB }
-        };
-        // Any other write only asks what comes next, and the collector can find that out instead.
+        let is_fast = passages.iter().all(Passage::is_fast);
+        let (rows, bytes) = if is_fast { (10_000, 4 * MIB) } else { (40_000, 32 * MIB) };
+        // After the change it only asks what comes next, and the collector can find that out instead.
         let is_running = passages.iter().any(|it| it.passing == Passing::Running);
         let steps = if is_running { steps } else { Self::TURN.user.steps };
-        let (rows, bytes) = (batch.rows / passages.len(), batch.bytes / passages.len());
         Self {
-            user: Allowance { steps, rows, bytes },
-            batch: Allowance { rows: usize::MAX, bytes: usize::MAX, ..batch },
+            user: Allowance { steps, rows: rows / users, bytes: bytes / users },
+            batch: UNLIMITED,
         }
-    }
-
-    const fn alone(user: Allowance) -> Self {
-        Self { user, batch: user }
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use super::{
-    allowance::MAX_FOR_AN_ADVANCE,
+    allowance::{MAX_FOR_AN_ADVANCE, ORDINARY},
     backlog::{Admitted, Backlogs},
     found::Found,
     log::Reason,
-    new_row::{NewDelivery, Skipped, rows_for, rows_for_the_rest},
+    new_row::{NewDelivery, Skipped, row_for_the_rest, rows_for},
     occurrence::{MAX_LISTED, Occurrence},
     passage::{Passage, Passing, Watermark, just_behind},
 };
-use crate::domain::{EntryId, Instant, Invalid, UserId, clock::offset::Rate};
+use crate::domain::{Endpoint, EntryId, Instant, Invalid, UserId, clock::offset::Rate};
 
 /// A clock has outrun the collector if it is still this far ahead after [`MAX_LISTED`] occurrences.
 const OUTRUN_MS: i64 = 60_000;
@@ -20,8 +20,7 @@ const FULL_WAKE_MS: i64 = 1000;
 /// How often a running clock is looked at while its next occurrence cannot be worked out.
 const UNLISTABLE_WAKE_MS: i64 = 3_600_000;
 
-const NOT_READ: &str = "this timeline could not be worked out, so any of its occurrences from this time may \
-                        not have been sent; the user's timelines are too large together, or it is damaged";
+const UNREADABLE: &str = "this timeline is damaged and cannot be read, so it is not being sent";
 
 /// What becomes of the occurrences that there was no room to collect.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,11 +68,12 @@ pub fn decide(passage: &Passage, mut found: Found, backlogs: Backlogs, rest: Res
         }
     }
 
-    let mut left_out: Vec<_> = found.left_out.iter().collect();
-    left_out.sort_by_key(|(_, first)| *first);
-    let backlog_full = Skipped::because(Reason::BacklogFull);
-    let left_out = left_out.into_iter().flat_map(|(ref_type, first)| {
-        rows_for_the_rest(ref_type, (first.id.clone(), first.at), &backlog_full, passage)
+    let left_out = passage.endpoints.iter().filter_map(|endpoint| {
+        let own = found.left_out.iter().filter(|(it, _)| passage.is_for(endpoint, it));
+        let (ref_type, first) = own.min_by_key(|(_, first)| *first)?;
+        let (first, skipped) =
+            ((ref_type, first.id.clone(), first.at), Skipped::because(Reason::BacklogFull));
+        Some(row_for_the_rest(first, skipped, endpoint, passage))
     });
     let left_out: Vec<_> = left_out.collect();
     let is_full = rows.are_all_full() && left_out.iter().all(|it| rows.is_full(it.webhook_id));
@@ -89,17 +89,39 @@ pub fn decide(passage: &Passage, mut found: Found, backlogs: Backlogs, rest: Res
     });
 
     let mut deliveries = rows.into_rows();
-    for (ref_type, (id, from)) in found.unlistable {
-        let mut skipped = Skipped::because(Reason::Unlistable);
-        let id = id.unwrap_or_else(|| {
-            NOT_READ.clone_into(&mut skipped.explanation);
-            EntryId::from_stored("*")
-        });
-        if from <= passage.time.reading() {
-            deliveries.extend(rows_for_the_rest(&ref_type, (id, from), &skipped, passage));
-        }
+    for endpoint in &passage.endpoints {
+        deliveries.extend(unlistable_rows(passage, &found, endpoint));
     }
     Decision { user: passage.time.user().clone(), deliveries, watermark }
+}
+
+/// One for each timeline that can never be worked out, and one for all that a write had too few steps for.
+fn unlistable_rows(passage: &Passage, found: &Found, endpoint: &Endpoint) -> Vec<NewDelivery> {
+    let mut rows = Vec::new();
+    let mut add = |ref_type, id: Option<EntryId>, from, explanation: String| {
+        let first = (ref_type, id.unwrap_or_else(|| EntryId::from_stored("*")), from);
+        let skipped = Skipped { explanation, ..Skipped::because(Reason::Unlistable) };
+        rows.push(row_for_the_rest(first, skipped, endpoint, passage));
+    };
+    for (ref_type, (id, from)) in &found.unlistable {
+        if *from <= passage.time.reading() && passage.is_for(endpoint, ref_type) {
+            let explanation = if id.is_some() { Reason::Unlistable.explain() } else { UNREADABLE };
+            add(ref_type, id.clone(), *from, explanation.to_owned());
+        }
+    }
+    let mut unfinished = found.unfinished.iter().filter(|it| passage.is_for(endpoint, it));
+    if !passage.span.is_empty()
+        && !passage.is_before_wake
+        && let Some(first) = unfinished.find(|it| !found.unlistable.contains_key(it))
+    {
+        let explanation = format!(
+            "this timeline and {} more take too many steps for one write, so what fell due in them from this \
+             time until the write was not sent; end long rules with UNTIL rather than COUNT",
+            unfinished.count()
+        );
+        add(first, None, Instant::clamped(passage.span.start), explanation);
+    }
+    rows
 }
 
 fn is_outrun(passage: &Passage, Watermark { place, collected, .. }: &Watermark) -> bool {
@@ -109,11 +131,14 @@ fn is_outrun(passage: &Passage, Watermark { place, collected, .. }: &Watermark) 
 
 fn watermark_at_end(passage: &Passage, found: &Found, is_full: bool) -> Watermark {
     // The collector finds out what comes next, if that is not known.
-    let is_next_unknown = found.cut().is_some() || found.is_unfinished;
+    let is_next_unknown = found.cut().is_some() || !found.unfinished.is_empty();
     let next = if is_next_unknown { Some(Instant::clamped(passage.span.end)) } else { found.next };
     let mut watermark = passage.watermark(next);
     let Watermark { collected, wake, turn, .. } = &mut watermark;
-    if is_next_unknown {
+    let is_large = found.rows() > ORDINARY.rows || found.bytes() > ORDINARY.bytes;
+    let is_heavy =
+        found.steps > ORDINARY.steps || (is_large && passage.passing == Passing::Running);
+    if is_next_unknown || is_heavy {
         *turn = Some(*collected);
     }
     if is_full {

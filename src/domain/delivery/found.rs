@@ -1,6 +1,9 @@
 //! The occurrences that a passage has reached: the earliest, as many as its allowance has room for.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::{
     allowance::Allowance,
@@ -24,10 +27,11 @@ pub struct Found {
     pub left_out: BTreeMap<RefType, Position>,
     /// The first occurrence after the passage. It may be unknown if anything else is.
     pub next: Option<Instant>,
-    /// For each timeline that could not all be worked out: the first entry that was not, and from when.
+    /// For each timeline that cannot all be worked out: the first series that cannot, and from when.
     pub unlistable: BTreeMap<RefType, (Option<EntryId>, Instant)>,
-    /// Some of those only lacked steps, and a long look can work them out.
-    pub is_unfinished: bool,
+    /// The timelines that the allowance had too few steps for. A long look can work them out.
+    pub unfinished: BTreeSet<RefType>,
+    pub steps: u64,
     pub has_timelines: bool,
 }
 
@@ -45,7 +49,8 @@ impl Found {
             left_out: BTreeMap::new(),
             next: None,
             unlistable: BTreeMap::new(),
-            is_unfinished: false,
+            unfinished: BTreeSet::new(),
+            steps: 0,
             has_timelines: false,
         }
     }
@@ -137,7 +142,7 @@ impl Found {
         self.next = Some(self.next.map_or(at, |next| next.min(at)));
     }
 
-    /// With no `id`, none of the timeline could be worked out.
+    /// With no `id`, the timeline cannot be read.
     pub fn note_unlistable(&mut self, ref_type: &RefType, id: Option<EntryId>, from: Instant) {
         let known = self.unlistable.entry(ref_type.clone()).or_insert((id, from));
         known.1 = known.1.min(from);

@@ -8,7 +8,7 @@ use super::{
     occurrence::{Occurrence, Subject},
     passage::Passage,
     waiting::closes_at,
-    webhook::Scope,
+    webhook::{Endpoint, Scope},
 };
 use crate::domain::{Entry, EntryId, Instant, RefType};
 
@@ -52,49 +52,59 @@ pub fn rows_for(
     let (start, reached) = (passage.start, passage.reached(subject.at));
     // A write that sees a webhook comes after it, whatever the two instances' clocks say.
     let had_begun = |scope: &Scope| start == passage.time.real || scope.from <= reached;
-    rows(occurrence, skipped, passage, had_begun, |to| to.id_of(subject, position))
+    let is_in_scope = |scope: &Scope| {
+        scope.has_timeline(&subject.ref_type) && had_begun(scope) && scope.has_not_ended_by(reached)
+    };
+    let (user, body) =
+        (passage.time.user(), body(occurrence, &passage.time.offset, reached).into());
+    let endpoints = passage.endpoints.iter().filter(|it| it.scopes_for(user).any(is_in_scope));
+    let rows = endpoints.map(|endpoint| {
+        let id = recipient(endpoint, passage).id_of(subject, position);
+        row(id, occurrence, Arc::clone(&body), skipped.cloned(), endpoint, passage)
+    });
+    rows.collect()
 }
 
-/// For each endpoint of the timeline, a row that stands for what is not sent from the entry `id` at `at` on.
-pub fn rows_for_the_rest(
-    ref_type: &RefType,
-    (id, at): (EntryId, Instant),
-    skipped: &Skipped,
+/// A row that stands for what `endpoint` is not sent, from the entry `id` at `at` on.
+pub fn row_for_the_rest(
+    (ref_type, id, at): (&RefType, EntryId, Instant),
+    skipped: Skipped,
+    endpoint: &Endpoint,
     passage: &Passage,
-) -> Vec<NewDelivery> {
-    let first = Occurrence::of_entry(ref_type, &Entry::new(id, at));
-    let id = |to: Recipient<'_>| match skipped.reason {
+) -> NewDelivery {
+    let (first, to) =
+        (Occurrence::of_entry(ref_type, &Entry::new(id, at)), recipient(endpoint, passage));
+    let id = match skipped.reason {
         // A timeline has one such row for each date.
         Reason::Unlistable => to.id_from(&(ref_type, passage.time.day().date)),
         _ => to.id_from(&("the rest", &first.position)),
     };
-    rows(&first, Some(skipped), passage, |_| true, id)
+    let body = body(&first, &passage.time.offset, passage.reached(at)).into();
+    row(id, &first, body, Some(skipped), endpoint, passage)
 }
 
-fn rows(
-    occurrence: &Occurrence,
-    skipped: Option<&Skipped>,
+fn recipient<'a>(endpoint: &Endpoint, passage: &'a Passage) -> Recipient<'a> {
+    Recipient { webhook_id: endpoint.id, user: passage.time.user(), epoch: passage.epoch }
+}
+
+fn row(
+    id: String,
+    &Occurrence { ref subject, window_end, .. }: &Occurrence,
+    body: Arc<str>,
+    skipped: Option<Skipped>,
+    endpoint: &Endpoint,
     passage: &Passage,
-    had_begun: impl Fn(&Scope) -> bool,
-    id: impl Fn(Recipient<'_>) -> String,
-) -> Vec<NewDelivery> {
-    let &Occurrence { ref subject, window_end, .. } = occurrence;
-    let (offset, reached) = (&passage.time.offset, passage.reached(subject.at));
-    let (user, body) = (&offset.user_id, Arc::<str>::from(body(occurrence, offset, reached)));
-    let is_in_scope = |scope: &Scope| {
-        scope.has_timeline(&subject.ref_type) && had_begun(scope) && scope.has_not_ended_by(reached)
-    };
-    let endpoints = passage.endpoints.iter().filter(|it| it.scopes_for(user).any(is_in_scope));
-    let rows = endpoints.map(|endpoint| NewDelivery {
-        id: id(Recipient { webhook_id: endpoint.id, user, epoch: passage.epoch }),
+) -> NewDelivery {
+    let (time, reached) = (&passage.time, passage.reached(subject.at));
+    NewDelivery {
+        id,
         webhook_id: endpoint.id,
         subject: subject.clone(),
         reached,
         give_up_at: reached.plus_ms(endpoint.webhook.max_late_seconds * 1000),
         window_end,
-        closes_at: window_end.and_then(|end| closes_at(end, offset, passage.time.real)),
-        body: body.clone(),
-        skipped: skipped.cloned(),
-    });
-    rows.collect()
+        closes_at: window_end.and_then(|end| closes_at(end, &time.offset, time.real)),
+        body,
+        skipped,
+    }
 }

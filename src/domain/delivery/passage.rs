@@ -22,8 +22,11 @@ pub struct Watermark {
     pub epoch: i64,
     /// When the clock next reaches something, or expires.
     pub wake: Option<Instant>,
-    /// Set for a user in the collector's back line: when they joined it. They get no turn before then.
+    /// `None` for a user in the collector's ordinary line. Any other gets no turn before this real time,
+    /// which also gives their place in their line. A rest, a long look or a failure puts it off.
     pub turn: Option<Instant>,
+    /// Whether that other line is the one of fast clocks.
+    pub is_fast: bool,
     pub place: Option<Place>,
     /// Set if a new `TIMEMACHINE_TRAVEL_USERS` has since given the user another clock: when that took effect.
     pub other_clock_since: Option<Instant>,
@@ -31,7 +34,15 @@ pub struct Watermark {
 
 impl Watermark {
     pub fn new(collected: Instant, epoch: i64, wake: Option<Instant>) -> Self {
-        Self { collected, epoch, wake, turn: None, place: None, other_clock_since: None }
+        Self {
+            collected,
+            epoch,
+            wake,
+            turn: None,
+            is_fast: false,
+            place: None,
+            other_clock_since: None,
+        }
     }
 }
 
@@ -111,6 +122,8 @@ pub struct Passage {
     pub span: Span<i64>,
     /// Set if an earlier turn has collected the start of that.
     pub place: Option<Place>,
+    /// It ends before the watermark's wake-up, so it is known to hold nothing, however costly that is to see.
+    pub is_before_wake: bool,
     pub epoch: i64,
     /// Set if it ends as the clock expires: the epoch of the passage that follows, on real time.
     pub epoch_after_expiry: Option<i64>,
@@ -152,8 +165,20 @@ impl Passage {
         let place = place.filter(|it| it.collected == start && other_clock_since.is_none());
         let first =
             place.as_ref().map_or(time.offset.reading(start).ms() + 1, |it| it.after.at.ms());
+        let wake = watermark.and_then(|it| it.wake).filter(|_| other_clock_since.is_none());
+        let is_before_wake = wake.is_some_and(|wake| end < wake);
         let (passing, span) = (Passing::Running, first..time.reading().ms() + 1);
-        Self { passing, endpoints, start, time, span, place, epoch, epoch_after_expiry }
+        Self {
+            passing,
+            endpoints,
+            start,
+            time,
+            span,
+            place,
+            is_before_wake,
+            epoch,
+            epoch_after_expiry,
+        }
     }
 
     /// The one moment in which the write `version` changes the user, whose clock has been `running`.
@@ -174,6 +199,7 @@ impl Passage {
             time: after,
             span,
             place,
+            is_before_wake: false,
             epoch,
             epoch_after_expiry: None,
         }
@@ -182,6 +208,11 @@ impl Passage {
     /// Whether it is run by a clock that is faster than real time.
     pub fn is_fast(&self) -> bool {
         self.passing == Passing::Running && self.time.offset.rate.is_fast()
+    }
+
+    /// Whether `endpoint` has been for this timeline of the user at any time in it.
+    pub fn is_for(&self, endpoint: &Endpoint, ref_type: &RefType) -> bool {
+        endpoint.covers(self.time.user(), ref_type, self.start)
     }
 
     /// What of a timeline is in it or after it.
@@ -202,6 +233,7 @@ impl Passage {
         let count = count + self.place.as_ref().map_or(0, |it| it.count);
         Watermark {
             turn: Some(self.time.real),
+            is_fast: self.is_fast(),
             place: Some(Place { collected, after, count }),
             ..Watermark::new(collected, self.epoch, Some(collected))
         }
@@ -215,8 +247,12 @@ impl Passage {
         }
         let reaches = next.and_then(|next| offset.reaches(next, *real));
         let wake = reaches.into_iter().chain(offset.expires_at).min();
-        let turn = offset.rate.is_fast().then_some(*real);
-        Watermark { turn, ..Watermark::new(*real, self.epoch, wake) }
+        let is_fast = offset.rate.is_fast();
+        Watermark {
+            turn: is_fast.then_some(*real),
+            is_fast,
+            ..Watermark::new(*real, self.epoch, wake)
+        }
     }
 }
 

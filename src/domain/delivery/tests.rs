@@ -169,6 +169,21 @@ fn the_rest_gets_a_row_in_a_write_or_once_the_clock_has_outrun_the_collector() {
     assert_eq!(rows(&decided(&going_on(&clock, &behind, second(90)), Rest::NextTurn), 1)[2], rest);
 }
 
+#[test]
+fn what_a_write_has_too_few_steps_for_gets_one_row_unless_nothing_was_due() {
+    let decided = |wake| {
+        let watermark = Watermark::new(second(0), 7, Some(second(wake)));
+        let passage = going_on(&clock(1.0, None), &watermark, second(10));
+        let mut found = Found::new(&passage, room(10));
+        found.unfinished.extend(["a", "b", "c"].map(|name| name.parse().unwrap()));
+        decide(&passage, found, Backlogs::new(), Rest::Skipped)
+    };
+    assert_eq!(rows(&decided(10), 1), [(100, Some(Reason::Unlistable))]);
+    assert_eq!(rows(&decided(11), 1), []);
+    let Watermark { wake, turn, .. } = decided(11).watermark;
+    assert_eq!((wake, turn), (Some(second(10).plus_ms(1)), Some(second(10))));
+}
+
 /// However the turns fall, even within one instant, they give what one look with room for all gives.
 #[test]
 fn turns_of_any_size_add_up_to_the_whole_passage() {

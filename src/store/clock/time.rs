@@ -75,6 +75,8 @@ pub struct TimeRow {
     epoch: Option<i64>,
     #[sqlx(default)]
     place: Option<String>,
+    #[sqlx(default)]
+    wake: Option<Instant>,
     /// Whether the user was allowed to travel at their watermark, if their stored clock is off real time.
     #[sqlx(default)]
     could_travel: Option<bool>,
@@ -92,7 +94,7 @@ impl TimeRow {
         let watermark = |(collected, epoch)| Watermark {
             place,
             other_clock_since,
-            ..Watermark::new(collected, epoch, None)
+            ..Watermark::new(collected, epoch, self.wake)
         };
         Ok(TimeRecord {
             time: parse(store, &user, &context, &offset)?,

@@ -52,7 +52,8 @@ pub async fn save(
             .bind(ready)
             .bind(settled)
             .bind(column(marked, |it| it.watermark.turn))
-            .bind(column(marked, |it| it.watermark.place.as_ref().map(to_json)));
+            .bind(column(marked, |it| it.watermark.place.as_ref().map(to_json)))
+            .bind(column(marked, |it| it.watermark.is_fast));
         left_out.extend(connection.values(query).await?);
         marked = &[];
     }

@@ -1,14 +1,14 @@
--- Saves watermarks ($1 to $5, $22, $23) and new deliveries ($6 to $19). Those that are pending go at the ends of
+-- Saves watermarks ($1 to $5, $22 to $24) and new deliveries ($6 to $19). Those that are pending go at the ends of
 -- their queues ($20, $21), which are locked in the order that the sender locks them in.
 --
 -- An occurrence has one row. A new one takes the place of one that was skipped, and of one that failed if
 -- it is to be sent. Yields the ids of the rest, which were not saved.
 WITH marked AS (
-    INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms, may_travel, turn_ms, place)
-    SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bool[], $22::bigint[], $23::text[])
+    INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms, may_travel, turn_ms, place, is_fast)
+    SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bool[], $22::bigint[], $23::text[], $24::bool[])
     ON CONFLICT (user_id) DO UPDATE
     SET collected_ms = excluded.collected_ms, epoch = excluded.epoch, wake_ms = excluded.wake_ms, may_travel = excluded.may_travel,
-        turn_ms = excluded.turn_ms, place = excluded.place
+        turn_ms = excluded.turn_ms, place = excluded.place, is_fast = excluded.is_fast
 ), linked AS MATERIALIZED (
     SELECT same_as, min(id) AS id FROM deliveries WHERE cardinality($8::text[]) > 0 AND same_as = ANY($8) GROUP BY same_as
 ), added AS (

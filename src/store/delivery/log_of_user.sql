@@ -3,7 +3,7 @@ SELECT d.seq, d.id, page.name, d.body, d.status, d.reason, d.attempts, d.reached
        d.last_status, d.last_error, d.last_reply
 FROM (
     SELECT w.name, newest.* FROM webhooks w, unnest($2::text[]) AS wanted (status), LATERAL (
-        SELECT reached_ms, seq FROM deliveries WHERE user_id = $1 AND webhook_id + 0 = w.id AND status = wanted.status
+        SELECT reached_ms, seq FROM deliveries WHERE user_id || '' = $1 AND webhook_id + 0 = w.id AND status = wanted.status
         AND reached_ms >= $3 AND (reached_ms, seq) < ($4, $5) ORDER BY reached_ms DESC, seq DESC LIMIT $6) AS newest
     ORDER BY reached_ms DESC, seq DESC LIMIT $6
 ) AS page, LATERAL (SELECT * FROM deliveries WHERE user_id = $1 AND seq = page.seq LIMIT 1) AS d

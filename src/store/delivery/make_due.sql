@@ -3,7 +3,7 @@
 -- batch, and a count without those that have closed, since the sender only marks them as such.
 WITH batch AS (
     SELECT id, reached_ms, seq FROM deliveries
-    WHERE CASE WHEN $5::text IS NULL THEN webhook_id = $1 ELSE user_id = $5 AND webhook_id + 0 = $1 END
+    WHERE CASE WHEN $5::text IS NULL THEN webhook_id = $1 ELSE user_id || '' = $5 AND webhook_id + 0 = $1 END
     AND status = $2 AND reached_ms >= $4 AND (reached_ms, seq) > ($4, $3) ORDER BY reached_ms, seq LIMIT 5000
 ), due AS (
     UPDATE deliveries SET status = 'pending', reason = NULL, retry_ms = $6, give_up_ms = $7 WHERE id = ANY(ARRAY(

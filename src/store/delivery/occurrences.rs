@@ -1,14 +1,14 @@
 //! Lists what users' passages have reached, within allowances. It reads Postgres and never the cache.
 //!
 //! Every timeline first gets a few steps, and only then do the costly ones get more. So what an allowance
-//! does not cover is the costly part, and never a plain reminder beside it.
+//! does not cover is the largest and costliest of a user's timelines, and not a small one beside them.
 
 use std::{collections::VecDeque, mem::take};
 
 use super::parts::{self, FIRST_ENTRIES, FirstPart, Wanted};
 use crate::{
     domain::{
-        Budget, EntryId, Instant, Passage, Position, RefType,
+        Budget, Instant, Passage, Position, RefType,
         delivery::{
             allowance::{Allowance, Allowances},
             found::Found,
@@ -37,7 +37,7 @@ pub struct Listing {
     /// Why a stored timeline cannot be read, if one cannot. It counts as unlistable.
     pub unreadable: Option<Error>,
     steps_left: u64,
-    /// In the order of [`Stage`].
+    /// The costly ones come last.
     to_read: VecDeque<Read>,
     /// Those that need more steps than were left.
     too_costly: Vec<Read>,
@@ -53,13 +53,13 @@ struct Read {
 enum Stage {
     EntriesAfter(Position),
     First,
-    /// Its series need more than a few steps. This is the first that was left out.
-    Costly(EntryId),
+    /// Its series need more than a few steps.
+    Costly,
 }
 
 impl Read {
     fn is_costly(&self) -> bool {
-        matches!(self.stage, Stage::Costly(_))
+        matches!(self.stage, Stage::Costly)
     }
 }
 
@@ -76,7 +76,7 @@ pub async fn list(
         let mut left = Some(allowances.batch);
         for listing in &mut listings {
             let Some(batch) = left else { break };
-            let steps_before = listing.steps_left;
+            let steps_before = listing.found.steps;
             while listing.to_read.front().is_some_and(|it| takes_costly || !it.is_costly()) {
                 listing.read_next(store, connection).await?;
             }
@@ -115,7 +115,7 @@ pub async fn begin(
                 listing.to_read.push_back(read);
             }
         }
-        reading_steps += user.steps - listing.steps_left;
+        reading_steps += listing.found.steps;
         work.push((listing, parts));
     }
 
@@ -123,7 +123,7 @@ pub async fn begin(
     let work_out = move || {
         let mut left = Some(batch);
         let listings = work.into_iter().map(|(mut listing, parts)| {
-            let steps_before = listing.steps_left;
+            let steps_before = listing.found.steps;
             for (read, part) in parts {
                 match left {
                     Some(_) => listing.add(read, part),
@@ -159,18 +159,10 @@ impl Listing {
         !self.too_costly.is_empty()
     }
 
-    pub fn steps_left(&self) -> u64 {
-        self.steps_left
-    }
-
-    /// With whatever has not been worked out by now as unlistable.
+    /// With whatever has not been worked out by now as unfinished.
     pub fn finish(mut self) -> (Passage, Found) {
-        let from = Instant::clamped(self.passage.span.start);
-        for Read { ref_type, stage } in self.to_read.into_iter().chain(self.too_costly) {
-            let id = if let Stage::Costly(id) = stage { Some(id) } else { None };
-            self.found.note_unlistable(&ref_type, id, from);
-            self.found.is_unfinished = true;
-        }
+        let unread = self.to_read.into_iter().chain(self.too_costly);
+        self.found.unfinished.extend(unread.map(|it| it.ref_type));
         (self.passage, self.found)
     }
 
@@ -253,7 +245,7 @@ impl Listing {
             let from = Instant::clamped(self.passage.span.start);
             return self.found.note_unlistable(&ref_type, Some(id), from);
         }
-        let again = Read { ref_type, stage: Stage::Costly(id) };
+        let again = Read { ref_type, stage: Stage::Costly };
         if is_costly { self.too_costly.push(again) } else { self.to_read.push_back(again) }
     }
 
@@ -264,12 +256,13 @@ impl Listing {
 
     fn spend(&mut self, steps: u64) {
         self.steps_left = self.steps_left.saturating_sub(steps);
+        self.found.steps += steps;
     }
 
     /// What is left of `batch` after this user, if anything.
     fn charge(&self, batch: Allowance, steps_before: u64) -> Option<Allowance> {
         Some(Allowance {
-            steps: batch.steps.checked_sub(steps_before - self.steps_left)?,
+            steps: batch.steps.checked_sub(self.found.steps - steps_before)?,
             rows: batch.rows.checked_sub(self.found.rows())?,
             bytes: batch.bytes.checked_sub(self.found.bytes())?,
         })

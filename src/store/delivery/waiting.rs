@@ -14,7 +14,7 @@ use crate::{
         },
     },
     error::Result,
-    store::{Connection, column},
+    store::{Connection, Endpoints, column},
 };
 
 const PAGE: usize = 5000;
@@ -81,9 +81,9 @@ impl FromRow<'_, PgRow> for PageRow {
 pub struct Pages(Vec<Bookmark>);
 
 impl Pages {
-    pub fn of(passages: &[Passage]) -> Self {
+    pub fn of(passages: &[Passage], Endpoints(webhooks): &Endpoints) -> Self {
         let of_one = |passage: &Passage| {
-            column(&passage.endpoints, |endpoint| Bookmark {
+            column(webhooks, |endpoint| Bookmark {
                 user_id: passage.time.user().clone(),
                 webhook_id: endpoint.id,
                 reached_ms: Instant::MIN,

@@ -11,7 +11,7 @@ SELECT * FROM (
         SELECT d.*, row_number() OVER (ORDER BY d.reached_ms, d.seq) AS number
         FROM (VALUES ('pending'), ('failed')) AS waiting (status), LATERAL (
             SELECT user_id, webhook_id, seq, id, ref_type, entry_id, at_ms, date, reached_ms, window_end_ms, closes_ms, reason
-            FROM deliveries WHERE user_id = mark.user_id AND webhook_id + 0 = mark.webhook_id AND status = waiting.status
+            FROM deliveries WHERE user_id || '' = mark.user_id AND webhook_id + 0 = mark.webhook_id AND status = waiting.status
             AND reached_ms >= mark.reached_ms AND (reached_ms, seq) > (mark.reached_ms, mark.seq)
             ORDER BY reached_ms, seq LIMIT $5) AS d
         ORDER BY d.reached_ms, d.seq LIMIT $5) AS page

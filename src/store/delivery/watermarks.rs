@@ -13,39 +13,43 @@ pub struct Outlook {
     pub has_webhooks: bool,
     pub has_walk: bool,
     /// When the first of each line is due.
-    pub front: Option<Instant>,
-    pub back: Option<Instant>,
+    pub ordinary: Option<Instant>,
+    pub heavy: Option<Instant>,
+    pub fast: Option<Instant>,
 }
 
 pub async fn outlook(postgres: &Postgres) -> Result<Outlook> {
     let sql = "SELECT count(*) > 0 AS has_webhooks, count(walk_after) > 0 AS has_walk,
-                      (SELECT min(wake_ms) FROM watermarks WHERE turn_ms IS NULL) AS front,
+                      (SELECT min(wake_ms) FROM watermarks WHERE turn_ms IS NULL) AS ordinary,
                       (SELECT min(greatest(wake_ms, turn_ms)) FROM watermarks
-                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL) AS back
+                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND NOT is_fast) AS heavy,
+                      (SELECT min(greatest(wake_ms, turn_ms)) FROM watermarks
+                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND is_fast) AS fast
                FROM webhooks";
     postgres.one_row(sqlx::query(sql)).await
 }
 
+/// Up to so many of those who are due in one line, or one user.
 #[derive(Clone, Copy)]
 pub enum Whose<'a> {
-    /// Up to this many of those who are due in the front line, which has everyone who is not in the other.
-    Front(usize),
-    /// The same for fast clocks, and for users who have needed more than a turn or have been set aside.
-    Back(usize),
+    Ordinary(usize),
+    Heavy(usize),
+    Fast(usize),
     Only(&'a UserId),
 }
 
 /// Begins a transaction that holds the locks of some users, and returns them with a new version.
 /// A user who is being written is passed over, since the write collects for them.
 pub async fn lock(connection: &mut Connection, whose: Whose<'_>) -> Result<(Vec<UserId>, i64)> {
-    let now = Instant::now().ms();
+    let (now, is_fast) = (Instant::now().ms(), matches!(whose, Whose::Fast(_)));
     let due = match whose {
-        Whose::Front(most) => format!(
+        Whose::Ordinary(most) => format!(
             "SELECT user_id FROM watermarks WHERE wake_ms <= {now} AND turn_ms IS NULL
              ORDER BY wake_ms LIMIT {most} FOR UPDATE SKIP LOCKED"
         ),
-        Whose::Back(most) => format!(
-            "SELECT user_id FROM watermarks WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND greatest(wake_ms, turn_ms) <= {now}
+        Whose::Heavy(most) | Whose::Fast(most) => format!(
+            "SELECT user_id FROM watermarks WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL
+             AND is_fast = {is_fast} AND greatest(wake_ms, turn_ms) <= {now}
              ORDER BY greatest(wake_ms, turn_ms) LIMIT {most} FOR UPDATE SKIP LOCKED"
         ),
         Whose::Only(_) => String::new(),
@@ -59,17 +63,17 @@ pub async fn lock(connection: &mut Connection, whose: Whose<'_>) -> Result<(Vec<
     Ok((lock::try_users(connection, &due).await?, version))
 }
 
-/// Puts `users` in the back line with nothing collected, to have their next turn at `turn`.
+/// Takes `users` out of the ordinary line with nothing collected, to have their next turn at `turn`.
 pub async fn put_off(connection: &mut Connection, users: &[UserId], turn: Instant) -> Result<()> {
     let query = sqlx::query("UPDATE watermarks SET turn_ms = $2 WHERE user_id = ANY($1)");
     connection.execute(query.bind(users).bind(turn)).await
 }
 
 /// The same for a user whose turn has failed. They wait for as long as they are overdue, so each failure
-/// doubles the wait, from a second to five minutes.
+/// doubles the wait, from a second to half a minute.
 pub async fn set_aside(postgres: &Postgres, user: &UserId) -> Result<()> {
     let query = sqlx::query(
-        "UPDATE watermarks SET turn_ms = $2 + least(greatest($2 - wake_ms, 1000), 300000) WHERE user_id = $1",
+        "UPDATE watermarks SET turn_ms = $2 + least(greatest($2 - wake_ms, 1000), 30000) WHERE user_id = $1",
     );
     postgres.execute(query.bind(user).bind(Instant::now())).await
 }

@@ -65,7 +65,7 @@ pub async fn backlogs(
 }
 
 /// As [`decide`], off the async threads if there is much to do.
-pub async fn decide_aside(
+pub async fn decide_off_thread(
     passage: &Passage,
     found: Found,
     backlogs: Backlogs,
@@ -102,7 +102,7 @@ pub async fn collect(
         for (((record, before_expiry), running), found) in round {
             let has_watermark = record.watermark.is_some() || before_expiry.is_some();
             let (next, backlogs) = (found.next, backlogs(connection, &running, &found).await?);
-            let collected = decide_aside(&running, found, backlogs, Rest::Skipped).await?;
+            let collected = decide_off_thread(&running, found, backlogs, Rest::Skipped).await?;
             let collected = collected.after(before_expiry);
             if running.epoch_after_expiry.is_some() {
                 behind.push((record, Some(collected)));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     change::Effect,
-    collect::{Followed, decide_aside, list_for_write},
+    collect::{Followed, decide_off_thread, list_for_write},
     edits::{self, Compared},
     target::Target,
 };
@@ -19,7 +19,7 @@ use crate::{
     },
     error::Result,
     store::{
-        Connection, Store,
+        Connection, Endpoints, Store,
         clock::time::{self, TimeRecord},
         column,
         delivery::{
@@ -62,11 +62,12 @@ impl Decided {
         &mut self,
         store: &Store,
         connection: &mut Connection,
+        webhooks: &Endpoints,
         target: Target<'_>,
         effect: &Effect,
     ) -> Result<()> {
         let Some(filter) = edits::waiting_filter(target, effect) else { return Ok(()) };
-        let mut pages = Pages::of(&self.passages);
+        let mut pages = Pages::of(&self.passages, webhooks);
         while let Some(mut page) = pages.next(connection, filter).await? {
             let mut revised = Vec::new();
             for Passage { time, .. } in &self.passages {
@@ -135,7 +136,7 @@ pub async fn decide_after_change(
             decided.compared = Some(compared);
         }
         let has_timelines = found.has_timelines;
-        let decision = decide_aside(passage, found, Backlogs::new(), Rest::Skipped).await?;
+        let decision = decide_off_thread(passage, found, Backlogs::new(), Rest::Skipped).await?;
         let sent = decision.deliveries.iter().filter(|it| it.skipped.is_none());
         decided.caused.extend(sent.map(|it| it.id.clone()));
         if passage.endpoints.iter().any(|it| it.is_for(time.user())) {

@@ -78,7 +78,7 @@ pub async fn write(
             let (is_awaited, passing) = (effect.is_awaited(), effect.passing());
             let settled = Instant::now().plus_ms(SETTLED_WITHIN_MS);
             decided.save(store, connection, (!is_awaited).then_some(revision.at), settled).await?;
-            decided.revise_waiting(store, connection, target, &effect).await?;
+            decided.revise_waiting(store, connection, &tx.webhooks, target, &effect).await?;
             if matches!(effect, Effect::ErasedUser { .. }) {
                 // The reply vouches for earlier writes too, whose instance may have died.
                 let prefix = store.cache.key_prefix();

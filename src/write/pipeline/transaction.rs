@@ -12,7 +12,7 @@ use crate::{
     domain::{Instant, Name, Revision, UserId, UserTime, history::HistoryItem},
     error::{Error, Result},
     store::{
-        Connection, Document, Store,
+        Connection, Document, Endpoints, Store,
         cache::{Invalidation, outbox},
         clock::{
             shared,
@@ -39,6 +39,8 @@ pub struct Transaction {
     pub followed: Vec<Followed>,
     /// What an earlier request with the same `Idempotency-Key` has left unfinished.
     pub plan: Option<Vec<u8>>,
+    /// All that there are, once the write has collected.
+    pub(super) webhooks: Arc<Endpoints>,
     webhook_versions: Vec<i64>,
     records: Option<Vec<TimeRecord>>,
 }
@@ -73,6 +75,7 @@ impl Transaction {
             users,
             followed: Vec::new(),
             plan: None,
+            webhooks: Arc::default(),
             webhook_versions,
             records,
         };
@@ -124,13 +127,13 @@ impl Transaction {
 
     /// Follows the users whom a webhook is for, and notes what `target` holds before the change.
     pub(super) async fn collect(&mut self, target: Target<'_>) -> Result<()> {
-        let endpoints =
+        self.webhooks =
             self.store.endpoints.as_of(&mut self.connection, &self.webhook_versions).await?;
-        if self.users.iter().any(|user| !endpoints.of(user).is_empty()) {
+        if self.users.iter().any(|user| !self.webhooks.of(user).is_empty()) {
             self.records().await?;
-            let Self { store, connection, revision, records, .. } = self;
+            let Self { store, connection, revision, records, webhooks, .. } = self;
             let records = records.as_deref().unwrap_or_default();
-            self.followed = collect(store, connection, revision, records, &endpoints).await?;
+            self.followed = collect(store, connection, revision, records, webhooks).await?;
             // The later writes of a stepping advance find nothing that its first did not.
             let is_stepping = |user: &Followed| {
                 matches!(target, Target::Clock) && user.running.time.offset.stepping.is_some()

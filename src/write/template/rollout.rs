@@ -9,7 +9,7 @@ use crate::{
     domain::{Instant, Name, TemplateVersion, timeline::template::Rollout, to_json},
     error::{Error, Result},
     logging::Outage,
-    metrics::Job,
+    metrics::Work,
     store::{
         Document,
         lock::{Lock, with_lock},
@@ -78,7 +78,7 @@ async fn roll_out_batch(writer: &Writer) -> Result<bool> {
         batch
     };
     let roll_out = |timeline| roll_out(writer, request.clone(), timeline, claimed.version);
-    let failed = write_each(writer, Job::Rollout, &batch, |it| &it.user_id, roll_out).await?;
+    let failed = write_each(writer, Work::Rollout, &batch, |it| &it.user_id, roll_out).await?;
     claimed.set_aside.extend(failed.iter().map(|index| batch[*index].id));
     let pause_ms = if is_retry && !failed.is_empty() { SET_ASIDE_MS } else { 0 };
     rollout::give_back(&postgres, &claimed, Instant::now().plus_ms(pause_ms)).await?;
@@ -109,7 +109,7 @@ async fn roll_out(
     match write(writer, request.to(user_id.clone()), Target::Head(ref_type), change).await {
         // Such as a timeline at its size limit. It stays on its version, and is not tried again.
         Err(refusal @ Error::Invalid(_)) => {
-            report_set_aside(&writer.metrics, Job::Rollout, user_id, &refusal);
+            report_set_aside(&writer.metrics, Work::Rollout, user_id, &refusal);
             Ok(())
         }
         written => written.map(drop),

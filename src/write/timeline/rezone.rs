@@ -13,7 +13,7 @@ use crate::{
     domain::{Budget, Instant, Size, TZDB_VERSION, ValidEntry},
     error::Result,
     logging::{Outage, spawn_blocking},
-    metrics::Job,
+    metrics::Work,
     store::{
         Document,
         timeline::{
@@ -56,7 +56,7 @@ async fn rezone_batch(writer: &Writer, set_aside: &mut HashMap<i64, Instant>) ->
     // Instances that have the same batch then seldom work on the same timeline.
     fastrand::shuffle(&mut batch);
     let rezone = |timeline| rezone(writer, timeline);
-    for index in write_each(writer, Job::ZoneRules, &batch, |it| &it.user_id, rezone).await? {
+    for index in write_each(writer, Work::ZoneRules, &batch, |it| &it.user_id, rezone).await? {
         set_aside.insert(batch[index].id, Instant::now().plus_ms(SET_ASIDE_MS));
     }
     Ok(had_any)

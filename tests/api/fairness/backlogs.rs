@@ -31,6 +31,57 @@ fn with_a_row<const N: usize>(webhooks: [&str; N]) -> (App, [Receiver; N]) {
     (app, receivers)
 }
 
+/// How many rows of `deliveries` have been read so far. A backend reports that when it ends, so this restarts the instance.
+fn rows_read(app: &mut App) -> i64 {
+    app.instance.stop(Signal::SIGTERM);
+    let others =
+        "pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
+    eventually("its backends have ended", || app.servers.count(others) == 0);
+    let read = app.servers.sql(
+        "SELECT (seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))::bigint
+         FROM pg_stat_user_tables t WHERE relname = 'deliveries'",
+    );
+    app.instance = app.servers.instance(&[]);
+    read.unwrap()
+}
+
+#[test]
+fn collecting_and_sending_do_not_scan_a_log_that_was_analysed_when_it_was_short() {
+    let (mut app, [receiver]) = with_a_row(["w"]);
+    app.servers
+        .sql("ALTER TABLE deliveries SET (autovacuum_enabled = off); ANALYZE deliveries, queues");
+    let mut expected = 1;
+    for (id, at) in [("a", "00:01"), ("b", "01:00")] {
+        let series = json!({"at": format!("2027-03-01 {at}"), "rrule": "FREQ=MINUTELY;COUNT=40"});
+        app.put(&format!("u/timelines/t/entries/{id}"), series).ok();
+        app.put("u/offset", json!({"at": "2027-03-01", "rate": 8640})).ok();
+        expected += 40;
+        receiver.await_calls(expected);
+        app.delete(&format!("u/timelines/t/entries/{id}")).no_content();
+        if id == "a" {
+            copy_row(&app.servers, "w", 20_000, "'status', 'delivered'");
+        }
+    }
+    let read = rows_read(&mut app);
+    assert!((80..20_000).contains(&read), "{read} rows were read");
+}
+
+#[test]
+fn a_disabled_webhook_gets_no_more_of_a_fast_clock_than_a_failing_one() {
+    let (app, _receivers) = with_a_row(["w"]);
+    copy_row(&app.servers, "w", 10_000, "'status', 'failed', 'reason', 'disabled'");
+    let _gone = Receiver::start(|_| 410).subscribe(&app, "w", json!({}));
+    put_entry(&app, "u", "last", "2027-03-01");
+    eventually("it is disabled", || app.get("/v1/webhooks/w").ok()["disabled"] == true);
+    app.put("u/timelines/t/entries/e", json!({"at": "2027-03-01 00:01", "rrule": "FREQ=MINUTELY"}))
+        .ok();
+    app.patch("u/offset", json!({"rate": 86_400})).ok();
+    eventually("the rest is skipped", || {
+        app.servers.count("deliveries WHERE reason = 'backlog_full'") > 1
+    });
+    assert_eq!(app.servers.count("deliveries WHERE entry_id = 'e' AND status <> 'skipped'"), 0);
+}
+
 #[test]
 fn a_failing_or_deleted_webhook_fills_no_other_webhooks_backlog() {
     let (app, [_, _, healthy]) = with_a_row(["failing", "deleted", "healthy"]);
@@ -86,19 +137,6 @@ fn a_page_of_a_log_reads_few_rows_whatever_its_filter() {
         (format!("from={}", before(4)), 5),
         (format!("from={}&to={}&status=delivered", before(5003), before(5000)), 3),
     ];
-    // A backend reports what it has read when it ends.
-    let rows_read = |app: &mut App| {
-        app.instance.stop(Signal::SIGTERM);
-        let others =
-            "pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
-        eventually("its backends have ended", || app.servers.count(others) == 0);
-        let read = app.servers.sql(
-            "SELECT (seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))::bigint
-             FROM pg_stat_user_tables t WHERE relname = 'deliveries'",
-        );
-        app.instance = app.servers.instance(&[]);
-        read.unwrap()
-    };
     for statistics in
         ["ALTER TABLE deliveries SET (autovacuum_enabled = off)", "ANALYZE deliveries"]
     {

@@ -58,7 +58,7 @@ fn the_collector_goes_on_past_a_user_whom_it_cannot_read_and_comes_back_to_them(
     assert_eq!(app.get("bad-entry/deliveries?status=skipped").each("reason")[0], "unlistable");
     await_set_aside(&app, "collecting", "bad-context");
     await_set_aside(&app, "collecting", "bad-entry");
-    eventually("the wait shows", || app.metric(r#"collector_wait_seconds{line="back"}"#) > 0);
+    eventually("the wait shows", || app.metric(r#"collector_wait_seconds{line="heavy"}"#) > 0);
     app.delete("bad-erased").no_content();
 
     mend_contexts(&app.servers);

@@ -1,5 +1,6 @@
 //! Collecting takes turns, for the collector and for a write.
 
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use super::{let_collect, run_up_to, soon, stop_collecting};
@@ -77,11 +78,10 @@ fn a_user_with_more_than_a_turn_keeps_their_place_and_goes_to_the_back() {
     let ahead = "saved WHERE user_id = 'many' AND tx <= (SELECT min(tx) FROM saved WHERE user_id = 'ordinary')";
     assert!(app.servers.count(ahead) <= 500, "one turn at most comes before the ordinary user");
     assert_eq!(app.servers.count("deliveries WHERE status = 'skipped'"), 0);
-    assert_eq!(
-        app.servers.count("watermarks WHERE turn_ms IS NOT NULL"),
-        0,
-        "they are back in front"
-    );
+    let heavy = || app.servers.count("watermarks WHERE turn_ms IS NOT NULL AND NOT is_fast");
+    assert_eq!(heavy(), 2);
+    app.delete("many/timelines/a").no_content();
+    assert_eq!(heavy(), 1, "a user is ordinary again once they need little");
 }
 
 #[test]
@@ -117,14 +117,15 @@ fn costly_timelines_are_worked_out_whole_and_in_order() {
 
 #[test]
 fn a_long_look_holds_no_lock_and_a_write_gets_through_with_rows_for_the_rest() {
-    let (app, receiver) = subscribed();
+    let (mut app, receiver) = subscribed();
     freeze(&app, "u", "2027-02-01");
     app.put("u/timelines/t", json!({"entries": costly(4)})).ok();
     app.put("u/timelines/z/entries/dose", json!({"at": NOON})).ok();
     copy_timeline(&app.servers, "u", 250);
     run_up_to(&app, "u", NOON, 1);
     let_collect(&app.servers);
-    let is_claimed = || app.servers.count("watermarks WHERE turn_ms > collected_ms + 10000") == 1;
+    let servers = &app.servers;
+    let is_claimed = || servers.count("watermarks WHERE turn_ms > collected_ms + 10000") == 1;
     eventually("the long look has begun", is_claimed);
 
     put_entry(&app, "ordinary", "e", soon(1000));
@@ -134,13 +135,18 @@ fn a_long_look_holds_no_lock_and_a_write_gets_through_with_rows_for_the_rest() {
     });
     assert!(is_claimed() && app.servers.count("deliveries WHERE user_id = 'u'") == 0);
 
+    app.instance.stop(Signal::SIGTERM);
+    let handed_back = "watermarks WHERE turn_ms <= date_part('epoch', now()) * 1000";
+    assert_eq!(app.servers.count(handed_back), 1);
+    app.instance = app.servers.instance(&[]);
     app.delete("u/offset").no_content();
     assert!(
         sent(&app, "u").contains(&"dose".to_owned()),
         "the cheap timeline is not what is left out"
     );
-    let traced = "SELECT count(DISTINCT ref_type) FROM deliveries WHERE user_id = 'u' AND (status = 'delivered' OR reason = 'unlistable')";
-    assert_eq!(app.servers.sql(traced), Some(252));
+    let rest = app.get("u/deliveries?status=skipped");
+    assert_eq!(rest.each("reason"), ["unlistable"]);
+    assert!(rest.each("lastError")[0].contains("more take too many steps for one write"));
     app.delete("u").no_content();
     assert_eq!(app.servers.count("deliveries WHERE user_id = 'u'"), 0);
 }

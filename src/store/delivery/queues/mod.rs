@@ -1,7 +1,8 @@
 //! The sender's SQL: claiming work for a while, and recording how it went.
 //!
 //! None of it waits for the disk. What a crash of Postgres undoes is only sent again. A `+ 0` or
-//! `|| ''` keeps the planner from an index that would have it read a whole webhook's rows.
+//! `|| ''` keeps the planner from an index that would have it read a whole webhook's rows. With `= ANY(ARRAY[key])`
+//! it can only look each key up, where with `= key` it would scan a table that was once nearly empty.
 
 use sqlx::{FromRow, Row, postgres::PgRow};
 
@@ -226,7 +227,7 @@ impl Queues {
              FROM unnest($1::text[], $2::bigint[], $3::bigint[], $5::bool[], $6::bigint[])
                   AS done (user_id, webhook_id, seq, is_long, ready_ms),
                   set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way
-             WHERE q.user_id = done.user_id AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
+             WHERE q.user_id = ANY(ARRAY[done.user_id]) AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
         let ready =
             |it: &GivenBack| if it.has_had_its_turn { Instant::now() } else { Instant::ZERO };

@@ -5,7 +5,7 @@
 -- overrules that. A write locks its rows in another order, so this gives way before Postgres would fail either.
 WITH emptied AS (
     DELETE FROM queues q USING unnest($1::text[], $2::bigint[], $3::bigint[]) AS done (user_id, webhook_id, seq)
-    WHERE q.user_id = done.user_id AND q.webhook_id + 0 = done.webhook_id
+    WHERE q.user_id = ANY(ARRAY[done.user_id]) AND q.webhook_id + 0 = done.webhook_id
     AND q.holder = $4 AND q.last_seq <= done.seq RETURNING 1
 ), recorded AS (
     UPDATE deliveries d SET
@@ -19,7 +19,7 @@ WITH emptied AS (
         last_error = CASE WHEN d.status = 'pending' OR new.status = 'delivered' THEN new.last_error ELSE d.last_error END
     FROM unnest($5::text[], $6::bigint[], $7::text[], $8::text[], $9::bigint[], $10::bigint[], $11::int[], $12::text[], $13::text[])
          AS new (id, seq, status, reason, retry_ms, tried_ms, last_status, last_error, last_reply)
-    WHERE d.id = new.id AND d.status <> 'delivered' AND (d.seq = new.seq OR new.status = 'delivered')
+    WHERE d.id = ANY(ARRAY[new.id]) AND d.status <> 'delivered' AND (d.seq = new.seq OR new.status = 'delivered')
 )
 SELECT (SELECT count(*) FROM emptied)
 FROM set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way
