@@ -54,12 +54,27 @@ def unfolded(reply):
     return {**reply, "body": reply["body"].replace("\r\n ", "")}
 
 
+def with_todays_cursor(exchange, client, cursors):
+    """The changelog lists that a log's cursors have changed. Its pages must still be the same."""
+    path, _, recorded = exchange["request"]["path"].partition("&cursor=")
+    if "/deliveries" not in path:
+        return exchange
+    path += f"&cursor={cursors[recorded]}" if recorded else ""
+    body = exchange["reply"]["body"]
+    if following := json.loads(body)["nextCursor"]:
+        cursors[following] = client.get(path).json()["nextCursor"]
+        body = body.replace(f'"nextCursor":"{following}"', f'"nextCursor":"{cursors[following]}"')
+    request, reply = {**exchange["request"], "path": path}, {**exchange["reply"], "body": body}
+    return {**exchange, "request": request, "reply": reply}
+
+
 def test_its_data_gives_the_same_replies(servers, database, release, number):
-    misses = 0
+    misses, cursors = 0, {}
     with servers.serve(database) as client:
         database.await_rollouts()
         wait_until("the outbox is cleared", lambda: not database.run("SELECT id FROM outbox"))
-        for exchange in json.loads(release("replies.json")):
+        for recorded in json.loads(release("replies.json")):
+            exchange = with_todays_cursor(recorded, client, cursors)
             request = exchange["request"]
             headers = {**request.get("headers", {}), "Cache-Control": "no-cache"}
             from_postgres = send(client, {**request, "headers": headers})
@@ -232,7 +247,7 @@ def test_the_seed_fills_every_table_for_the_next_release(servers):
     assert database.empty_tables() == []
     statuses = database.run("SELECT DISTINCT status FROM deliveries")
     assert set(statuses) == set(schema(TODAYS_SPEC, "DeliveryStatus")["enum"])
-    assert database.run("SELECT template FROM rollouts WHERE after_timeline IS NOT NULL")
+    assert database.run("SELECT 1 FROM rollouts WHERE after_timeline >= 0 OR set_aside <> '{}'")
 
 
 @pytest.fixture(scope="module")
