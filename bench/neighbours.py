@@ -108,11 +108,12 @@ def waiting_retries(it: Scene, rows: int) -> None:
 
 
 def all_at_one_instant(it: Scene) -> None:
+    """Postgres's statistics then say that timelines are large, and that the log is empty."""
     due = now_ms() + 5000 + it.bench.scaled(25_000)
     it.service.send("PUT", "/v1/users/heavy-0/timelines/t0", timeline([due] * 20_000))
     it.copy_timelines("heavy-0", 1, it.bench.scaled(64))
     it.webhook("app")
-    it.rig.sql("ANALYZE deliveries, queues")
+    it.rig.sql("ANALYZE")
     time.sleep(max(0, due - now_ms() - 4000) / 1000)
     it.measure()
 

@@ -78,7 +78,9 @@ class Database:
             yield
 
     def await_rollouts(self) -> None:
-        under_way = "SELECT 1 FROM rollouts WHERE after_timeline IS NOT NULL"
+        # As JSON, since older releases have no `set_aside`.
+        has_set_aside = "to_jsonb(rollouts) -> 'set_aside' <> '[]'"
+        under_way = f"SELECT 1 FROM rollouts WHERE after_timeline IS NOT NULL OR {has_set_aside}"
         wait_until("the rollouts have ended", lambda: not self.run(under_way))
 
     def empty_tables(self) -> list[str]:

@@ -37,6 +37,7 @@ pub async fn write_each<'a, T, F: Future<Output = Result<()>>>(
 ) -> Result<Vec<usize>> {
     let (postgres, write) = (writer.store.postgres.without_metrics(), &write);
     let try_twice = |index: usize| async move {
+        writer.signals.give_way_to_peak().await;
         catching(write(&items[index])).await.err()?;
         Some((index, catching(write(&items[index])).await.err()?))
     };

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::{
     sync::{Notify, watch},
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use crate::domain::Instant;
@@ -16,6 +16,9 @@ use crate::domain::Instant;
 pub const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// The same while no webhook is stored, when there is only that to look for.
 pub const IDLE_POLL_INTERVAL: Duration = Duration::from_secs(5);
+/// For how long after its last sign a peak is taken to go on.
+const PEAK_MS: i64 = 200;
+const GIVING_WAY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Signals {
@@ -27,6 +30,8 @@ pub struct Signals {
     /// The sender has recorded how some attempts went.
     pub recorded: watch::Sender<()>,
     pub rollout_started: Notify,
+    /// Until when ordinary users' reminders are known to be waiting in great numbers, in milliseconds.
+    peak_ends: AtomicI64,
 }
 
 impl Signals {
@@ -34,6 +39,17 @@ impl Signals {
     pub fn collect_at(&self, at: Instant) {
         if at.ms() < self.collector_wakes.load(Ordering::SeqCst) {
             self.collector.notify_one();
+        }
+    }
+
+    pub fn note_peak(&self) {
+        self.peak_ends.store(Instant::now().plus_ms(PEAK_MS).ms(), Ordering::Relaxed);
+    }
+
+    /// For each write that can wait. It slows such work during a peak, and never stops it.
+    pub async fn give_way_to_peak(&self) {
+        if Instant::now().ms() < self.peak_ends.load(Ordering::Relaxed) {
+            sleep(GIVING_WAY).await;
         }
     }
 

@@ -80,7 +80,9 @@ impl Collector {
         let (ordinary, [heavy, fast]) =
             (wait_for(ordinary), [heavy, fast].map(|it| wait_for(it).max(rest)));
         if ordinary.is_zero() {
-            while self.turns.give(Whose::Ordinary(ORDINARY_BATCH)).await? {}
+            while self.turns.give(Whose::Ordinary(ORDINARY_BATCH)).await? {
+                writer.signals.note_peak();
+            }
         }
         if heavy.is_zero() || fast.is_zero() {
             let started = tokio::time::Instant::now();

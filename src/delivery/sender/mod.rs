@@ -215,6 +215,9 @@ impl Sender {
                 None => known.as_of(&mut self.postgres.connection().await?, &versions).await?,
             };
         }
+        if claimed.iter().filter(|queue| !queue.is_long).count() > CONNECTIONS {
+            self.writer.signals.note_peak();
+        }
         for queue in claimed {
             if let Some(attempts) = self.attempts_for(queue.key.webhook_id)
                 && let Some(claim) = self.shares.take_queue(&queue, until)

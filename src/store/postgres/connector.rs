@@ -18,24 +18,25 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const POOL_TIMEOUT: Duration = Duration::from_secs(3);
 pub const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     "statement_timeout = '5s'",
     "lock_timeout = '3s'",
     // Frees a user's lock when the instance that holds it is cut off.
     "idle_in_transaction_session_timeout = '10s'",
     // Enough to sort the largest timeline in memory.
     "work_mem = '32MB'",
+    // A few large timelines raise the estimates for everyone's, and compiling would add a second to each write.
+    "jit = off",
 ];
 
 /// A queue's table is empty one second and large the next, so its statistics are never right. These
 /// leave the planner only the plan that suits any size: looking each key up in an index.
-const BATCH_SETTINGS: [&str; 6] = [
+const BATCH_SETTINGS: [&str; 5] = [
     "enable_seqscan = off",
     "enable_bitmapscan = off",
     "enable_hashjoin = off",
     "enable_mergejoin = off",
     "plan_cache_mode = force_generic_plan",
-    "jit = off",
 ];
 
 #[derive(Clone)]

@@ -84,6 +84,15 @@ fn a_user_with_more_than_a_turn_keeps_their_place_and_goes_to_the_back() {
     assert_eq!(heavy(), 1, "a user is ordinary again once they need little");
 }
 
+/// After one user has stored large timelines, Postgres would compile each write's statements, which takes a second.
+#[test]
+fn no_write_waits_for_its_statements_to_be_compiled() {
+    let (app, _receiver) = subscribed();
+    app.servers.sql("ALTER TABLE watermarks ADD jit text DEFAULT current_setting('jit')");
+    put_entry(&app, "u", "e", NOON);
+    assert_eq!(app.servers.count("watermarks WHERE jit = 'off'"), 1);
+}
+
 #[test]
 fn real_time_comes_before_fast_clocks_that_were_due_earlier() {
     let (app, receiver) = subscribed();
