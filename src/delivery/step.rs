@@ -91,8 +91,7 @@ pub async fn advance(
                 &mut recorded,
             );
             let delivered = stopping.run_until_cancelled(delivered).await;
-            delivered
-                .unwrap_or_else(|| Err(Error::Unavailable("the instance is stopping".into())))?;
+            delivered.unwrap_or(Err(Error::Stopping))?;
             recorded.mark_unchanged();
             let is_late = tokio::time::Instant::now() >= deadline;
             let next =

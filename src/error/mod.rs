@@ -29,6 +29,8 @@ pub enum Error {
     IdempotencyKeyReused,
     #[error(transparent)]
     Overloaded(Overload),
+    #[error("the instance is stopping; repeat the request with the same Idempotency-Key to go on")]
+    Stopping,
     /// The cause is for the log, never for a reply.
     #[error("Postgres is unavailable: {0}")]
     Unavailable(String),

@@ -197,6 +197,26 @@ fn after_a_crash_its_clocks_run_again_by_themselves() {
 }
 
 #[test]
+fn an_instance_that_stops_says_so_and_another_goes_on() {
+    let servers = Servers::start();
+    let (first, gate) = (servers.instance(&[]), std::sync::Arc::new(std::sync::RwLock::new(())));
+    let (closed, inner) = (gate.write().unwrap(), gate.clone());
+    let receiver = Receiver::start(move |_| inner.read().map_or(500, |_| 200));
+    let receiver = receiver.subscribe(&first, "w", json!({}));
+    enrol(&first);
+    let body = json!({"by": "P2D", "deliver": "step"});
+    let advance = |to: &Client| to.header("idempotency-key", "k").post("u/offset/advance", &body);
+    std::thread::scope(|scope| {
+        scope.spawn(|| advance(&first).problem(503, "unavailable", "the instance is stopping"));
+        receiver.await_calls(1);
+        first.signal(Signal::SIGTERM);
+    });
+    drop(closed);
+    advance(&servers.instance(&[])).ok();
+    assert_eq!(receiver.entries(), ["diary", "diary", "pill"]);
+}
+
+#[test]
 fn a_clock_that_an_older_release_left_held_is_let_go() {
     let app = App::start();
     freeze(&app, "u", "2027-03-01");

@@ -176,6 +176,7 @@ impl From<Error> for Problem {
                 )
             }
             Error::Overloaded(overload) => Self::overloaded(overload),
+            Error::Stopping => Self::new(Code::Unavailable, error.to_string()),
             Error::Unavailable(cause) => {
                 Self::new(Code::Unavailable, "the database cannot be reached; try again shortly")
                     .because(&cause)

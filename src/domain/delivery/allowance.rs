@@ -45,7 +45,7 @@ impl Allowances {
     pub fn of_write(passages: &[Passage]) -> Self {
         // Each has a part of their own, so that no member's timelines cost another a reminder.
         let users = passages.len();
-        let steps = (40_000_000 / users as u64).min(6_000_000);
+        let steps = 40_000_000 / users as u64;
         if passages.iter().any(|it| it.passing.is_advance()) {
             // It is sent whole or refused, and any one member may have all of it.
             let user = Allowance { steps, rows: MAX_FOR_AN_ADVANCE, bytes: usize::MAX };
@@ -55,7 +55,7 @@ impl Allowances {
         let (rows, bytes) = if is_fast { (10_000, 4 * MIB) } else { (40_000, 32 * MIB) };
         // After the change it only asks what comes next, and the collector can find that out instead.
         let is_running = passages.iter().any(|it| it.passing == Passing::Running);
-        let steps = if is_running { steps } else { Self::TURN.user.steps };
+        let steps = if is_running { steps.min(6_000_000) } else { Self::TURN.user.steps };
         Self {
             user: Allowance { steps, rows: rows / users, bytes: bytes / users },
             batch: UNLIMITED,

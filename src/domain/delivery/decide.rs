@@ -19,6 +19,8 @@ const OUTRUN_MS: i64 = 60_000;
 const FULL_WAKE_MS: i64 = 1000;
 /// How often a running clock is looked at while its next occurrence cannot be worked out.
 const UNLISTABLE_WAKE_MS: i64 = 3_600_000;
+/// The same while a timeline cannot be read, since no write need come when it is mended.
+const UNREADABLE_WAKE_MS: i64 = 30_000;
 
 const UNREADABLE: &str = "this timeline is damaged and cannot be read, so it is not being sent";
 
@@ -39,12 +41,14 @@ pub struct Decision {
 
 impl Decision {
     /// This decision together with the one for the passage `before` it. Of two rows for one occurrence,
-    /// the one that is to be sent stays, or else the later.
+    /// the one that is to be sent stays, or the first that is `unlistable`, or else the later.
     pub fn after(mut self, before: Option<Self>) -> Self {
         let Some(Self { mut deliveries, .. }) = before else { return self };
-        let sent = deliveries.iter().filter(|it| it.skipped.is_none());
-        let sent: HashSet<_> = sent.map(|it| &it.id).collect();
-        self.deliveries.retain(|it| !sent.contains(&it.id));
+        let stays = |it: &&NewDelivery| {
+            it.skipped.as_ref().is_none_or(|it| it.reason == Reason::Unlistable)
+        };
+        let staying: HashSet<_> = deliveries.iter().filter(stays).map(|it| &it.id).collect();
+        self.deliveries.retain(|it| !staying.contains(&it.id));
         let later: HashSet<_> = self.deliveries.iter().map(|it| &it.id).collect();
         deliveries.retain(|it| !later.contains(&it.id));
         self.deliveries.splice(..0, deliveries);
@@ -73,7 +77,7 @@ pub fn decide(passage: &Passage, mut found: Found, backlogs: Backlogs, rest: Res
         let (ref_type, first) = own.min_by_key(|(_, first)| *first)?;
         let (first, skipped) =
             ((ref_type, first.id.clone(), first.at), Skipped::because(Reason::BacklogFull));
-        Some(row_for_the_rest(first, skipped, endpoint, passage))
+        Some(row_for_the_rest(first, None, skipped, endpoint, passage))
     });
     let left_out: Vec<_> = left_out.collect();
     let is_full = rows.are_all_full() && left_out.iter().all(|it| rows.is_full(it.webhook_id));
@@ -98,28 +102,33 @@ pub fn decide(passage: &Passage, mut found: Found, backlogs: Backlogs, rest: Res
 /// One for each timeline that can never be worked out, and one for all that a write had too few steps for.
 fn unlistable_rows(passage: &Passage, found: &Found, endpoint: &Endpoint) -> Vec<NewDelivery> {
     let mut rows = Vec::new();
-    let mut add = |ref_type, id: Option<EntryId>, from, explanation: String| {
+    let mut add = |ref_type, id: Option<EntryId>, from, date, explanation: String| {
         let first = (ref_type, id.unwrap_or_else(|| EntryId::from_stored("*")), from);
         let skipped = Skipped { explanation, ..Skipped::because(Reason::Unlistable) };
-        rows.push(row_for_the_rest(first, skipped, endpoint, passage));
+        rows.push(row_for_the_rest(first, date, skipped, endpoint, passage));
     };
     for (ref_type, (id, from)) in &found.unlistable {
         if *from <= passage.time.reading() && passage.is_for(endpoint, ref_type) {
             let explanation = if id.is_some() { Reason::Unlistable.explain() } else { UNREADABLE };
-            add(ref_type, id.clone(), *from, explanation.to_owned());
+            add(ref_type, id.clone(), *from, Some(passage.time.day().date), explanation.to_owned());
         }
     }
-    let mut unfinished = found.unfinished.iter().filter(|it| passage.is_for(endpoint, it));
-    if !passage.span.is_empty()
+    let unfinished: Vec<_> =
+        found.unfinished.iter().filter(|it| passage.is_for(endpoint, it)).collect();
+    if let Some(first) = unfinished.first()
+        && !passage.span.is_empty()
         && !passage.is_before_wake
-        && let Some(first) = unfinished.find(|it| !found.unlistable.contains_key(it))
     {
+        let names: Vec<_> = unfinished.iter().take(10).map(|it| it.as_str()).collect();
         let explanation = format!(
-            "this timeline and {} more take too many steps for one write, so what fell due in them from this \
-             time until the write was not sent; end long rules with UNTIL rather than COUNT",
-            unfinished.count()
+            "a write had too few steps for {} of the user's timelines ({}{}), so anything that fell due in them \
+             from this time through {} may not have been sent; end long rules with UNTIL rather than COUNT",
+            unfinished.len(),
+            names.join(", "),
+            if names.len() < unfinished.len() { " and others" } else { "" },
+            passage.time.reading()
         );
-        add(first, None, Instant::clamped(passage.span.start), explanation);
+        add(first, None, Instant::clamped(passage.span.start), None, explanation);
     }
     rows
 }
@@ -145,7 +154,9 @@ fn watermark_at_end(passage: &Passage, found: &Found, is_full: bool) -> Watermar
         *turn = Some(collected.plus_ms(FULL_WAKE_MS));
     }
     if !found.unlistable.is_empty() && passage.time.offset.rate != Rate::FROZEN {
-        let soon = collected.plus_ms(UNLISTABLE_WAKE_MS);
+        let is_unreadable = found.unlistable.values().any(|(id, _)| id.is_none());
+        let soon =
+            collected.plus_ms(if is_unreadable { UNREADABLE_WAKE_MS } else { UNLISTABLE_WAKE_MS });
         *wake = Some(wake.map_or(soon, |wake| wake.min(soon)));
     }
     watermark

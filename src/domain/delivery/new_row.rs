@@ -10,7 +10,7 @@ use super::{
     waiting::closes_at,
     webhook::{Endpoint, Scope},
 };
-use crate::domain::{Entry, EntryId, Instant, RefType};
+use crate::domain::{Date, Entry, EntryId, Instant, RefType};
 
 pub struct NewDelivery {
     pub id: String,
@@ -65,19 +65,20 @@ pub fn rows_for(
     rows.collect()
 }
 
-/// A row that stands for what `endpoint` is not sent, from the entry `id` at `at` on.
+/// A row that stands for what `endpoint` is not sent, from the entry `id` at `at` on. With a `date`,
+/// it is the one such row that the timeline has for that date.
 pub fn row_for_the_rest(
     (ref_type, id, at): (&RefType, EntryId, Instant),
+    date: Option<Date>,
     skipped: Skipped,
     endpoint: &Endpoint,
     passage: &Passage,
 ) -> NewDelivery {
     let (first, to) =
         (Occurrence::of_entry(ref_type, &Entry::new(id, at)), recipient(endpoint, passage));
-    let id = match skipped.reason {
-        // A timeline has one such row for each date.
-        Reason::Unlistable => to.id_from(&(ref_type, passage.time.day().date)),
-        _ => to.id_from(&("the rest", &first.position)),
+    let id = match date {
+        Some(date) => to.id_from(&(ref_type, date)),
+        None => to.id_from(&("the rest", &first.position)),
     };
     let body = body(&first, &passage.time.offset, passage.reached(at)).into();
     row(id, &first, body, Some(skipped), endpoint, passage)

@@ -2,7 +2,7 @@
 -- their queues ($20, $21), which are locked in the order that the sender locks them in.
 --
 -- An occurrence has one row. A new one takes the place of one that was skipped, and of one that failed if
--- it is to be sent. Yields the ids of the rest, which were not saved.
+-- it is to be sent. One that is `unlistable` stays, since it says from when. Yields the ids of the rest, which were not saved.
 WITH marked AS (
     INSERT INTO watermarks (user_id, collected_ms, epoch, wake_ms, may_travel, turn_ms, place, is_fast)
     SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bool[], $22::bigint[], $23::text[], $24::bool[])
@@ -27,7 +27,7 @@ WITH marked AS (
          excluded.entry_id, excluded.at_ms, excluded.date, excluded.window_end_ms, excluded.closes_ms, excluded.seq),
         status = CASE WHEN excluded.reason = 'closed' AND d.attempts > 0 THEN 'failed' ELSE excluded.status END,
         last_status = NULL, last_reply = NULL
-    WHERE d.status = 'skipped' OR (d.status = 'failed' AND excluded.status = 'pending')
+    WHERE (d.status = 'skipped' AND d.reason IS DISTINCT FROM 'unlistable') OR (d.status = 'failed' AND excluded.status = 'pending')
     RETURNING user_id, webhook_id, coalesce(same_as, id) AS id, seq, status
 ), queued AS (
     INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)

@@ -42,6 +42,7 @@ fn the_collector_goes_on_past_a_user_whom_it_cannot_read_and_comes_back_to_them(
         set_zone(&app, user, "UTC");
         put_entry(&app, user, "e", soon(300));
     }
+    put_entry(&app, "bad-entry", "e", "2090-01-01");
     app.put("bad-entry/timelines/other/entries/fine", json!({"at": soon(5000)})).ok();
     app.servers.sql(
         "UPDATE entries SET document = '!' WHERE id = 'e' AND timeline_id IN (SELECT id FROM timelines WHERE user_id = 'bad-entry')",
@@ -59,6 +60,8 @@ fn the_collector_goes_on_past_a_user_whom_it_cannot_read_and_comes_back_to_them(
     await_set_aside(&app, "collecting", "bad-context");
     await_set_aside(&app, "collecting", "bad-entry");
     eventually("the wait shows", || app.metric(r#"collector_wait_seconds{line="heavy"}"#) > 0);
+    let wakes = "watermarks WHERE user_id = 'bad-entry' AND wake_ms <= collected_ms + 30000";
+    assert_eq!(app.servers.count(wakes), 1, "a damaged timeline is looked at again soon");
     app.delete("bad-erased").no_content();
 
     mend_contexts(&app.servers);

@@ -155,7 +155,7 @@ fn a_long_look_holds_no_lock_and_a_write_gets_through_with_rows_for_the_rest() {
     );
     let rest = app.get("u/deliveries?status=skipped");
     assert_eq!(rest.each("reason"), ["unlistable"]);
-    assert!(rest.each("lastError")[0].contains("more take too many steps for one write"));
+    assert!(rest.each("lastError")[0].contains("too few steps"));
     app.delete("u").no_content();
     assert_eq!(app.servers.count("deliveries WHERE user_id = 'u'"), 0);
 }

@@ -31,6 +31,9 @@ fn what_can_be_listed_is_sent_and_one_row_stands_for_the_rest() {
     assert_eq!(rest.iter().map(|row| &row["reason"]).collect::<Vec<_>>(), ["unlistable"]);
     assert!(rest[0]["lastError"].as_str().unwrap().contains("UNTIL"));
     assert_eq!(scene.count("skipped"), 1);
+    scene.app.post("u/offset/advance", json!({"by": "1s"})).ok();
+    let skipped = scene.app.get("u/deliveries?status=skipped").each("at");
+    assert_eq!(skipped, [rest[0]["at"].as_str().unwrap()], "the row still says from when");
 }
 
 #[test]
