@@ -1,4 +1,4 @@
-"""The part of the benchmark that measures the costliest requests which the limits allow."""
+"""The part of the benchmark that measures the costliest users and requests within the limits."""
 
 import json
 import socket

@@ -1,4 +1,4 @@
-"""The part of the benchmark that measures what one account or webhook can do to others' reminders."""
+"""The scenes of `bounds`: what one account, webhook or restart can do to others' reminders."""
 
 import base64
 import random
