@@ -28,8 +28,22 @@ fn advance(client: &Client, body: Value) -> Value {
     client.post("u/offset/advance", body).ok()
 }
 
-fn soon(ms: u64) -> Timestamp {
+pub fn soon(ms: u64) -> Timestamp {
     Timestamp::now() + Duration::from_millis(ms)
+}
+
+/// Until [`let_collect`], no collector gets to see that anyone who is written is due.
+pub fn stop_collecting(servers: &Servers) {
+    eventually("the walk has ended", || servers.count("webhooks WHERE walk_after IS NULL") == 1);
+    servers.sql(
+        "CREATE FUNCTION never() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.wake_ms = NULL; RETURN NEW; END';
+         CREATE TRIGGER never BEFORE INSERT OR UPDATE ON watermarks FOR EACH ROW EXECUTE FUNCTION never()",
+    );
+}
+
+/// Makes everyone due at once, in the order in which they were last written.
+pub fn let_collect(servers: &Servers) {
+    servers.sql("DROP TRIGGER never ON watermarks; UPDATE watermarks SET wake_ms = collected_ms");
 }
 
 /// The entries of all of a user's deliveries, oldest first, once none is pending. A write makes its
@@ -171,17 +185,10 @@ fn a_write_sends_what_it_puts_on_the_clock_or_just_behind_it_once() {
 fn a_write_collects_what_had_been_reached_before_it_changes_that() {
     let app = App::start();
     let receiver = Receiver::accepting().subscribe(&app, "w", json!({}));
-    eventually("the walk has ended", || {
-        app.servers.count("webhooks WHERE walk_after IS NULL") == 1
-    });
+    stop_collecting(&app.servers);
     app.put("u/offset", json!({"at": "2027-03-01", "rate": 0})).ok();
     put_entry(&app, "u", "e", "2027-03-01 00:00:00.001");
     put_entry(&app, "u", "deleted", "2027-03-01 00:00:00.001");
-    // No collector gets to see that the user is due.
-    app.servers.sql(
-        "CREATE FUNCTION never() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.wake_ms = NULL; RETURN NEW; END';
-         CREATE TRIGGER never BEFORE UPDATE ON watermarks FOR EACH ROW EXECUTE FUNCTION never()",
-    );
     app.patch("u/offset", json!({"rate": 1000})).ok();
     assert_eq!(sent(&app, "u"), [""; 0]);
     app.delete("u/timelines/t/entries/deleted").no_content();

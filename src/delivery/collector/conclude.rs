@@ -1,4 +1,4 @@
-//! The end of a turn or of a long look: the rows for what was listed, and the user's place in their line.
+//! The end of a turn or of a long look: the rows for what was listed, and when the user's next turn is.
 
 use crate::{
     domain::{

@@ -170,10 +170,10 @@ async fn save(
     let mut decisions = Vec::new();
     if is_held && versions(&endpoints) == versions(&passage.endpoints) {
         let (mut decision, _) = conclude(&writer.metrics, &mut connection, listing).await?;
-        // Such a user may always be due. A rest leaves room for another look, and the core to other work.
+        // Such a user may always be due. A pause leaves room for another look, and the core to other work.
         let took_ms = now.ms() - began.ms();
-        let rest_ms = if passage.is_fast() { took_ms } else { took_ms.min(2 * NO_ROOM_MS) };
-        decision.watermark.turn = decision.watermark.turn.max(Some(now.plus_ms(rest_ms)));
+        let pause_ms = if passage.is_fast() { took_ms } else { took_ms.min(2 * NO_ROOM_MS) };
+        decision.watermark.turn = decision.watermark.turn.max(Some(now.plus_ms(pause_ms)));
         decisions.push(decision);
     }
     enqueue::save(store, &mut connection, &mut decisions, Some(now), None).await?;

@@ -36,8 +36,8 @@ static FAILING: Outage = Outage::new("cannot collect what clocks have reached; t
 struct Collector {
     turns: Turns,
     existing: ExistingUsers,
-    /// Until when the other two lines rest, which also lets writes to their users have their locks.
-    rest_until: tokio::time::Instant,
+    /// Until when the other two lines pause, which also lets writes to their users have their locks.
+    paused_until: tokio::time::Instant,
     was_heavy_last: bool,
 }
 
@@ -54,7 +54,7 @@ async fn collect_forever(writer: Arc<Writer>, long_looks: Arc<LongLooks>) {
     let mut collector = Collector {
         turns: Turns { writer: writer.clone(), postgres, long_looks },
         existing: ExistingUsers::default(),
-        rest_until: tokio::time::Instant::now(),
+        paused_until: tokio::time::Instant::now(),
         was_heavy_last: false,
     };
     loop {
@@ -76,9 +76,9 @@ impl Collector {
         if !has_webhooks {
             return Ok(IDLE_POLL_INTERVAL);
         }
-        let rest = self.rest_until.saturating_duration_since(tokio::time::Instant::now());
+        let pause = self.paused_until.saturating_duration_since(tokio::time::Instant::now());
         let (ordinary, [heavy, fast]) =
-            (wait_for(ordinary), [heavy, fast].map(|it| wait_for(it).max(rest)));
+            (wait_for(ordinary), [heavy, fast].map(|it| wait_for(it).max(pause)));
         if ordinary.is_zero() {
             while self.turns.give(Whose::Ordinary(ORDINARY_BATCH)).await? {
                 writer.signals.note_peak();
@@ -89,7 +89,7 @@ impl Collector {
             self.was_heavy_last = heavy.is_zero() && !(fast.is_zero() && self.was_heavy_last);
             let line = if self.was_heavy_last { Whose::Heavy } else { Whose::Fast };
             self.turns.give(line(OTHER_BATCH)).await?;
-            self.rest_until = tokio::time::Instant::now() + started.elapsed().min(POLL_INTERVAL);
+            self.paused_until = tokio::time::Instant::now() + started.elapsed().min(POLL_INTERVAL);
         }
         if has_walk {
             let has_gone_on = self.existing.wake_next(&writer.store, postgres).await?;

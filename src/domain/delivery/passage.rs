@@ -23,7 +23,7 @@ pub struct Watermark {
     /// When the clock next reaches something, or expires.
     pub wake: Option<Instant>,
     /// `None` for a user in the collector's ordinary line. Any other gets no turn before this real time,
-    /// which also gives their place in their line. A rest, a long look or a failure puts it off.
+    /// by which their line is ordered too. A pause, a long look or a failure puts it off.
     pub turn: Option<Instant>,
     /// Whether that other line is the one of fast clocks.
     pub is_fast: bool,

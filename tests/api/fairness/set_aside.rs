@@ -3,10 +3,9 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{let_collect, soon, stop_collecting};
 use crate::{
     clock::freeze,
-    deliveries::{put_entry, sent},
+    deliveries::{let_collect, put_entry, sent, soon, stop_collecting},
     harness::{App, Instance, Receiver, Servers, eventually},
     schedule::set_zone,
 };

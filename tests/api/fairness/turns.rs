@@ -3,10 +3,10 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use super::{let_collect, run_up_to, soon, stop_collecting};
+use super::run_up_to;
 use crate::{
     clock::freeze,
-    deliveries::{put_entry, sent},
+    deliveries::{let_collect, put_entry, sent, soon, stop_collecting},
     harness::{App, Receiver, Servers, eventually},
 };
 
