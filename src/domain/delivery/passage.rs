@@ -215,10 +215,24 @@ impl Passage {
         endpoint.covers(self.time.user(), ref_type, self.start)
     }
 
+    /// Its first reading that can be sent from a timeline. What came before a webhook was for that makes
+    /// no row, so it must use no allowance.
+    pub fn first_in(&self, ref_type: &RefType) -> i64 {
+        let (user, endpoints) = (self.time.user(), self.endpoints.iter());
+        match endpoints.filter_map(|it| it.covers_from(user, ref_type, self.start)).min() {
+            Some(from) if self.start < from.min(self.time.real) => {
+                let first = self.time.offset.reading(from.plus_ms(-1)).ms() + 1;
+                first.min(self.span.end).max(self.span.start)
+            }
+            _ => self.span.start,
+        }
+    }
+
     /// What of a timeline is in it or after it.
     pub fn onwards_in(&self, ref_type: &RefType) -> Range {
         let last = self.place.as_ref().map(|it| it.after.clone());
-        Range::new(self.span.start..Instant::ALL.end, Order::Asc, Limit::ONE, last).within(ref_type)
+        let span = self.first_in(ref_type)..Instant::ALL.end;
+        Range::new(span, Order::Asc, Limit::ONE, last).within(ref_type)
     }
 
     /// The real time at which the clock got to the reading `at`.

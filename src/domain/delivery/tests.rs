@@ -35,7 +35,11 @@ fn clock(rate: f64, expires_at: Option<Instant>) -> StoredTime {
 }
 
 fn webhook(id: i64, stored_at: Instant) -> Arc<Endpoint> {
-    let input: WebhookInput = serde_json::from_value(json!({"url": "http://app/"})).unwrap();
+    webhook_of(json!({"url": "http://app/"}), id, stored_at)
+}
+
+fn webhook_of(input: serde_json::Value, id: i64, stored_at: Instant) -> Arc<Endpoint> {
+    let input: WebhookInput = serde_json::from_value(input).unwrap();
     let hosts = AllowedHosts::new(&["app".into()]).unwrap();
     let (webhook, private) = input.apply("w".parse().unwrap(), None, &hosts, 1, stored_at).unwrap();
     Arc::new(Endpoint { id, url: webhook.url.parse().unwrap(), webhook, private })
@@ -228,4 +232,13 @@ fn turns_of_any_size_add_up_to_the_whole_passage() {
         assert!(whole.0.len() > 30 && whole.1 == Some(second(720)));
         assert_eq!(collect(Box::new(move || sizes.usize(..9))), whole, "at the rate {rate}");
     }
+}
+
+#[test]
+fn a_timeline_is_listed_only_from_when_a_webhook_was_for_it() {
+    let narrow = webhook_of(json!({"url": "http://app/", "timelines": ["a"]}), 1, second(0));
+    let endpoints = vec![narrow, webhook(2, second(50))];
+    let passage = Passage::of_running(&clock(1.0, None), None, endpoints, second(60), 1);
+    let first = |name: &str| passage.onwards_in(&name.parse().unwrap()).span.start;
+    assert_eq!([first("a"), first("b")], [second(100).ms() + 1, second(150).ms()]);
 }

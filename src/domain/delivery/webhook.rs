@@ -169,7 +169,19 @@ impl Endpoint {
 
     /// Whether it has been for the user's timeline at any real time from `since` on.
     pub fn covers(&self, user: &UserId, ref_type: &RefType, since: Instant) -> bool {
-        self.scopes_for(user).any(|it| it.has_timeline(ref_type) && it.has_not_ended_by(since))
+        self.covers_from(user, ref_type, since).is_some()
+    }
+
+    /// If it has, the first such time.
+    pub fn covers_from(
+        &self,
+        user: &UserId,
+        ref_type: &RefType,
+        since: Instant,
+    ) -> Option<Instant> {
+        let scopes = self.scopes_for(user);
+        let scopes = scopes.filter(|it| it.has_timeline(ref_type) && it.has_not_ended_by(since));
+        scopes.map(|it| it.from.max(since)).min()
     }
 
     pub fn has_been_for(&self, user: &UserId) -> bool {

@@ -242,7 +242,7 @@ impl Listing {
         }
         let Some(id) = unlistable else { return };
         if has_whole_budget {
-            let from = Instant::clamped(self.passage.span.start);
+            let from = Instant::clamped(self.passage.first_in(&ref_type));
             return self.found.note_unlistable(&ref_type, Some(id), from);
         }
         let again = Read { ref_type, stage: Stage::Costly };
@@ -250,7 +250,8 @@ impl Listing {
     }
 
     fn note_unreadable(&mut self, ref_type: &RefType, error: Error) {
-        self.found.note_unlistable(ref_type, None, Instant::clamped(self.passage.span.start));
+        let from = Instant::clamped(self.passage.first_in(ref_type));
+        self.found.note_unlistable(ref_type, None, from);
         UNREADABLE.failed(self.unreadable.insert(error));
     }
 
