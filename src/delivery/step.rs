@@ -29,7 +29,7 @@ use crate::{
     write::{
         Change, Reply, Target, Transaction, WriteRequest, Writer,
         clock::{check_may_move, move_to, plan_advance},
-        pipeline::deliveries::check_whole_advance,
+        pipeline::deliveries::{check_whole_advance, first_on_the_way},
         write,
     },
 };
@@ -148,7 +148,8 @@ async fn first_step(
         let is_sending = tx.followed.iter().any(|user| user.collected.has_queued())
             || (!tx.followed.is_empty()
                 && log::awaited(&mut tx.connection, &tx.users, id).await?.is_some());
-        let stop = if is_sending && plan.from < to { Some(plan.from) } else { next_stop(tx, to) };
+        let stop =
+            if is_sending && plan.from < to { Some(plan.from) } else { next_stop(tx, to).await? };
         (plan, before, stop)
     };
     let run =
@@ -169,7 +170,9 @@ async fn next_step(
     held: &mut Option<Run>,
 ) -> Result<Change> {
     let time = held_clock(tx, &run).await?;
-    let Some(stop) = next_stop(tx, run.plan.to) else { return arrive(tx, &run, &time).await };
+    let Some(stop) = next_stop(tx, run.plan.to).await? else {
+        return arrive(tx, &run, &time).await;
+    };
     if is_late {
         return Err(Error::DeliveryFailed(format!(
             "`timeoutSeconds` ran out before the occurrence at {stop}"
@@ -236,6 +239,6 @@ async fn held_clock(tx: &mut Transaction, run: &Run) -> Result<UserTime> {
     if is_ours { Ok(time) } else { Err(Error::ClockMoved) }
 }
 
-fn next_stop(tx: &Transaction, target: Instant) -> Option<Instant> {
-    tx.followed.iter().filter_map(|user| user.next).min().filter(|next| *next <= target)
+async fn next_stop(tx: &mut Transaction, target: Instant) -> Result<Option<Instant>> {
+    first_on_the_way(&tx.store, &mut tx.connection, &tx.followed, target).await
 }

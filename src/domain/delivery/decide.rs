@@ -140,7 +140,7 @@ fn is_outrun(passage: &Passage, Watermark { place, collected, .. }: &Watermark) 
 
 fn watermark_at_end(passage: &Passage, found: &Found, is_full: bool) -> Watermark {
     // The collector finds out what comes next, if that is not known.
-    let is_next_unknown = found.cut().is_some() || !found.unfinished.is_empty();
+    let is_next_unknown = !found.knows_next();
     let next = if is_next_unknown { Some(Instant::clamped(passage.span.end)) } else { found.next };
     let mut watermark = passage.watermark(next);
     let Watermark { collected, wake, turn, .. } = &mut watermark;

@@ -25,7 +25,7 @@ pub struct Found {
     cut: Option<Position>,
     /// The same for each timeline that has any.
     pub left_out: BTreeMap<RefType, Position>,
-    /// The first occurrence after the passage. It may be unknown if anything else is.
+    /// The first occurrence after the passage. See [`Self::knows_next`].
     pub next: Option<Instant>,
     /// For each timeline that cannot all be worked out: the first series that cannot, and from when.
     pub unlistable: BTreeMap<RefType, (Option<EntryId>, Instant)>,
@@ -116,6 +116,15 @@ impl Found {
     /// The first occurrence that there was no room for.
     pub fn cut(&self) -> Option<&Position> {
         self.cut.as_ref()
+    }
+
+    /// Whether `next` is sure to be the first occurrence after the passage.
+    pub fn knows_next(&self) -> bool {
+        self.cut.is_none() && self.unfinished.is_empty()
+    }
+
+    pub fn first(&self) -> Option<&Position> {
+        self.items.keys().next()
     }
 
     pub fn last(&self) -> Option<&Position> {

@@ -32,8 +32,9 @@ pub struct Followed {
     /// What it had reached and nobody had collected.
     pub collected: Decision,
     pub(super) has_watermark: bool,
-    /// The first occurrence ahead of the clock.
-    pub next: Option<Instant>,
+    /// The first occurrence ahead of the clock, if `knows_next`.
+    pub(super) next: Option<Instant>,
+    pub(super) knows_next: bool,
     /// The part of a timeline that the write is to, if it is to one.
     pub(super) contents: Option<Contents>,
 }
@@ -101,13 +102,21 @@ pub async fn collect(
         let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
         for (((record, before_expiry), running), found) in round {
             let has_watermark = record.watermark.is_some() || before_expiry.is_some();
-            let (next, backlogs) = (found.next, backlogs(connection, &running, &found).await?);
+            let (next, knows_next) = (found.next, found.knows_next());
+            let backlogs = backlogs(connection, &running, &found).await?;
             let collected = decide_off_thread(&running, found, backlogs, Rest::Skipped).await?;
             let collected = collected.after(before_expiry);
             if running.epoch_after_expiry.is_some() {
                 behind.push((record, Some(collected)));
             } else {
-                followed.push(Followed { running, collected, has_watermark, next, contents: None });
+                followed.push(Followed {
+                    running,
+                    collected,
+                    has_watermark,
+                    next,
+                    knows_next,
+                    contents: None,
+                });
             }
         }
     }

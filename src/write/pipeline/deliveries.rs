@@ -14,6 +14,7 @@ use crate::{
         delivery::{
             backlog::Backlogs,
             decide::{Decision, Rest, check_advance},
+            found::Found,
             waiting::Fate,
         },
     },
@@ -157,11 +158,36 @@ pub async fn check_whole_advance(
     followed: &[Followed],
     target: Instant,
 ) -> Result<()> {
+    Ok(check_advance(&list_up_to(store, connection, followed, target).await?)?)
+}
+
+/// The first occurrence of any of `followed` on the way to the reading `target`.
+pub async fn first_on_the_way(
+    store: &Store,
+    connection: &mut Connection,
+    followed: &[Followed],
+    target: Instant,
+) -> Result<Option<Instant>> {
+    if followed.iter().all(|it| it.knows_next) {
+        return Ok(followed.iter().filter_map(|it| it.next).min().filter(|next| *next <= target));
+    }
+    // An advance has more steps than collecting had.
+    let lists = list_up_to(store, connection, followed, target).await?;
+    Ok(lists.iter().filter_map(Found::first).map(|first| first.at).min())
+}
+
+/// What an advance to the reading `target` would pass.
+async fn list_up_to(
+    store: &Store,
+    connection: &mut Connection,
+    followed: &[Followed],
+    target: Instant,
+) -> Result<Vec<Found>> {
     let mut passages = Vec::new();
     for Followed { running, .. } in followed {
         let time = &running.time;
         let arrived = time.with_clock(time.offset.clone().set_to(target, time.real)?);
         passages.push(Passage::of_write(running, Passing::Advance, arrived, 0));
     }
-    Ok(check_advance(&list_for_write(store, connection, passages).await?.1)?)
+    Ok(list_for_write(store, connection, passages).await?.1)
 }
