@@ -1,6 +1,7 @@
 """The scenes of `bounds`: what one account, webhook or restart can do to others' reminders."""
 
 import base64
+import json
 import random
 import time
 from collections.abc import Callable
@@ -33,6 +34,18 @@ def long_counts(it: Scene, users: int, timelines: int) -> None:
     it.copy_timelines("heavy-0", users, it.bench.scaled(timelines))
     it.webhook("app")
     it.measure()
+
+
+def crowded_long_looks(it: Scene) -> None:
+    """One more user needs just more steps than a turn has, and has a reminder of their own."""
+    entries = [minutely(rule=";COUNT=100000", days_ago=68)] * 19
+    it.put("/v1/users/heavy-0/timelines/t0", {"entries": entries})
+    it.copy_timelines("heavy-0", it.bench.scaled(100), it.bench.scaled(64))
+    it.webhook("app")
+    it.put("/v1/users/modest/timelines/t0", {"entries": entries[:3]})
+    it.measure()
+    log = json.loads(it.service.send("GET", "/v1/users/modest/deliveries"))["items"]
+    print(f"  the user who needs 300,000 steps was late by {[row['latenessMs'] for row in log]} ms")
 
 
 def long_counts_after_the_webhook(it: Scene) -> None:
@@ -189,6 +202,7 @@ SCENES: dict[str, Callable[[Scene], None]] = {
     "64 timelines of 19 long COUNTs": partial(long_counts, users=1, timelines=64),
     "256 such timelines": partial(long_counts, users=1, timelines=256),
     "10 users with 64 each": partial(long_counts, users=10, timelines=64),
+    "100 users with 64 each": crowded_long_looks,
     "64, stored after the webhook, on a fast clock": long_counts_after_the_webhook,
     "200 users with 2 each, which just fit a turn": just_within_a_turn,
     "20 fast clocks with 8 KB a minute": partial(large_data, users=20, entries=1, webhooks=1),

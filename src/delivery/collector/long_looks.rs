@@ -1,5 +1,8 @@
 //! Works out the users whose timelines take more steps than a turn has: with no transaction and no lock,
 //! and a stretch for each in rotation. What it finds is saved only if nobody has written to the user meanwhile.
+//!
+//! Every look gets its first stretch soon, which is all that most need. Only a few may go on beyond that at
+//! once, since each keeps what it has found. The rest are parked, and begin again in the order in which they came.
 
 use std::{collections::VecDeque, slice, sync::Arc, time::Duration};
 
@@ -29,8 +32,12 @@ use crate::{
 
 /// How long after its instance has gone a look is begun again by another. Far longer than a stretch.
 pub const CLAIM_MS: i64 = 15_000;
-/// How many looks an instance has in hand. Fast clocks may have half of them.
-const MOST_LOOKS: usize = 16;
+const RENEW_AFTER_MS: i64 = 1000;
+/// How many looks may wait for their first stretch. Fast clocks may have half of them.
+const MOST_NEW: usize = 16;
+const MOST_GOING_ON: usize = 16;
+/// One more is dropped, and its user asks again when its claim has run out.
+const MOST_PARKED: usize = 256;
 /// When a user asks again, if there was no room.
 pub const NO_ROOM_MS: i64 = 1000;
 const STEPS_A_STRETCH: u64 = 1_000_000;
@@ -39,63 +46,102 @@ static FAILING: Outage = Outage::new("cannot work out costly timelines; trying a
 
 #[derive(Default)]
 pub struct LongLooks {
-    line: Mutex<VecDeque<Look>>,
+    in_hand: Mutex<InHand>,
     added: Notify,
+}
+
+#[derive(Default)]
+struct InHand {
+    rotation: VecDeque<Look>,
+    parked: VecDeque<Look>,
 }
 
 pub struct Look {
     pub claim: Claim,
     passage: Passage,
     began: Instant,
-    /// `None` before its first stretch.
     listing: Option<Listing>,
+    /// It has not yet been found to need more than one stretch.
+    is_new: bool,
 }
 
 impl Look {
     pub fn new(claim: Claim, passage: Passage) -> Self {
-        Self { claim, passage, began: Instant::now(), listing: None }
+        Self { claim, passage, began: Instant::now(), listing: None, is_new: true }
+    }
+}
+
+impl InHand {
+    fn count_new(&self) -> usize {
+        self.rotation.iter().filter(|it| it.is_new).count()
+    }
+
+    fn may_go_on(&self) -> bool {
+        self.rotation.len() - self.count_new() < MOST_GOING_ON
+    }
+
+    fn next(&mut self) -> Option<Look> {
+        while self.may_go_on()
+            && let Some(look) = self.parked.pop_front()
+        {
+            self.rotation.push_back(Look { began: Instant::now(), ..look });
+        }
+        self.rotation.pop_front()
+    }
+
+    /// After a stretch that has not ended it.
+    fn put_back(&mut self, look: Look) {
+        if !look.is_new || look.listing.as_ref().is_some_and(Listing::is_done) {
+            self.rotation.push_back(look);
+        } else if self.may_go_on() {
+            self.rotation.push_back(Look { is_new: false, ..look });
+        } else if self.parked.len() < MOST_PARKED {
+            self.parked.push_back(Look { is_new: false, listing: None, ..look });
+        }
     }
 }
 
 impl LongLooks {
     /// Beside `others` that are about to be added.
     pub fn has_room(&self, passage: &Passage, others: usize) -> bool {
-        self.line.lock().len() + others
-            < if passage.is_fast() { MOST_LOOKS / 2 } else { MOST_LOOKS }
+        self.in_hand.lock().count_new() + others
+            < if passage.is_fast() { MOST_NEW / 2 } else { MOST_NEW }
     }
 
-    /// Most need only one stretch, so a new one goes first, unless its clock is fast.
+    /// One on real time goes ahead of all but those like it that came earlier.
     pub fn add(&self, looks: Vec<Look>) {
         for look in looks {
-            let mut line = self.line.lock();
-            if look.passage.is_fast() {
-                line.push_back(look);
-            } else {
-                line.push_front(look);
-            }
+            let rotation = &mut self.in_hand.lock().rotation;
+            let is_ahead =
+                |it: &&Look| look.passage.is_fast() || it.is_new && !it.passage.is_fast();
+            rotation.insert(rotation.iter().take_while(is_ahead).count(), look);
             self.added.notify_one();
         }
     }
 
     fn claims(&self) -> Vec<Claim> {
-        self.line.lock().iter().map(|it| it.claim.clone()).collect()
+        let InHand { rotation, parked } = &*self.in_hand.lock();
+        rotation.iter().chain(parked).map(|it| it.claim.clone()).collect()
     }
 
     /// Drops those whose claim has ended.
     async fn renew(&self, postgres: &Postgres) -> Result<()> {
-        let claims = self.claims();
+        let (mut claims, until) = (self.claims(), Instant::now().plus_ms(CLAIM_MS));
+        claims.retain(|it| (until.ms() - it.until.ms()).abs() >= RENEW_AFTER_MS);
         if claims.is_empty() {
             return Ok(());
         }
-        let until = Instant::now().plus_ms(CLAIM_MS);
         let held = watermarks::renew(&mut postgres.connection().await?, &claims, until).await?;
-        self.line.lock().retain_mut(|Look { claim, .. }| {
-            let (is_held, is_new) = (held.contains(claim), !claims.contains(claim));
+        let stays = |Look { claim, .. }: &mut Look| {
+            let (is_held, is_fresh) = (held.contains(claim), !claims.contains(claim));
             if is_held {
                 claim.until = until;
             }
-            is_held || is_new
-        });
+            is_held || is_fresh
+        };
+        let InHand { rotation, parked } = &mut *self.in_hand.lock();
+        rotation.retain_mut(stays);
+        parked.retain_mut(stays);
         Ok(())
     }
 }
@@ -105,14 +151,15 @@ pub async fn look_until(writer: Arc<Writer>, looks: Arc<LongLooks>, stopping: Ca
     let (postgres, mut in_work) = (writer.store.postgres.without_metrics(), None);
     while !stopping.is_cancelled() {
         FAILING.watch(looks.renew(&postgres).await);
-        let Some(look) = looks.line.lock().pop_front() else {
+        let Some(look) = looks.in_hand.lock().next() else {
             stopping.run_until_cancelled(looks.added.notified()).await;
             continue;
         };
         let claim = look.claim.clone();
         match stopping.run_until_cancelled(catching(go_on(&writer, &postgres, look))).await {
             None => in_work = Some(claim),
-            Some(Ok(unfinished)) => looks.line.lock().extend(unfinished),
+            Some(Ok(None)) => {}
+            Some(Ok(Some(unfinished))) => looks.in_hand.lock().put_back(unfinished),
             Some(Err(cause)) => {
                 if FAILING.watch(watermarks::set_aside(&postgres, &claim.user).await).is_some() {
                     report_set_aside(&writer.metrics, Work::Collecting, &claim.user, &cause);
