@@ -93,7 +93,12 @@ impl Metrics {
         let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
         let set_aside: Family<WorkLabels, Counter> =
             metric!("set_aside", "Times that background work failed on one user");
+        let deliveries: Family<DeliveryLabels, Counter> =
+            metric!("deliveries", "Attempts and what was given up on");
         // From 0, so that an alert sees the first.
+        for result in ["retrying", "failed", "skipped"] {
+            drop(deliveries.get_or_create(&DeliveryLabels { result }));
+        }
         for work in Work::VARIANTS {
             drop(set_aside.get_or_create(&WorkLabels { work }));
         }
@@ -113,7 +118,7 @@ impl Metrics {
             postgres_pool: metric!("postgres_pool", "Connections and waiters"),
             redis_connections: metric!("redis_connections", "Pooled connections"),
             event_streams: metric!("event_streams", "Open event streams"),
-            deliveries: metric!("deliveries", "Attempts and what was given up on"),
+            deliveries,
             delivery_lateness: metric!(
                 "delivery_lateness_seconds",
                 "From being reached to the first attempt",

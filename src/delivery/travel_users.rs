@@ -11,7 +11,11 @@ use crate::{
     logging::Outage,
     metrics::Work,
     store::delivery::watermarks,
-    write::{Change, SharedWrite, Target, Writer, background::write_each, write},
+    write::{
+        Change, SharedWrite, Target, Writer,
+        background::{SET_ASIDE_MS, write_each},
+        write,
+    },
 };
 
 const BATCH: i64 = 2000;
@@ -25,24 +29,29 @@ static FAILING: Outage =
 pub async fn follow_setting_forever(writer: Arc<Writer>) {
     let mut pause = SHORTEST_PAUSE;
     loop {
-        let is_done = FAILING.watch(follow_setting(&writer).await).is_some();
-        pause = if is_done { (2 * pause).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
+        pause = match FAILING.watch(follow_setting(&writer).await) {
+            None => SHORTEST_PAUSE,
+            Some(0) => (2 * pause).min(LONGEST_PAUSE),
+            Some(_) => (2 * pause).min(Duration::from_millis(SET_ASIDE_MS.unsigned_abs())),
+        };
         sleep(pause).await;
     }
 }
 
-async fn follow_setting(writer: &Writer) -> Result<()> {
-    let (postgres, mut after) = (writer.store.postgres.without_metrics(), None);
+/// Returns how many users it has set aside.
+async fn follow_setting(writer: &Writer) -> Result<usize> {
+    let (postgres, mut after, mut set_aside) = (writer.store.postgres.without_metrics(), None, 0);
     loop {
         let batch = watermarks::of_shifted_clocks(&postgres, after.as_ref(), BATCH).await?;
-        let Some((last, _)) = batch.last() else { return Ok(()) };
+        let Some((last, _)) = batch.last() else { return Ok(set_aside) };
         after = Some(last.clone());
         let moved = batch.into_iter().filter(|(user, could_travel)| {
             could_travel.is_some_and(|could| could != writer.store.travel_users.includes(user))
         });
         let moved: Vec<_> = moved.map(|(user, _)| user).collect();
         let collect = |user: &UserId| collect(writer, user.clone());
-        write_each(writer, Work::TravelUsers, &moved, |user| user, collect).await?;
+        set_aside +=
+            write_each(writer, Work::TravelUsers, &moved, |user| user, collect).await?.len();
     }
 }
 

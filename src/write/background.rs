@@ -11,7 +11,7 @@ use crate::{
     metrics::{Metrics, Work},
 };
 
-/// How long a timeline is left alone after a rollout, or the move to new zone rules, has failed on it.
+/// How long a user is left alone after such work has failed on them.
 pub const SET_ASIDE_MS: i64 = 30_000;
 
 /// Makes a panic the failure of `work` alone.

@@ -23,6 +23,7 @@ pub struct Admitted {
 
 struct Overflow {
     row: usize,
+    cause: &'static str,
     count: usize,
     has_more: bool,
 }
@@ -41,7 +42,8 @@ impl Admitted {
         match self.backlogs.get_mut(&row.webhook_id) {
             Some(pending) if *pending < MAX_BACKLOG => *pending += 1,
             Some(_) => {
-                *overflow = Some(Overflow { row: self.rows.len(), count: 1, has_more: false });
+                let (row, cause) = (self.rows.len(), Reason::BacklogFull.explain());
+                *overflow = Some(Overflow { row, cause, count: 1, has_more: false });
             }
             None => {}
         }
@@ -52,7 +54,8 @@ impl Admitted {
     pub fn add_rest(&mut self, row: NewDelivery) {
         let overflow = self.overflows.entry(row.webhook_id).or_default().get_or_insert_with(|| {
             self.rows.push(row);
-            Overflow { row: self.rows.len() - 1, count: 1, has_more: true }
+            let cause = "more was due at once than a write, or the collector, could take";
+            Overflow { row: self.rows.len() - 1, cause, count: 1, has_more: true }
         });
         overflow.has_more = true;
     }
@@ -66,10 +69,9 @@ impl Admitted {
     }
 
     pub fn into_rows(mut self) -> Vec<NewDelivery> {
-        for Overflow { row, count, has_more } in self.overflows.into_values().flatten() {
+        for Overflow { row, cause, count, has_more } in self.overflows.into_values().flatten() {
             let (reason, or_more) = (Reason::BacklogFull, if has_more { " or more" } else { "" });
-            let explanation =
-                format!("{}, so {count}{or_more} were skipped from this one on", reason.explain());
+            let explanation = format!("{cause}, so {count}{or_more} were skipped from this one on");
             self.rows[row].skipped =
                 Some(Skipped { explanation, count, ..Skipped::because(reason) });
         }

@@ -1,5 +1,7 @@
 //! Collecting takes turns, for the collector and for a write.
 
+use std::time::Duration;
+
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -7,7 +9,7 @@ use super::run_up_to;
 use crate::{
     clock::freeze,
     deliveries::{let_collect, put_entry, sent, soon, stop_collecting},
-    harness::{App, Receiver, Servers, eventually},
+    harness::{App, Receiver, Servers, eventually, eventually_within},
 };
 
 const NOON: &str = "2027-05-05T12:00:00Z";
@@ -60,7 +62,7 @@ fn a_user_with_more_than_a_turn_keeps_their_place_and_goes_to_the_back() {
         run_up_to(&app, user, NOON, 1);
     }
     put_entry(&app, "ordinary", "e", soon(300));
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    std::thread::sleep(Duration::from_millis(300));
     note_transactions(&app.servers);
     let_collect(&app.servers);
 
@@ -100,7 +102,7 @@ fn real_time_comes_before_fast_clocks_that_were_due_earlier() {
     put_entry(&app, "fast", "e", NOON);
     run_up_to(&app, "fast", NOON, 2);
     put_entry(&app, "real", "e", soon(300));
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    std::thread::sleep(Duration::from_millis(300));
     let_collect(&app.servers);
     receiver.await_calls(2);
     let seq =
@@ -161,6 +163,45 @@ fn a_long_look_holds_no_lock_and_a_write_gets_through_with_rows_for_the_rest() {
 }
 
 #[test]
+fn more_costly_users_than_can_go_on_at_once_keep_nobody_from_a_first_stretch() {
+    let (app, receiver) = subscribed();
+    let heavy = (0..17).map(|n| (format!("heavy-{n}"), 60));
+    for (user, copies) in heavy.chain([("modest".to_owned(), 0)]) {
+        freeze(&app, &user, "2027-02-01");
+        app.put(&format!("{user}/timelines/t"), json!({"entries": costly(3)})).ok();
+        run_up_to(&app, &user, NOON, 1);
+        copy_timeline(&app.servers, &user, copies);
+    }
+    app.servers.sql("UPDATE watermarks SET turn_ms = collected_ms");
+    let_collect(&app.servers);
+    eventually_within(Duration::from_mins(2), "one is sent", || !receiver.calls().is_empty());
+    assert_eq!(receiver.calls()[0].field("userId"), "modest");
+    let claimed = "watermarks WHERE turn_ms > date_part('epoch', now()) * 1000 + 5000";
+    eventually("each keeps their place", || app.servers.count(claimed) == 17);
+}
+
+#[test]
+fn a_step_halts_at_an_occurrence_that_collecting_had_too_few_steps_to_find() {
+    let (app, receiver) = subscribed();
+    freeze(&app, "u", NOON);
+    let series = |count, second| {
+        let mut entries = costly(count);
+        for entry in &mut entries {
+            entry["at"] = json!(format!("2027-03-01T00:00:{second}Z"));
+            entry["openFor"] = json!("PT5S");
+        }
+        json!({"entries": entries})
+    };
+    app.put("u/timelines/t", series(4, 30)).ok();
+    // The largest is worked out last.
+    app.put("u/timelines/z", series(5, 10)).ok();
+    copy_timeline(&app.servers, "u", 15);
+    let body = json!({"by": "PT20S", "deliver": "step", "timeoutSeconds": 300});
+    app.post("u/offset/advance", body).ok();
+    assert_eq!(receiver.entries(), ["s0", "s1", "s2", "s3", "s4"]);
+}
+
+#[test]
 fn a_write_to_a_shared_fast_clock_collects_a_share_for_each_and_a_row_for_the_rest() {
     let (app, _receiver) = subscribed();
     let users: Vec<_> = (0..20).map(|n| format!("m{n}")).collect();
@@ -171,11 +212,12 @@ fn a_write_to_a_shared_fast_clock_collects_a_share_for_each_and_a_row_for_the_re
         app.put(&format!("{user}/timelines/t/entries/e"), &entry).ok();
     }
     run_up_to(&app, "m0", NOON, 86_400);
-    std::thread::sleep(std::time::Duration::from_millis(100));
+    std::thread::sleep(Duration::from_millis(100));
     app.delete("m0/offset").no_content();
     let rows = app.servers.count("deliveries WHERE reason IS NULL");
     assert_eq!(rows, 20 * 25, "as many of 8 KB as fit in each one's part of 4 MiB");
     assert_eq!(app.servers.count("deliveries WHERE reason = 'backlog_full'"), 20);
+    assert!(app.get("m0/deliveries?status=skipped").each("lastError")[0].contains("a write"));
 }
 
 #[test]
