@@ -42,9 +42,9 @@ def crowded_long_looks(it: Scene) -> None:
     it.put("/v1/users/heavy-0/timelines/t0", {"entries": entries})
     it.copy_timelines("heavy-0", it.bench.scaled(100), it.bench.scaled(64))
     it.webhook("app")
-    it.put("/v1/users/modest/timelines/t0", {"entries": entries[:3]})
+    it.put("/v1/users/heavy-modest/timelines/t0", {"entries": entries[:3]})
     it.measure()
-    log = json.loads(it.service.send("GET", "/v1/users/modest/deliveries"))["items"]
+    log = json.loads(it.service.send("GET", "/v1/users/heavy-modest/deliveries"))["items"]
     print(f"  the user who needs 300,000 steps was late by {[row['latenessMs'] for row in log]} ms")
 
 
