@@ -28,21 +28,27 @@ def speed_up(it: Scene, users: int) -> None:
         it.put(f"/v1/users/heavy-{number}/offset", {"offsetMs": 0, "rate": 86_400})
 
 
-def long_counts(it: Scene, users: int, timelines: int) -> None:
-    entries = [minutely(rule=";COUNT=100000", days_ago=68)] * 19
-    it.put("/v1/users/heavy-0/timelines/t0", {"entries": entries})
+def long_series(count: int) -> dict[str, object]:
+    """A timeline in which each series takes about 98,000 steps."""
+    return {"entries": [minutely(rule=";COUNT=100000", days_ago=68)] * count}
+
+
+def store_long_counts(it: Scene, users: int, timelines: int) -> None:
+    it.put("/v1/users/heavy-0/timelines/t0", long_series(19))
     it.copy_timelines("heavy-0", users, it.bench.scaled(timelines))
     it.webhook("app")
+
+
+def long_counts(it: Scene, users: int, timelines: int) -> None:
+    store_long_counts(it, users, timelines)
     it.measure()
 
 
 def crowded_long_looks(it: Scene) -> None:
-    """One more user needs just more steps than a turn has, and has a reminder of their own."""
-    entries = [minutely(rule=";COUNT=100000", days_ago=68)] * 19
-    it.put("/v1/users/heavy-0/timelines/t0", {"entries": entries})
-    it.copy_timelines("heavy-0", it.bench.scaled(100), it.bench.scaled(64))
-    it.webhook("app")
-    it.put("/v1/users/heavy-modest/timelines/t0", {"entries": entries[:3]})
+    """One more user needs just more steps than a turn has, and has reminders of their own."""
+    modest = long_series(3)
+    store_long_counts(it, it.bench.scaled(100), 64)
+    it.put("/v1/users/heavy-modest/timelines/t0", modest)
     it.measure()
     log = json.loads(it.service.send("GET", "/v1/users/heavy-modest/deliveries"))["items"]
     print(f"  the user who needs 300,000 steps was late by {[row['latenessMs'] for row in log]} ms")
@@ -50,9 +56,9 @@ def crowded_long_looks(it: Scene) -> None:
 
 def long_counts_after_the_webhook(it: Scene) -> None:
     it.webhook("app")
-    entries = [minutely(rule=";COUNT=100000", days_ago=68)] * 19
+    body = long_series(19)
     for number in range(it.bench.scaled(64)):
-        it.put(f"/v1/users/heavy-0/timelines/t{number}", {"entries": entries})
+        it.put(f"/v1/users/heavy-0/timelines/t{number}", body)
     speed_up(it, 1)
     it.measure()
 

@@ -215,8 +215,8 @@ impl Passage {
         endpoint.covers(self.time.user(), ref_type, self.start)
     }
 
-    /// Its first reading that can be sent from a timeline. What came before a webhook was for that makes
-    /// no row, so it must use no allowance.
+    /// The reading from which a timeline is listed. An occurrence from before any webhook covered the
+    /// timeline makes no row, so it must use no allowance.
     pub fn first_in(&self, ref_type: &RefType) -> i64 {
         let (user, endpoints) = (self.time.user(), self.endpoints.iter());
         match endpoints.filter_map(|it| it.covers_from(user, ref_type, self.start)).min() {

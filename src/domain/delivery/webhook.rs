@@ -172,7 +172,7 @@ impl Endpoint {
         self.covers_from(user, ref_type, since).is_some()
     }
 
-    /// If it has, the first such time.
+    /// The first real time, from `since` on, at which it was for the user's timeline.
     pub fn covers_from(
         &self,
         user: &UserId,
