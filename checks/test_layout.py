@@ -20,7 +20,9 @@ FLOORS = [
     # These know no subject.
     ["store/cache", "store/document"],
     ["store/postgres", "store/redis"],
-    ["error", "logging", "metrics", "config", "coalesce", "supervisor"],
+    ["coalesce"],
+    ["shares"],
+    ["error", "logging", "metrics", "config", "supervisor"],
     ["domain"],
 ]
 

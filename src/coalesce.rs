@@ -1,5 +1,7 @@
 //! Lets concurrent requests for one key share a load, but only a load that began after they
 //! arrived: one already under way may have read a row that has since been replaced.
+//!
+//! Only requests of one caller share, since a load waits, and can be refused, as its caller's share says.
 
 use std::{
     collections::HashMap,
@@ -11,7 +13,12 @@ use std::{
 
 use parking_lot::Mutex;
 
-pub struct Coalescer<T>(Mutex<HashMap<String, Arc<Gate<T>>>>);
+use crate::shares;
+
+/// A caller's name, and what they want.
+type Key = (Option<Arc<str>>, String);
+
+pub struct Coalescer<T>(Mutex<HashMap<Key, Arc<Gate<T>>>>);
 
 struct Gate<T> {
     /// How many requests hold this gate. Changed only under the map's lock.
@@ -30,7 +37,7 @@ impl<T> Default for Coalescer<T> {
 
 impl<T: Clone> Coalescer<T> {
     pub async fn share(&self, key: &str, load: impl Future<Output = T>) -> T {
-        let visit = Visit::new(self, key);
+        let visit = Visit::new(self, (shares::caller_name(), key.to_owned()));
         let gate = &visit.gate;
         let begun_before_arrival = gate.begun.load(Ordering::SeqCst);
         let mut latest = gate.latest.lock().await;
@@ -49,14 +56,14 @@ impl<T: Clone> Coalescer<T> {
 /// Keeps a key's gate in the map for as long as a request is at it.
 struct Visit<'a, T> {
     coalescer: &'a Coalescer<T>,
-    key: &'a str,
+    key: Key,
     gate: Arc<Gate<T>>,
 }
 
 impl<'a, T> Visit<'a, T> {
-    fn new(coalescer: &'a Coalescer<T>, key: &'a str) -> Self {
+    fn new(coalescer: &'a Coalescer<T>, key: Key) -> Self {
         let mut gates = coalescer.0.lock();
-        let gate = gates.entry(key.to_owned()).or_insert_with(|| {
+        let gate = gates.entry(key.clone()).or_insert_with(|| {
             Arc::new(Gate { visitors: 0.into(), begun: 0.into(), latest: None.into() })
         });
         gate.visitors.fetch_add(1, Ordering::Relaxed);
@@ -68,7 +75,7 @@ impl<T> Drop for Visit<'_, T> {
     fn drop(&mut self) {
         let mut gates = self.coalescer.0.lock();
         if self.gate.visitors.fetch_sub(1, Ordering::Relaxed) == 1 {
-            gates.remove(self.key);
+            gates.remove(&self.key);
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::{
     local::PrivateServers,
     logging::start_logging,
     serve::Server,
+    shares::Limits,
     store::postgres::migrate,
 };
 
@@ -24,10 +25,8 @@ use crate::{
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging(cli.log_format);
-    // Blocking threads only compute (large bodies and recurrence) and look up host names.
-    let blocking_threads = std::thread::available_parallelism().map_or(8, |cores| 4 * cores.get());
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(blocking_threads)
+        .max_blocking_threads(Limits::blocking_threads())
         .enable_all()
         .build();
     let runtime = runtime.context("cannot start the runtime");

@@ -116,7 +116,7 @@ pub struct Settings {
     /// Requests handled at once; more get 503
     #[arg(long, env = "TIMEMACHINE_MAX_REQUESTS", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
     pub max_requests: u32,
-    /// Open client connections, event streams included; more wait to be accepted
+    /// Open client connections, event streams included, if the limit on open files allows; more wait to be accepted
     #[arg(long, env = "TIMEMACHINE_MAX_CONNECTIONS", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..))]
     pub max_connections: u32,
     /// Open event streams; more get 503 [default: three quarters of the connections]
@@ -125,14 +125,14 @@ pub struct Settings {
     /// The same for one caller; more get 429 [default: 100 for a user's token, else four fifths of all]
     #[arg(long, env = "TIMEMACHINE_MAX_STREAMS_PER_CALLER")]
     pub max_streams_per_caller: Option<usize>,
-    /// How long a client may stay idle, or take to send a request or to accept a reply
+    /// How long a client may stay idle, or take to send a whole request or to accept a whole reply
     #[arg(long, env = "TIMEMACHINE_CLIENT_TIMEOUT_SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     pub client_timeout_seconds: u32,
     /// How often an event stream checks its user's state and shows that it is alive
     #[arg(long, env = "TIMEMACHINE_HEARTBEAT_SECONDS", default_value_t = 15, value_parser = value_parser!(u32).range(1..))]
     pub heartbeat_seconds: u32,
-    /// The size of the Postgres pool
-    #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
+    /// The size of the Postgres pool. An instance opens 8 more connections beside it
+    #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 12, value_parser = value_parser!(u16).range(1..))]
     pub database_connections: u16,
     /// How long a user's history is kept
     #[arg(long, env = "TIMEMACHINE_HISTORY_DAYS", default_value_t = 90)]

@@ -18,6 +18,7 @@ pub mod local;
 mod logging;
 mod metrics;
 mod serve;
+mod shares;
 mod store;
 mod supervisor;
 mod write;

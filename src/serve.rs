@@ -11,7 +11,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    api::{self, Access, Provider, StreamLimits},
+    api::{self, Access, Provider},
     config::{Database, RedisServers, Settings},
     delivery::{
         abandoned::let_go_forever,
@@ -25,6 +25,7 @@ use crate::{
     },
     domain::{AllowedHosts, InField},
     metrics::Metrics,
+    shares::Limits,
     store::{
         Store,
         cache::{Loader, outbox::SettledRows, sweep_forever},
@@ -49,7 +50,7 @@ pub struct Server {
     listener: TcpListener,
     settings: Settings,
     access: Access,
-    streams: StreamLimits,
+    limits: Limits,
     webhook_hosts: AllowedHosts,
 }
 
@@ -65,15 +66,15 @@ impl Server {
     pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
         let address = settings.listen.address;
         let access = Access::new(&settings.access, address).await?;
-        let streams = StreamLimits::new(&settings)?;
+        // The soft limit is usually 1,024 files, and the hard one far higher.
+        let files = rlimit::increase_nofile_limit(Limits::files_needed(&settings) as u64)?;
+        let limits = Limits::new(&settings, files.try_into().unwrap_or(usize::MAX))?;
         let webhook_hosts =
             AllowedHosts::new(&settings.webhook_hosts).in_field("TIMEMACHINE_WEBHOOK_HOSTS")?;
         let listener = api::listen(address).with_context(|| {
             format!("cannot listen on {address}; TIMEMACHINE_LISTEN chooses another address")
         })?;
-        // The usual soft limit of 1,024 files would cap connections long before our own limit does.
-        rlimit::increase_nofile_limit(u64::from(settings.max_connections) + 1024)?;
-        Ok(Self { listener, settings, access, streams, webhook_hosts })
+        Ok(Self { listener, settings, access, limits, webhook_hosts })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
@@ -138,9 +139,9 @@ impl OpenServer {
     /// Serves until a signal, and then lets the requests, writes and delivery attempts in progress finish.
     pub async fn serve(self) {
         let Self { server, writer, supervisor, stopping } = self;
-        let Server { listener, settings, access, streams, .. } = server;
+        let Server { listener, settings, access, limits, .. } = server;
         let tasks =
-            api::serve(listener, writer.clone(), access, streams, &settings, stopping).await;
+            api::serve(listener, writer.clone(), access, &limits, &settings, stopping).await;
 
         tracing::info!("stopping");
         tasks.close();

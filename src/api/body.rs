@@ -1,4 +1,5 @@
-//! Request bodies, bounded in size, in time and in the memory that all of them take together.
+//! Request bodies, bounded in size and in time. Their memory is reserved before they are read, and again
+//! before they are parsed.
 //!
 //! A body is its handler's last argument, so it is read only after its caller was let in.
 
@@ -13,30 +14,29 @@ use serde::{
     Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
-use tokio::{sync::OwnedSemaphorePermit, time::timeout};
+use tokio::time::timeout;
 
-use super::http::{Code, Problem, Result, extract::invalid_at};
+use super::http::{Code, Problem, Result};
 use crate::{
     api::app::App,
-    domain::{Invalid, Object, timeline::size::MAX_BYTES},
-    error::{Error, Overload},
-    logging::spawn_blocking,
+    domain::{Invalid, timeline::size::MAX_BYTES, wire::input::parse_object},
+    shares,
     store::idempotency::Idempotency,
 };
 
 pub const SMALL: usize = 64 * 1024;
 pub const LARGE: usize = MAX_BYTES;
-/// Four bodies of the largest size.
-pub const BUDGET_KIB: usize = 4 * LARGE / 1024;
+
+/// What parsing makes of each object, value, parameter or line, however short its text is.
+const BYTES_A_PART: usize = 256;
 
 const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"];
 
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
-/// A body of at most `LIMIT` bytes. Keep it until the request is answered: it holds its budget.
+/// A body of at most `LIMIT` bytes.
 pub struct Body<const LIMIT: usize> {
     bytes: Vec<u8>,
-    _budget: Vec<OwnedSemaphorePermit>,
 }
 
 impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
@@ -53,7 +53,7 @@ impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
             let invalid = Invalid::field("Content-Encoding", detail);
             return Err(Problem::invalid(Code::UnreadableBody, &invalid));
         }
-        timeout(app.client_timeout, Self::read(request.into_body(), app)).await.map_err(|_| {
+        timeout(app.client_timeout, Self::read(request.into_body())).await.map_err(|_| {
             let seconds = app.client_timeout.as_secs();
             let detail = format!("the body must arrive within {seconds} seconds");
             Problem::new(Code::RequestTimeout, detail)
@@ -62,7 +62,7 @@ impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
 }
 
 impl<const LIMIT: usize> Body<LIMIT> {
-    async fn read(mut body: axum::body::Body, app: &App) -> Result<Self> {
+    async fn read(mut body: axum::body::Body) -> Result<Self> {
         let too_large = || {
             let limit = if LIMIT < 1 << 20 {
                 format!("{} KiB", LIMIT >> 10)
@@ -71,10 +71,10 @@ impl<const LIMIT: usize> Body<LIMIT> {
             };
             Problem::new(Code::BodyTooLarge, format!("the limit for this body is {limit}"))
         };
-        if body.size_hint().lower() > LIMIT as u64 {
-            return Err(too_large());
-        }
-        let (mut bytes, mut budget) = (Vec::new(), Vec::new());
+        let declared = usize::try_from(body.size_hint().lower()).ok().filter(|it| *it <= LIMIT);
+        let declared = declared.ok_or_else(too_large)?;
+        shares::reserve(declared).await?;
+        let mut bytes = Vec::with_capacity(declared);
         while let Some(frame) = body.frame().await {
             let frame =
                 frame.map_err(|_| Problem::new(Code::UnreadableBody, "the body broke off"))?;
@@ -82,37 +82,30 @@ impl<const LIMIT: usize> Body<LIMIT> {
             if bytes.len() + data.len() > LIMIT {
                 return Err(too_large());
             }
-            // Charged as it arrives, so that a slow sender holds no more than it has sent.
-            let kib = u32::try_from((bytes.len() + data.len()) / 1024 - bytes.len() / 1024)
-                .unwrap_or(u32::MAX);
-            if kib > 0 {
-                let permit = app.body_budget.clone().try_acquire_many_owned(kib);
-                budget.push(permit.map_err(|_| Problem::overloaded(Overload::Bodies))?);
-            }
+            shares::reserve(bytes.len() + data.len()).await?;
             bytes.extend_from_slice(data);
         }
-        Ok(Self { bytes, _budget: budget })
+        Ok(Self { bytes })
     }
 
     /// Reads the body with `parse`, off the async threads if it is large.
-    pub async fn parse<T: Send + 'static>(&mut self, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
-        let bytes = std::mem::take(&mut self.bytes);
-        if bytes.len() <= SMALL {
-            return parse(&bytes);
-        }
-        spawn_blocking(move || parse(&bytes)).await.map_err(Error::from)?
+    pub async fn parse<T: Send + 'static>(self, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
+        let (Self { bytes }, length) = (&self, self.bytes.len());
+        let parts = bytes.iter().filter(|byte| matches!(byte, b'{' | b',' | b';' | b'\n')).count();
+        shares::reserve_for_json(length).await?;
+        shares::reserve(length + parts * BYTES_A_PART).await?;
+        shares::off_thread_if_large(length, move || parse(&self.bytes)).await?
     }
 }
 
 /// A JSON object, whatever the `Content-Type` says: `curl -d` calls everything a form.
-pub struct Json<T, const LIMIT: usize = SMALL>(pub T, pub Body<LIMIT>);
+pub struct Json<T, const LIMIT: usize = SMALL>(pub T);
 
 impl<T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<App> for Json<T, LIMIT> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
-        let mut body = Body::from_request(request, app).await?;
-        Ok(Self(body.parse(parse_json).await?, body))
+        Body::<LIMIT>::from_request(request, app).await?.parse(parse_json).await.map(Self)
     }
 }
 
@@ -156,7 +149,10 @@ impl FromRequest<App> for NoBody {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
-        let body = Body::<SMALL>::from_request(request, app).await;
+        let body = match Body::<SMALL>::from_request(request, app).await {
+            Err(problem) if problem.is_temporary() => return Err(problem),
+            body => body,
+        };
         let says_nothing = |bytes: &[u8]| {
             bytes.trim_ascii().is_empty()
                 || serde_json::from_slice::<Option<Nothing>>(bytes).is_ok()
@@ -176,8 +172,7 @@ fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         str::from_utf8(bytes).map_err(|error| unreadable(&error))?.trim_start_matches('\u{feff}');
     // Syntax first, so that a broken body is a 400 wherever it breaks.
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| unreadable(&error))?;
-    let object = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
-    object.map(|Object(value)| value).map_err(|error| invalid_at(&error).into())
+    Ok(parse_object(text)?)
 }
 
 /// A body that takes nothing.

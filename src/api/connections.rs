@@ -17,7 +17,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tower::Service;
 
-use super::app::App;
+use super::{app::App, http::deadline::WriteDeadline};
 
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 
@@ -31,14 +31,14 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 /// Serves at most `most` connections at a time, each in one of the app's tasks.
 pub async fn accept_forever(
     listener: TcpListener,
-    most: u32,
+    most: usize,
     app: &App,
     api: impl Service<Request<Incoming>, Response = Response, Error = Infallible, Future: Send>
     + Clone
     + Send
     + 'static,
 ) {
-    let slots = Arc::new(Semaphore::new(most as usize));
+    let slots = Arc::new(Semaphore::new(most));
     while let Ok(slot) = slots.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {
@@ -65,16 +65,17 @@ async fn serve_connection(
     stopping: CancellationToken,
 ) {
     let _ = stream.set_nodelay(true);
-    // Ends a connection whose client has stopped reading.
+    // Ends a connection whose client has gone silent, though all that we wrote fits the kernel's buffer.
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(client_timeout));
     {
+        let socket = TokioIo::new(WriteDeadline::new(&mut stream, client_timeout));
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(client_timeout)
                 .max_header_size(MAX_HEAD_BYTES)
-                .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(api))
+                .serve_connection(socket, TowerToHyperService::new(api))
         );
         if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();

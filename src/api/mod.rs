@@ -8,20 +8,20 @@ mod http;
 mod observe;
 mod permit;
 mod routes;
+mod sending;
 mod spec;
 
 use std::{sync::Arc, time::Duration};
 
 use axum::{Router, http::Method, routing::get};
 use futures_util::FutureExt;
-use tokio::{net::TcpListener, sync::Semaphore};
+use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::{Layer, service_fn, util::option_layer};
 
 pub use self::{
     access::{Access, Provider},
     connections::listen,
-    http::streams::StreamLimits,
 };
 use self::{
     app::Shared,
@@ -29,12 +29,15 @@ use self::{
         Code, Problem,
         labels::{RequestIds, RouteNames},
         queries::KnownQueries,
-        reply,
     },
     observe::observe,
     routes::{console, reference, service, table::all_routes},
 };
-use crate::{config::Settings, write::Writer};
+use crate::{
+    config::Settings,
+    shares::{Limits, Shares},
+    write::Writer,
+};
 
 pub fn openapi_yaml() -> String {
     spec::to_yaml(&spec::openapi())
@@ -46,7 +49,7 @@ pub async fn serve(
     listener: TcpListener,
     writer: Arc<Writer>,
     access: Access,
-    streams: StreamLimits,
+    limits: &Limits,
     settings: &Settings,
     stopping: CancellationToken,
 ) -> TaskTracker {
@@ -57,11 +60,7 @@ pub async fn serve(
         metrics: writer.metrics.clone(),
         writer,
         access,
-        streams,
-        admission: Semaphore::new(settings.max_requests as usize),
-        body_budget: Arc::new(Semaphore::new(body::BUDGET_KIB)),
-        reply_budget: Arc::new(Semaphore::new(reply::BUDGET_KIB)),
-        exports: Arc::new(Semaphore::new(2)),
+        shares: Shares::new(limits),
         client_timeout: Duration::from_secs(settings.client_timeout_seconds.into()),
         heartbeat_ms: i64::from(settings.heartbeat_seconds) * 1000,
         stopping,
@@ -86,7 +85,7 @@ pub async fn serve(
     let api = cors.layer(service_fn(move |request| {
         observe(observed.clone(), router.clone(), request).map(Ok)
     }));
-    let accept = connections::accept_forever(listener, settings.max_connections, &app, api);
+    let accept = connections::accept_forever(listener, limits.connections, &app, api);
     app.stopping.run_until_cancelled(accept).await;
     app.tasks.clone()
 }

@@ -15,13 +15,15 @@ use futures_util::FutureExt;
 use hyper::body::Incoming;
 use tower::Service;
 
-use super::http::{
-    Cause, Problem,
-    compression::{compressed, is_worth_compressing},
-    labels::{REQUEST_ID, method_label},
-    reply,
+use super::{
+    access::authorization,
+    http::{
+        Cause, Problem, Result,
+        labels::{REQUEST_ID, method_label},
+    },
+    sending,
 };
-use crate::{api::app::App, error::Overload, metrics::RequestLabels};
+use crate::{api::app::App, metrics::RequestLabels, shares::Ticket};
 
 pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Response {
     let tag = app.request_ids.tag(request.headers());
@@ -43,41 +45,51 @@ pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Re
     response
 }
 
+/// Runs the request's handler within its caller's share.
+async fn admit_and_route(
+    app: &App,
+    mut router: Router,
+    mut request: Request<Incoming>,
+    route: &'static str,
+    is_read: bool,
+) -> Result {
+    app.access.check_site(request.headers())?;
+    if let Some(query) = request.uri().query() {
+        app.queries.check(request.method(), route, query)?;
+    }
+    // Probes and scrapes have no caller, and must get through when the service is busiest.
+    let (ticket, _place) = if route.starts_with("/v1/") {
+        let identity = app.access.identify(authorization(request.headers())).await?;
+        let ticket = Ticket::new(&app.shares, Some(&identity.caller));
+        request.extensions_mut().insert(identity);
+        match ticket.admit().await {
+            Ok(place) => (ticket, Some(place)),
+            // Connections are limited too, and this one is more than its caller can use.
+            Err(error) => {
+                return Ok(([(header::CONNECTION, "close")], Problem::from(error)).into_response());
+            }
+        }
+    } else {
+        (Ticket::new(&app.shares, None), None)
+    };
+    let accepted = request.headers().get(header::ACCEPT_ENCODING).cloned();
+    let answered = ticket.charge(AssertUnwindSafe(router.call(request)).catch_unwind()).await;
+    let Ok(response) = answered.map_err(|_| Problem::internal("the handler panicked"))?;
+    if !sending::is_large(&response) {
+        return Ok(response);
+    }
+    Box::pin(ticket.charge(sending::large(response, &ticket, accepted, is_read))).await
+}
+
 async fn answer(
     app: App,
-    mut router: Router,
+    router: Router,
     request: Request<Incoming>,
     route: &'static str,
     is_read: bool,
 ) -> Response {
     let (started, method) = (Instant::now(), method_label(request.method()));
-    let accepted = request.headers().get(header::ACCEPT_ENCODING).cloned();
-
-    // Probes and scrapes must get through when the service is busiest.
-    let permit = route.starts_with("/v1/").then(|| app.admission.try_acquire()).transpose();
-    let mut is_large = false;
-    let checked = app.access.check_site(request.headers()).and_then(|()| {
-        let query = request.uri().query();
-        query.map_or(Ok(()), |query| app.queries.check(request.method(), route, query))
-    });
-    let mut response = match (checked, permit) {
-        (Err(problem), _) => problem.into_response(),
-        (_, Err(_)) => Problem::overloaded(Overload::Requests).into_response(),
-        (Ok(()), Ok(_permit)) => {
-            let answered = AssertUnwindSafe(router.call(request)).catch_unwind().await;
-            is_large = matches!(&answered, Ok(Ok(response)) if is_worth_compressing(response));
-            match answered {
-                // A write has happened by now, so its reply is never refused.
-                Ok(Ok(response)) if is_read => reply::within_budget(response, &app.reply_budget),
-                Ok(Ok(response)) => response,
-                Err(_) => Problem::internal("the handler panicked").into_response(),
-            }
-        }
-    };
-
-    if let Some(accepted) = accepted.filter(|_| is_large) {
-        response = Box::pin(compressed(response, accepted)).await;
-    }
+    let response = admit_and_route(&app, router, request, route, is_read).await.into_response();
 
     let (status, took) = (response.status(), started.elapsed());
     macro_rules! log {

@@ -8,20 +8,20 @@ use axum::{
     http::{header, request::Parts},
 };
 
-use super::access::Identity;
+use super::access::{Identity, authorization};
 use crate::{
     api::{
         app::App,
         http::{
             Code, Problem, Result,
             extract::{path_parameter, reason, versions},
-            streams::StreamPermit,
         },
     },
     domain::{
         Caller, Instant, UserId,
         access::Permission::{self, Admin, Read, Travel, Write, WriteContext},
     },
+    shares::{Held, Ticket},
     store::rate_limit::throttle,
     write::{Precondition, SharedWrite, WriteRequest},
 };
@@ -35,7 +35,8 @@ pub struct MayListen {
     pub user: UserId,
     pub authorization: Option<Box<str>>,
     pub until: Option<Instant>,
-    pub permit: StreamPermit,
+    /// Its place among the caller's streams.
+    pub place: Held,
 }
 /// May read across users.
 pub struct MayReadAll;
@@ -78,11 +79,13 @@ extractor!(MayReadHistory, |parts, app| {
 });
 extractor!(MayListen, |parts, app| {
     let (user, identity) = admit_to_user(parts, app, Read).await?;
-    let (authorization, until) = (authorization(parts).map(Box::from), identity.expires_at);
-    Ok(Self { user, authorization, until, permit: app.streams.admit(&identity.caller)? })
+    let (authorization, until) =
+        (authorization(&parts.headers).map(Box::from), identity.expires_at);
+    let place = Ticket::new(&app.shares, Some(&identity.caller)).admit_stream()?;
+    Ok(Self { user, authorization, until, place })
 });
 extractor!(MayReadAll, |parts, app| {
-    admit(app, &app.access.identify(authorization(parts)).await?, Read, None).await.map(|()| Self)
+    admit(app, &identity(parts)?, Read, None).await.map(|()| Self)
 });
 extractor!(MayWriteContext, |parts, app| admit_write(parts, app, WriteContext).await.map(Self));
 extractor!(MayWrite, |parts, app| admit_write(parts, app, Write).await.map(Self));
@@ -100,12 +103,14 @@ extractor!(MayWriteAll, |parts, app| admit_shared(parts, app, Write).await.map(S
 extractor!(MayAdminister, |parts, app| admit_shared(parts, app, Admin).await.map(Self));
 extractor!(MayTravelAll, |parts, app| admit_shared(parts, app, Travel).await.map(Self));
 
-fn authorization(parts: &Parts) -> Option<&str> {
-    parts.headers.get(header::AUTHORIZATION)?.to_str().ok()
+/// Who the request was admitted as.
+fn identity(parts: &Parts) -> Result<Identity> {
+    let identity = parts.extensions.get().cloned();
+    identity.ok_or_else(|| Problem::internal("a route outside /v1 asks who its caller is"))
 }
 
 async fn admit_shared(parts: &Parts, app: &App, permission: Permission) -> Result<SharedWrite> {
-    let identity = app.access.identify(authorization(parts)).await?;
+    let identity = identity(parts)?;
     admit(app, &identity, permission, None).await?;
     shared_write(parts, &identity)
 }
@@ -139,7 +144,7 @@ async fn admit_to_user(
     app: &App,
     permission: Permission,
 ) -> Result<(UserId, Identity)> {
-    let identity = app.access.identify(authorization(parts)).await?;
+    let identity = identity(parts)?;
     let user = path_parameter(parts, "userId").await?;
     admit(app, &identity, permission, Some(&user)).await?;
     Ok((user, identity))

@@ -17,6 +17,7 @@ use crate::{
         advance::{Advanced, Destination},
     },
     error::{Error, Result},
+    shares,
     store::{
         Document, Postgres,
         delivery::{
@@ -24,7 +25,6 @@ use crate::{
             log::{self, Awaited},
         },
         history,
-        idempotency::Kept,
     },
     write::{
         Change, Reply, Target, Transaction, WriteRequest, Writer,
@@ -82,6 +82,7 @@ pub async fn advance(
     // A repeat puts deliveries back in their queues.
     writer.signals.sender.notify_one();
     while let Some(run) = held.take() {
+        shares::release_memory().await;
         let stepped = async {
             let delivered = await_deliveries(
                 &writer.store.postgres,
@@ -143,7 +144,7 @@ async fn first_step(
         let (before, to) = plan_advance(tx, destination).await?;
         check_whole_advance(&tx.store, &mut tx.connection, &tx.followed, to).await?;
         let plan = Plan { from: before.reading(), to, first_version: id };
-        tx.keep(&Kept::Plan(serde_json::to_vec(&plan)?)).await?;
+        tx.keep_plan(serde_json::to_vec(&plan)?).await?;
         // What is on its way already goes out before the clock moves past its window.
         let is_sending = tx.followed.iter().any(|user| user.collected.has_queued())
             || (!tx.followed.is_empty()

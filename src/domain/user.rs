@@ -1,8 +1,9 @@
 //! A user as a whole: all that is stored for them, in a form that can be written to another id.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::{
@@ -27,6 +28,15 @@ use super::{
 
 /// Of the JSON that GET gives and PUT takes: twice the largest timeline.
 pub const MAX_USER_BYTES: usize = 2 * MAX_BYTES;
+
+/// What its timelines may take of that. The rest is for the context, the offset, the remembered changes
+/// and the seeds.
+pub const MAX_TIMELINES_BYTES: usize = MAX_USER_BYTES - 384 * 1024;
+
+pub fn too_large() -> Invalid {
+    let limit = "the limit is 32 MiB for a user as a whole; take the timelines one at a time";
+    Invalid::field("timelines", limit)
+}
 
 /// A date that had begun when the user went west, and which lasts until the next begins there.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
@@ -111,7 +121,7 @@ pub struct UserInput {
     zone_changes: List<Object<EarlierZone>, MAX_EARLIER_ZONES>,
     #[schema(value_type = Option<Vec<TimelineInput>>, max_items = 256)]
     #[serde(default)]
-    timelines: List<Object<TimelineInput>, MAX_TIMELINES>,
+    timelines: List<Box<RawValue>, MAX_TIMELINES>,
     #[schema(read_only, value_type = Option<String>)]
     user_id: ReadOnly,
 }
@@ -121,7 +131,8 @@ pub struct NewUser {
     pub context: Option<Context>,
     /// With version 0 if no offset is to be stored.
     pub time: UserTime,
-    pub timelines: Vec<(RefType, TimelineInput)>,
+    /// Each a [`TimelineInput`]. Parsed, they can take twenty times as much, so that is done one at a time.
+    pub timelines: Vec<Box<RawValue>>,
 }
 
 impl UserInput {
@@ -165,15 +176,6 @@ impl UserInput {
         };
         let settings = context.as_ref().map(TimeSettings::from);
         let time = UserTime::new(StoredTime { settings, memory, offset }, revision.at);
-
-        let mut names = HashSet::new();
-        let timelines = convert_each("timelines", self.timelines.0, |Object(input)| {
-            let ref_type = input.ref_type()?;
-            if !names.insert(ref_type.clone()) {
-                refuse_field!("refType", "`{ref_type}` is used twice");
-            }
-            Ok((ref_type, input))
-        })?;
-        Ok(NewUser { context, time, timelines })
+        Ok(NewUser { context, time, timelines: self.timelines.0 })
     }
 }

@@ -1,8 +1,9 @@
 //! Why a read or a write was refused, or failed.
 
 mod overload;
+mod unavailable;
 
-pub use self::overload::Overload;
+pub use self::{overload::Overload, unavailable::Unavailable};
 use crate::domain::Invalid;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -27,13 +28,15 @@ pub enum Error {
     PreconditionFailed(String),
     #[error("the idempotency key was used for another request")]
     IdempotencyKeyReused,
+    /// The caller has more in progress than their share of the instance allows.
+    #[error("{0}")]
+    PastShare(String),
     #[error(transparent)]
     Overloaded(Overload),
     #[error("the instance is stopping; repeat the request with the same Idempotency-Key to go on")]
     Stopping,
-    /// The cause is for the log, never for a reply.
-    #[error("Postgres is unavailable: {0}")]
-    Unavailable(String),
+    #[error("Postgres is unavailable: {}", .0.cause())]
+    Unavailable(Unavailable),
     /// The cause is for the log, never for a reply.
     #[error("{0}")]
     Internal(String),
@@ -51,6 +54,12 @@ impl Error {
             Self::Invalid(invalid) => invalid.within(parent).into(),
             other => other,
         }
+    }
+}
+
+impl From<Unavailable> for Error {
+    fn from(cause: Unavailable) -> Self {
+        Self::Unavailable(cause)
     }
 }
 

@@ -10,12 +10,10 @@ pub enum Overload {
     Requests,
     #[error("TIMEMACHINE_MAX_STREAMS event streams are open")]
     Streams,
-    #[error("request bodies have used up their memory")]
-    Bodies,
-    #[error("large replies have used up their memory")]
-    Replies,
-    #[error("too many requests are waiting for a Postgres connection")]
-    PoolQueue,
+    #[error("bodies and replies have used up their memory")]
+    Memory,
+    #[error("the wait to read a timeline from Redis timed out")]
+    RedisLookups,
     #[error("the wait for a Postgres connection timed out")]
     PoolTimeout,
     #[error("the wait for a user's lock timed out")]

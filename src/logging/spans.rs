@@ -53,7 +53,7 @@ pub fn spawn_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> JoinHandle<T> {
     let (span, tag) = (Span::current(), RequestTag::unspanned());
-    #[expect(clippy::disallowed_methods, reason = "this is what is used in its place")]
+    #[expect(clippy::disallowed_methods, reason = "`shares::off_thread` comes here")]
     tokio::task::spawn_blocking(move || match tag {
         Some(tag) => UNSPANNED.sync_scope(tag, || span.in_scope(work)),
         None => span.in_scope(work),

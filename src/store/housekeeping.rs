@@ -2,10 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Postgres, Store, idempotency};
+use super::{Postgres, Store, chunks, idempotency};
 use crate::{domain::Instant, error::Result};
 
-/// Room for instances whose clocks disagree about whether an offset has expired.
+/// Room for instances whose clocks disagree about whether something has expired.
 const SKEW_MS: i64 = 60_000;
 
 // Each deletes a batch of the rows from before `$1`.
@@ -13,6 +13,10 @@ const HISTORY: &str = "DELETE FROM history WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM history WHERE created_ms < $1 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 const IDEMPOTENCY: &str = "DELETE FROM idempotency WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM idempotency WHERE created_ms < $1 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const CHUNKS: &str = "DELETE FROM chunks WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM chunks WHERE used_ms < $1 LIMIT 500 FOR UPDATE SKIP LOCKED))";
+const EARLIER_ENTRIES: &str = "DELETE FROM earlier_entries WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM earlier_entries WHERE created_ms < $1 LIMIT 5000 FOR UPDATE SKIP LOCKED))";
 /// An expired clock is needed until what it reached has been collected, and while it is shared.
 const OFFSETS: &str = "DELETE FROM offsets WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM offsets WHERE expires_ms < $1 AND clock IS NULL AND NOT EXISTS (
@@ -50,10 +54,12 @@ pub async fn clear_forever(store: Arc<Store>, retention: Retention) {
 }
 
 async fn delete_old_rows(postgres: &Postgres, retention: Retention) -> Result<()> {
-    let now = Instant::now();
+    let (now, history_ms) = (Instant::now(), i64::from(retention.history_days) * 86_400_000);
     for (sql, age_ms) in [
-        (HISTORY, i64::from(retention.history_days) * 86_400_000),
+        (HISTORY, history_ms),
         (IDEMPOTENCY, idempotency::KEPT_MS),
+        (CHUNKS, history_ms.max(idempotency::KEPT_MS) + chunks::USE_NOTED_WITHIN_MS + SKEW_MS),
+        (EARLIER_ENTRIES, idempotency::KEPT_MS + SKEW_MS),
         (OFFSETS, SKEW_MS),
         (DELIVERIES, i64::from(retention.delivery_days) * 86_400_000),
         (DELETED_TIMELINES, SKEW_MS),

@@ -13,12 +13,15 @@ use super::{Connection, Postgres, column};
 use crate::{
     domain::{Name, UserId},
     error::{Error, Overload, Result},
+    shares,
 };
 
 /// For this instance's writes to the user, and for another instance's, together.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 const TIMED_OUT: Error = Error::Overloaded(Overload::LockTimeout);
+const BEHIND_OWN_WRITES: &str =
+    "writes to one user go one at a time, and this one has waited too long behind yours";
 
 #[derive(Clone, Copy)]
 pub enum Lock<'a> {
@@ -75,8 +78,13 @@ pub async fn try_users(connection: &mut Connection, users: &[UserId]) -> Result<
 }
 
 /// For each lock, this instance's writes that want it. Only the first of a line asks Postgres for it.
+///
+/// A caller's writes stand in a line of their own first, so that another caller waits for only one of them.
 #[derive(Clone, Default)]
-pub struct WaitingLines(Arc<Mutex<HashMap<i64, Line>>>);
+pub struct WaitingLines(Arc<Mutex<HashMap<LineName, Line>>>);
+
+/// A lock, and the caller whose own line it is, if it is not the common one.
+type LineName = (i64, Option<Arc<str>>);
 
 #[derive(Default)]
 struct Line {
@@ -86,8 +94,13 @@ struct Line {
 
 /// Dropping it lets the next write go.
 pub struct PlaceInLine {
+    _in_common_line: Place,
+    _in_own_line: Option<Place>,
+}
+
+struct Place {
     lines: WaitingLines,
-    lock: i64,
+    line: LineName,
     front: Option<OwnedMutexGuard<()>>,
 }
 
@@ -104,7 +117,13 @@ impl WaitingLines {
     /// Waits for `lock` with no connection in hand.
     pub async fn lock(&self, postgres: &Postgres, lock: Lock<'_>) -> Result<Locked> {
         let (deadline, lock) = (Instant::now() + LONGEST_WAIT, lock.number());
-        let place = self.reach_front(lock, deadline).await?;
+        let mut own = None;
+        if let caller @ Some(_) = shares::caller_name() {
+            let place = self.reach_front((lock, caller), deadline).await;
+            own = Some(place.ok_or_else(|| Error::PastShare(BEHIND_OWN_WRITES.into()))?);
+        }
+        let common = self.reach_front((lock, None), deadline).await.ok_or(TIMED_OUT)?;
+        let place = PlaceInLine { _in_common_line: common, _in_own_line: own };
         let sql = format!(
             "SELECT CASE WHEN pg_try_advisory_xact_lock({lock}) THEN nextval('versions') END;
              SELECT ARRAY(SELECT version FROM webhooks ORDER BY version)"
@@ -125,16 +144,16 @@ impl WaitingLines {
         }
     }
 
-    async fn reach_front(&self, lock: i64, deadline: Instant) -> Result<PlaceInLine> {
+    async fn reach_front(&self, name: LineName, deadline: Instant) -> Option<Place> {
         let front = {
             let mut lines = self.0.lock();
-            let line = lines.entry(lock).or_default();
+            let line = lines.entry(name.clone()).or_default();
             line.length += 1;
             line.front.clone()
         };
-        let mut place = PlaceInLine { lines: self.clone(), lock, front: None };
-        place.front = Some(timeout_at(deadline, front.lock_owned()).await.map_err(|_| TIMED_OUT)?);
-        Ok(place)
+        let mut place = Place { lines: self.clone(), line: name, front: None };
+        place.front = Some(timeout_at(deadline, front.lock_owned()).await.ok()?);
+        Some(place)
     }
 }
 
@@ -159,13 +178,13 @@ impl Locked {
     }
 }
 
-impl Drop for PlaceInLine {
+impl Drop for Place {
     fn drop(&mut self) {
         let mut lines = self.lines.0.lock();
-        if let Some(line) = lines.get_mut(&self.lock) {
+        if let Some(line) = lines.get_mut(&self.line) {
             line.length -= 1;
             if line.length == 0 {
-                lines.remove(&self.lock);
+                lines.remove(&self.line);
             }
         }
     }

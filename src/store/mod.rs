@@ -3,6 +3,7 @@
 
 pub mod cache;
 pub mod changes;
+mod chunks;
 pub mod clock;
 pub mod context;
 pub mod delivery;

@@ -2,41 +2,62 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::value::RawValue;
+
 use super::{
     Change, Effect, Record, Target, Transaction, WriteRequest, Writer,
     clock::check_may_move,
-    timeline::{schedule::NameableVersions, whole::add_copy},
+    timeline::{
+        schedule::NameableVersions,
+        whole::{NewTimeline, check_copy},
+    },
     write,
 };
 use crate::{
     domain::{
         Budget, ClockMove, MoveKind, Offset, RefType, UserTime,
         clock::memory::ZoneMemory,
+        refuse_field,
+        timeline::input::TimelineInput,
         to_json,
-        user::{CountedUser, NewUser, UserHead, UserInput},
+        user::{CountedUser, MAX_TIMELINES_BYTES, NewUser, UserHead, UserInput, too_large},
+        wire::input::parse_object,
     },
     error::{Error, Result},
-    store::{Document, clock::shared, context, timeline::head, user},
+    shares::off_thread,
+    store::{
+        Document,
+        clock::shared,
+        context,
+        timeline::{entry, head},
+        user,
+    },
 };
 
 pub async fn replace(writer: &Writer, request: WriteRequest, input: UserInput) -> Result<Document> {
     write(writer, request, Target::User, async |tx| {
         let NewUser { context, mut time, timelines } = input.resolve(&tx.revision)?;
         let old_head = stored_head(tx).await?;
-        let nameable = NameableVersions::of_caller(tx).await?;
-        let old_counts = delete_context_and_timelines(tx).await?;
+        let old_counts = head::entry_counts(&mut tx.connection, &tx.request.user).await?;
         let before = counted(&old_head, &old_counts);
         tx.request.precondition.check_user(before.is_some())?;
         let moves = replace_clock(tx, &mut time).await?;
+        let timelines = check_timelines(tx, timelines, &time).await?;
+
+        delete_context_and_timelines(
+            tx,
+            old_counts.keys().filter(|it| !timelines.contains_key(*it)),
+        )
+        .await?;
         if context.is_some() || time.memory() != ZoneMemory::default() {
             context::save(&mut tx.connection, time.user(), context.as_ref(), &time.memory())
                 .await?;
         }
-        let (mut counts, mut budget) = (BTreeMap::new(), Budget::default());
-        for (index, (ref_type, input)) in timelines.into_iter().enumerate() {
-            let count = add_copy(tx, &ref_type, input, &nameable, &time, &mut budget).await;
-            let count = count.map_err(|error| error.within(&format!("timelines[{index}]")))?;
-            counts.insert(ref_type, count);
+        let mut counts = BTreeMap::new();
+        for (ref_type, NewTimeline { head, rows, size }) in timelines {
+            let timeline = head::save(&mut tx.connection, &head, size).await?;
+            entry::replace_all(&mut tx.connection, timeline, rows).await?;
+            counts.insert(ref_type, size.entries);
         }
         let head = UserHead::new(context, &time);
         let record =
@@ -62,14 +83,45 @@ pub async fn erase(writer: &Writer, request: WriteRequest) -> Result<Document> {
             Err(Error::Internal(_)) => true,
             head => head?.is_stored(),
         };
-        shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
-        let timelines: Vec<_> = delete_context_and_timelines(tx).await?.into_keys().collect();
+        let timelines = head::entry_counts(&mut tx.connection, &tx.request.user).await?;
+        let timelines: Vec<_> = timelines.into_keys().collect();
         tx.request.precondition.check_user(has_head || !timelines.is_empty())?;
+        shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
+        // First, so that no kept reply makes the entries leave copies behind.
         user::delete_records(&mut tx.connection, &tx.request.user).await?;
+        delete_context_and_timelines(tx, &timelines).await?;
         Ok(Change::new(Effect::ErasedUser { timelines }, None, Document::default()))
     })
     .await
     .inspect(|_| tracing::info!(caller = &*caller, "erased a user"))
+}
+
+/// Checks each, and their size together, before any is written.
+async fn check_timelines(
+    tx: &mut Transaction,
+    timelines: Vec<Box<RawValue>>,
+    time: &UserTime,
+) -> Result<BTreeMap<RefType, NewTimeline>> {
+    let nameable = NameableVersions::of_caller(tx).await?;
+    let (mut checked, mut budget, mut bytes) = (BTreeMap::new(), Budget::default(), 0);
+    for (index, json) in timelines.into_iter().enumerate() {
+        let check = async {
+            let input: TimelineInput = off_thread(move || parse_object(json.get())).await??;
+            let ref_type = input.ref_type()?;
+            if checked.contains_key(&ref_type) {
+                refuse_field!("refType", "`{ref_type}` is used twice");
+            }
+            check_copy(tx, &ref_type, input, &nameable, time, &mut budget).await
+        };
+        let timeline = check.await.map_err(|error| error.within(&format!("timelines[{index}]")))?;
+        bytes += user::counted_bytes(&timeline.head, timeline.size);
+        if bytes > MAX_TIMELINES_BYTES {
+            return Err(too_large().into());
+        }
+        checked.insert(timeline.head.ref_type.clone(), timeline);
+        tx.connection.keep_alive().await?;
+    }
+    Ok(checked)
 }
 
 /// Gives the user the new `time`. A member stays on their shared clock, so another reading or rate is
@@ -97,16 +149,16 @@ async fn stored_head(tx: &mut Transaction) -> Result<UserHead> {
     Ok(UserHead::new(tx.records().await?[0].context.parse()?, &tx.time().await?))
 }
 
-/// Returns how many entries each timeline had.
-async fn delete_context_and_timelines(tx: &mut Transaction) -> Result<BTreeMap<RefType, i64>> {
+async fn delete_context_and_timelines(
+    tx: &mut Transaction,
+    timelines: impl IntoIterator<Item = &RefType>,
+) -> Result<()> {
     let (connection, user) = (&mut tx.connection, &tx.request.user);
-    let counts = head::entry_counts(connection, user).await?;
     // One at a time, so that no statement has more than one timeline's entries to delete.
-    for ref_type in counts.keys() {
+    for ref_type in Vec::from_iter(timelines) {
         head::delete(connection, user, ref_type).await?;
     }
-    context::delete(connection, user).await?;
-    Ok(counts)
+    context::delete(connection, user).await
 }
 
 /// What the history shows of a user, if anything is stored.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use aws_lc_rs::digest::{SHA256, digest};
+use axum::http::{HeaderMap, header};
 
 use crate::{
     api::http::{Code, Problem},
@@ -21,6 +22,10 @@ pub struct Identity {
     pub caller: Arc<Caller>,
     /// When a token stops being valid, in real time.
     pub expires_at: Option<Instant>,
+}
+
+pub fn authorization(headers: &HeaderMap) -> Option<&str> {
+    headers.get(header::AUTHORIZATION)?.to_str().ok()
 }
 
 pub fn unauthenticated(detail: &str) -> Problem {

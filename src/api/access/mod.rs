@@ -7,4 +7,8 @@ mod identity;
 mod jwks;
 mod jwt;
 
-pub use self::{gate::Access, identity::Identity, jwks::Provider};
+pub use self::{
+    gate::Access,
+    identity::{Identity, authorization},
+    jwks::Provider,
+};

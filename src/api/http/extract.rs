@@ -13,6 +13,7 @@ use crate::{
     domain::{
         EntryId, InField, Invalid, Name, RefType, Text,
         revision::{VersionTag, Versions},
+        wire::input::invalid_at,
     },
     store::Freshness,
 };
@@ -80,19 +81,6 @@ fn parse_query<T: DeserializeOwned>(parts: &Parts) -> Result<T> {
     let reader = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
     serde_path_to_error::deserialize(reader)
         .map_err(|error| Problem::invalid(Code::InvalidQuery, &invalid_at(&error)))
-}
-
-/// Names the field at which serde stopped.
-pub fn invalid_at<E: std::fmt::Display>(error: &serde_path_to_error::Error<E>) -> Invalid {
-    let (path, message) = (error.path(), error.inner().to_string());
-    // The path says where better than a line and column do.
-    let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-    let invalid =
-        match message.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
-            Some(field) => Invalid::field(field, "this field is required"),
-            None => Invalid::new(message),
-        };
-    if path.iter().next().is_some() { invalid.within(&path.to_string()) } else { invalid }
 }
 
 /// What a read's headers ask for.

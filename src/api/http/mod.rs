@@ -2,13 +2,13 @@
 
 pub mod compression;
 pub mod cors;
+pub mod deadline;
 pub mod extract;
 pub mod labels;
 mod page;
 mod problem;
 pub mod queries;
 pub mod reply;
-pub mod streams;
 
 pub(crate) use self::page::page_of;
 pub use self::{

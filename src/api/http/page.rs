@@ -20,9 +20,13 @@ macro_rules! page_of {
         }
 
         impl $name<'_> {
-            fn reply(page: &$crate::domain::Page) -> axum::response::Response {
-                let page = $name { items: &page.items, next_cursor: page.next_cursor.as_deref() };
-                $crate::api::http::reply::uncached($crate::domain::to_json(&page))
+            async fn reply(page: $crate::domain::Page) -> $crate::api::http::Result {
+                let bytes = page.items.iter().map(String::len).sum();
+                let json = $crate::shares::off_thread_if_large(bytes, move || {
+                    let next_cursor = page.next_cursor.as_deref();
+                    $crate::domain::to_json(&$name { items: &page.items, next_cursor })
+                });
+                Ok($crate::api::http::reply::uncached(json.await?))
             }
         }
     };

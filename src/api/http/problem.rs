@@ -123,7 +123,7 @@ impl Problem {
         Self { field: invalid.field.clone(), ..Self::new(code, invalid.to_string()) }
     }
 
-    pub fn overloaded(overload: Overload) -> Self {
+    fn overloaded(overload: Overload) -> Self {
         overload.log();
         Self::new(Code::Overloaded, "the service is too busy; try again shortly")
             .because(&overload.to_string())
@@ -140,6 +140,11 @@ impl Problem {
 
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after_seconds: wait.as_millis().div_ceil(1000).try_into().ok(), ..self }
+    }
+
+    /// Whether the same request may pass later.
+    pub fn is_temporary(&self) -> bool {
+        self.retry_after_seconds.is_some()
     }
 
     /// For a route whose only input is its query, where a bad value is a 400.
@@ -175,11 +180,14 @@ impl From<Error> for Problem {
                     &Invalid::field("Idempotency-Key", detail),
                 )
             }
+            Error::PastShare(detail) => {
+                Self::new(Code::RateLimited, detail).retry_after(Duration::from_secs(1))
+            }
             Error::Overloaded(overload) => Self::overloaded(overload),
             Error::Stopping => Self::new(Code::Unavailable, error.to_string()),
-            Error::Unavailable(cause) => {
-                Self::new(Code::Unavailable, "the database cannot be reached; try again shortly")
-                    .because(&cause)
+            Error::Unavailable(why) => {
+                Self::new(Code::Unavailable, format!("{why}; try again shortly"))
+                    .because(&why.cause())
             }
             Error::Internal(cause) => Self::internal(&cause),
         }

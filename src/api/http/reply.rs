@@ -1,21 +1,17 @@
 //! Successful replies, with their ETag and `Cache-Status`.
 
-use std::sync::Arc;
-
 use axum::{
-    body::{Body, HttpBody},
+    body::Body,
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
-use http_body_util::BodyExt;
 use serde::Serialize;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{extract::ReadOptions, problem::Problem};
 use crate::{
     domain::{revision::VersionTag, to_json},
-    error::{self, Overload},
+    error,
     store::{Document, Read, Source},
 };
 
@@ -23,9 +19,6 @@ pub const CACHE_STATUS: HeaderName = HeaderName::from_static("cache-status");
 
 /// Room for every header that a reply gets, so that the map is allocated once.
 const HEADERS: usize = 6;
-
-pub const BUDGET_KIB: usize = 256 * 1024;
-const LARGE_KIB: u32 = 64;
 
 pub fn json(body: impl Into<Bytes>) -> Response {
     let mut response = Response::new(Body::from(body.into()));
@@ -109,31 +102,4 @@ pub fn computed(read: Read<String>) -> Response {
 /// JSON from a route that is never cached.
 pub fn uncached(json: String) -> Response {
     computed(Read { value: json, source: Source::Bypass })
-}
-
-/// Charges a large reply to `budget` until its last byte is sent, or refuses it if there is no room.
-pub fn within_budget(response: Response, budget: &Arc<Semaphore>) -> Response {
-    struct Charged(
-        Bytes,
-        #[expect(dead_code, reason = "held to be dropped")] Arc<OwnedSemaphorePermit>,
-    );
-    impl AsRef<[u8]> for Charged {
-        fn as_ref(&self) -> &[u8] {
-            &self.0
-        }
-    }
-
-    let kib = u32::try_from(response.body().size_hint().lower() / 1024).unwrap_or(u32::MAX);
-    if kib < LARGE_KIB {
-        return response;
-    }
-    let Ok(permit) = budget.clone().try_acquire_many_owned(kib).map(Arc::new) else {
-        return Problem::overloaded(Overload::Replies).into_response();
-    };
-    let length = response.body().size_hint().lower();
-    let charge = move |data| Bytes::from_owner(Charged(data, permit.clone()));
-    let mut response =
-        response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge))));
-    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
-    response
 }

@@ -16,12 +16,15 @@ use crate::{
         Entry, Flag, Instant, Limit, Order, Range, RefType, TimelineHead, UserTime,
         revision::VersionTag,
         timeline::{
-            calendar::{File, export::export},
+            calendar::{
+                File,
+                export::{self, export},
+            },
             replies::ImportedTimeline,
         },
     },
     error,
-    logging::spawn_blocking,
+    shares::{off_thread, reserve_for_json},
     store::{
         Read,
         clock::time,
@@ -62,7 +65,6 @@ pub async fn get_calendar(
             return Ok(reply::with_source(unchanged, source));
         }
     }
-    let permit = app.exports.clone().acquire_owned().await;
     let Read { value: timeline, mut source } =
         whole::read(store, &user, &ref_type, freshness).await?;
     // Second, so that the zones are no older than the SEQUENCE which they go out under.
@@ -70,13 +72,16 @@ pub async fn get_calendar(
     let (revised, (head, entries)) = (whole::revised(&timeline)?, parse(timeline.body).await?);
     let tag = tag(head.version, head.has_schedule().then_some(&time));
     let schedule = query::schedule(store, head.clone(), &time, &mut source).await?;
+    let horizon = time.day().starts_at.plus_ms(HORIZON_MS);
+    let scheduled = schedule.as_ref().map_or(0, |it| it.bytes_through(time.zone().date(horizon)));
+    reserve_for_json(export::bytes_of(&entries) + scheduled).await?;
     let span = Instant::ALL.start..time.day().starts_at.ms() + HORIZON_MS;
-    let file = spawn_blocking(move || {
-        let (_permit, range) = (permit, Range::new(span, Order::Asc, Limit::ONE, None));
+    let file = off_thread(move || {
+        let range = Range::new(span, Order::Asc, Limit::ONE, None);
         let scheduled = schedule.iter().flat_map(|it| it.occurrences(&range));
         export(&head, revised, &entries, scheduled.map(|it| it.entry()))
     });
-    let file = file.await.map_err(error::Error::from)??;
+    let file = file.await??;
     let response = ([(CONTENT_TYPE, "text/calendar; charset=utf-8")], file).into_response();
     Ok(reply::with_source(reply::with_tag(response, tag), source))
 }
@@ -94,7 +99,8 @@ async fn parse(timeline: bytes::Bytes) -> error::Result<(TimelineHead, Vec<Entry
     struct Entries {
         entries: Vec<Entry>,
     }
-    spawn_blocking(move || {
+    reserve_for_json(timeline.len()).await?;
+    off_thread(move || {
         let Entries { entries } = serde_json::from_slice(&timeline)?;
         Ok((serde_json::from_slice(&timeline)?, entries))
     })
@@ -123,7 +129,7 @@ pub async fn put_calendar(
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Query(query): Query<ImportQuery>,
-    mut body: Body<LARGE>,
+    body: Body<LARGE>,
 ) -> Result {
     let file = body.parse(|bytes| {
         File::read(bytes).map_err(|cause| {

@@ -27,7 +27,7 @@ pub async fn list_clocks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(SharedClockPage::reply(&shared::list(&app.store.postgres, after, limit).await?))
+    SharedClockPage::reply(shared::list(&app.store.postgres, after, limit).await?).await
 }
 
 /// Ask who shares a clock
@@ -60,7 +60,7 @@ pub async fn put_clock(
     app: State<App>,
     MayTravelAll(request): MayTravelAll,
     Path(name): Path<Name>,
-    Json(input, _body): Json<SharedClockInput>,
+    Json(input): Json<SharedClockInput>,
 ) -> Result {
     Ok(reply::written(set_members(&app.writer, request, &name, &input.members()?).await?))
 }

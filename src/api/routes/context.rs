@@ -49,7 +49,7 @@ pub async fn put_context(
     app: State<App>,
     MayWriteContext(request): MayWriteContext,
     Query(query): Query<ContextQuery>,
-    Json(input, _body): Json<ContextInput>,
+    Json(input): Json<ContextInput>,
 ) -> Result {
     Ok(reply::written(context::save(&app.writer, request, input, query.mode(false)).await?))
 }
@@ -63,7 +63,7 @@ pub async fn patch_context(
     app: State<App>,
     MayWriteContext(request): MayWriteContext,
     Query(query): Query<ContextQuery>,
-    Json(input, _body): Json<ContextInput>,
+    Json(input): Json<ContextInput>,
 ) -> Result {
     Ok(reply::written(context::save(&app.writer, request, input, query.mode(true)).await?))
 }

@@ -26,5 +26,5 @@ pub async fn list_due(
     }
     let read = due(&app.store, &user, query.into(), options.freshness).await;
     let Read { value, source } = read.map_err(Problem::in_query)?;
-    Ok(reply::with_source(DuePage::reply(&value), source))
+    Ok(reply::with_source(DuePage::reply(value).await?, source))
 }

@@ -81,7 +81,7 @@ pub async fn list_entries(
 ) -> Result {
     let read = entries(&app.store, &user, &ref_type, query.into(), options.freshness).await;
     let Read { value, source } = read.map_err(Problem::in_query)?;
-    Ok(reply::with_source(EntryPage::reply(&value), source))
+    Ok(reply::with_source(EntryPage::reply(value).await?, source))
 }
 
 /// Read one entry
@@ -111,7 +111,7 @@ pub async fn put_entry(
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
     Path(id): Path<EntryId>,
-    Json(input, _body): Json<EntryInput, LARGE>,
+    Json(input): Json<EntryInput, LARGE>,
 ) -> Result {
     Ok(reply::written(put(&app.writer, request, &ref_type, id, input).await?))
 }

@@ -16,9 +16,9 @@ use utoipa::ToSchema;
 
 use super::{App, MayListen, Result};
 use crate::{
-    api::http::streams::StreamPermit,
     domain::{Date, Instant, RefType, UserId, to_json},
     error,
+    shares::Held,
     store::{
         Freshness,
         changes::Watch,
@@ -59,7 +59,7 @@ pub struct TimelineEvent<'a> {
     responses((status = 200, description = "The stream", content_type = "text/event-stream", body = ServerEvent)))]
 pub async fn stream_events(
     State(app): State<App>,
-    MayListen { user, authorization, until, permit }: MayListen,
+    MayListen { user, authorization, until, place }: MayListen,
 ) -> Result {
     app.metrics.event_streams.inc();
     let mut events_of_user = EventStream {
@@ -68,7 +68,7 @@ pub async fn stream_events(
         user,
         authorization,
         until,
-        _permit: permit,
+        _place: place,
         sent: None,
         wake_at: None,
     };
@@ -88,7 +88,7 @@ struct EventStream {
     authorization: Option<Box<str>>,
     /// When the caller's token expires.
     until: Option<Instant>,
-    _permit: StreamPermit,
+    _place: Held,
     watch: Watch,
     sent: Option<Snapshot>,
     /// When to look again even with no notice: the day's end, the clock's expiry, or a retry.

@@ -63,7 +63,7 @@ pub async fn get_now_for_users(
     app: State<App>,
     _: MayReadAll,
     options: ReadOptions,
-    Json(request, _body): Json<NowRequest, USERS_BODY_LIMIT>,
+    Json(request): Json<NowRequest, USERS_BODY_LIMIT>,
 ) -> Result {
     let read = time::read_many(&app.store, &request.user_ids.0, options.freshness).await?;
     let items = read.value.iter().map(|time| time.describe(time.reading())).collect();

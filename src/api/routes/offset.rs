@@ -35,7 +35,7 @@ pub async fn get_offset(app: State<App>, MayRead(user): MayRead, options: ReadOp
 pub async fn put_offset(
     app: State<App>,
     MayTravel(request): MayTravel,
-    Json(input, _body): Json<OffsetInput>,
+    Json(input): Json<OffsetInput>,
 ) -> Result {
     Ok(reply::written(clock::put(&app.writer, request.because(input.reason.clone()), input).await?))
 }
@@ -48,7 +48,7 @@ pub async fn put_offset(
 pub async fn patch_offset(
     app: State<App>,
     MayTravel(request): MayTravel,
-    Json(patch, _body): Json<OffsetPatch>,
+    Json(patch): Json<OffsetPatch>,
 ) -> Result {
     Ok(reply::written(
         clock::patch(&app.writer, request.because(patch.reason.clone()), patch).await?,
@@ -115,10 +115,9 @@ pub async fn list_offset_history(
     MayReadHistory(user, reader): MayReadHistory,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
-    let (before, limit) = query.into_parts();
-    Ok(HistoryPage::reply(
-        &history::list_offset_changes(&app.store.postgres, &user, &reader, before, limit).await?,
-    ))
+    let (postgres, shown) = (&app.store.postgres, history::Shown::ChangesOfTheClock);
+    HistoryPage::reply(history::list(postgres, &user, reader, shown, query.into_parts()).await?)
+        .await
 }
 
 page_of!(OffsetPage, Offset);
@@ -132,5 +131,5 @@ pub async fn list_offsets(
     Query(query): Query<UsersQuery>,
 ) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(OffsetPage::reply(&offset::list_shifted(&app.store, prefix, after, limit).await?))
+    OffsetPage::reply(offset::list_shifted(&app.store, prefix, after, limit).await?).await
 }

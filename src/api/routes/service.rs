@@ -45,13 +45,13 @@ pub struct Readiness {
 
 /// Check that the service can answer
 ///
-/// It can while Postgres does, with or without Redis.
+/// It can while Postgres answers and takes writes, with or without Redis. A 503 gives the cause.
 #[utoipa::path(get, path = "/readyz", tag = "Service",
     responses((status = 200, description = "It can", body = Readiness), (status = 503)))]
 pub async fn get_readiness(app: State<App>) -> Result<Json<Readiness>> {
     let cache = &app.store.cache;
-    if !app.store.postgres.monitor.is_reachable() {
-        return Err(Error::Unavailable("it is down".into()).into());
+    if let Some(problem) = app.store.postgres.monitor.problem() {
+        return Err(Error::Unavailable(problem).into());
     }
     Ok(Json(Readiness {
         status: "ok",

@@ -30,7 +30,7 @@ pub async fn list_templates(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(TemplatePage::reply(&versions::list(&app.store.postgres, after, limit).await?))
+    TemplatePage::reply(versions::list(&app.store.postgres, after, limit).await?).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -72,7 +72,7 @@ pub async fn put_template(
     app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
-    Json(input, _body): Json<TemplateInput, LARGE>,
+    Json(input): Json<TemplateInput, LARGE>,
 ) -> Result {
     let template = template::put(&app.writer, request, &name, input).await?;
     Ok(reply::saved(template.version, &template))

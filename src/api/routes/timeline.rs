@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Item, Page, RefType, Timeline,
+        RefType, Timeline,
         timeline::{
             input::TimelineInput,
             pause::{PauseInput, ResumeInput},
@@ -39,12 +39,9 @@ pub async fn list_timelines(
     options: ReadOptions,
     Query(query): Query<PageQuery<RefType>>,
 ) -> Result {
-    let (after, limit) = query.into_parts();
-    let Read { value, source } = catalog::read(&app.store, &user, options.freshness).await?;
-    let rest = value.into_iter().filter(|it| Some(&it.ref_type) > after.as_ref());
-    let page =
-        Page::new(rest.map(|it| Item { position: it.ref_type, json: it.json }).collect(), limit);
-    Ok(reply::with_source(TimelinePage::reply(&page), source))
+    let page = catalog::page(&app.store, &user, query.into_parts(), options.freshness);
+    let Read { value, source } = page.await?;
+    Ok(reply::with_source(TimelinePage::reply(value).await?, source))
 }
 
 /// Read a whole timeline
@@ -69,7 +66,7 @@ pub async fn put_timeline(
     app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
-    Json(input, _body): Json<TimelineInput, LARGE>,
+    Json(input): Json<TimelineInput, LARGE>,
 ) -> Result {
     Ok(reply::written(put(&app.writer, request, &ref_type, input).await?))
 }
@@ -83,7 +80,7 @@ pub async fn patch_timeline(
     app: State<App>,
     MayWrite(request): MayWrite,
     Path(ref_type): Path<RefType>,
-    Json(input, _body): Json<TimelineInput, LARGE>,
+    Json(input): Json<TimelineInput, LARGE>,
 ) -> Result {
     Ok(reply::written(patch(&app.writer, request, &ref_type, input).await?))
 }

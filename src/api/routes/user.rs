@@ -13,7 +13,10 @@ use crate::{
         user::{MAX_USER_BYTES, User, UserHead, UserInput, UserSummary},
     },
     error::Error,
-    store::{history, user},
+    store::{
+        history::{self, Shown},
+        user,
+    },
     write::user::{erase, replace},
 };
 
@@ -25,7 +28,7 @@ page_of!(UserHistoryPage, HistoryItem);
     responses((status = 200, description = "A page of users, by id", body = UserPage)))]
 pub async fn list_users(app: State<App>, _: MayReadAll, Query(query): Query<UsersQuery>) -> Result {
     let (prefix, after, limit) = query.parts();
-    Ok(UserPage::reply(&user::list(&app.store.postgres, prefix, after, limit).await?))
+    UserPage::reply(user::list(&app.store.postgres, prefix, after, limit).await?).await
 }
 
 /// Read all of a user
@@ -54,7 +57,7 @@ pub async fn get_user(app: State<App>, MayRead(user): MayRead) -> Result {
 pub async fn put_user(
     app: State<App>,
     MayReplace { request, may_travel }: MayReplace,
-    Json(input, _body): Json<UserInput, MAX_USER_BYTES>,
+    Json(input): Json<UserInput, MAX_USER_BYTES>,
 ) -> Result {
     if input.is_off_real_time() {
         may_travel?;
@@ -72,10 +75,8 @@ pub async fn list_history(
     MayReadHistory(user, reader): MayReadHistory,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
-    let (before, limit) = query.into_parts();
-    Ok(UserHistoryPage::reply(
-        &history::list(&app.store.postgres, &user, &reader, before, limit).await?,
-    ))
+    let page = history::list(&app.store.postgres, &user, reader, Shown::Writes, query.into_parts());
+    UserHistoryPage::reply(page.await?).await
 }
 
 /// Erase a user

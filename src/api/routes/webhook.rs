@@ -37,7 +37,7 @@ pub async fn list_webhooks(
     Query(query): Query<PageQuery<Name>>,
 ) -> Result {
     let (after, limit) = query.into_parts();
-    Ok(WebhookPage::reply(&webhooks::list(&app.store.postgres, after, limit).await?))
+    WebhookPage::reply(webhooks::list(&app.store.postgres, after, limit).await?).await
 }
 
 /// Read a webhook
@@ -66,7 +66,7 @@ pub async fn put_webhook(
     app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
-    Json(input, _body): Json<WebhookInput>,
+    Json(input): Json<WebhookInput>,
 ) -> Result {
     let saved = webhook::put(&app.writer, request, name, input).await?;
     Ok(reply::saved(saved.webhook.version, &saved))
@@ -120,7 +120,7 @@ pub async fn list_webhook_deliveries(
     Query(query): Query<LogQuery>,
 ) -> Result {
     let id = webhooks::read(&app.store, &name).await?.id;
-    Ok(DeliveryPage::reply(&log::of_webhook(&app.store.postgres, id, query.resolve()?).await?))
+    DeliveryPage::reply(log::of_webhook(&app.store.postgres, id, query.resolve()?).await?).await
 }
 
 /// List a user's deliveries
@@ -131,7 +131,7 @@ pub async fn list_user_deliveries(
     MayRead(user): MayRead,
     Query(query): Query<LogQuery>,
 ) -> Result {
-    Ok(DeliveryPage::reply(&log::of_user(&app.store.postgres, &user, query.resolve()?).await?))
+    DeliveryPage::reply(log::of_user(&app.store.postgres, &user, query.resolve()?).await?).await
 }
 
 #[derive(Serialize, ToSchema)]

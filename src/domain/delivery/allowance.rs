@@ -40,6 +40,11 @@ impl Allowances {
     pub const LONG_LOOK: Self =
         Self { user: Allowance { rows: 10_000, bytes: 4 * MIB, ..UNLIMITED }, batch: UNLIMITED };
 
+    /// With no more than `bytes` for a user.
+    pub fn with_bytes_for_each(self, bytes: usize) -> Self {
+        Self { user: Allowance { bytes: self.user.bytes.min(bytes), ..self.user }, ..self }
+    }
+
     /// For a write, with the `passages` of its users. They are all of one kind, and on one clock unless
     /// some are joining it.
     pub fn of_write(passages: &[Passage]) -> Self {

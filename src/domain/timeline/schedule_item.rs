@@ -5,7 +5,7 @@ use std::{collections::HashSet, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::follows::Follows;
+use super::{follows::Follows, size::occurrence_bytes};
 use crate::domain::{
     AnyCase, Date, DayCount, Duration, EntryId, Invalid, JsonObject, List, Object, Text, TimeOfDay,
     convert_each, refuse_field, stored,
@@ -71,6 +71,10 @@ pub enum Weekday {
 }
 
 impl ScheduleItem {
+    pub fn occurrence_bytes(&self) -> usize {
+        occurrence_bytes(self.title.as_ref(), self.data.as_ref())
+    }
+
     /// The days between which it repeats, in a programme of `days` days.
     pub fn days(&self, days: Option<i64>) -> RangeInclusive<i64> {
         let first = self.day.unwrap_or(1);

@@ -1,11 +1,20 @@
 //! How much a timeline and a user may hold.
 
-use crate::domain::{Invalid, refuse_field};
+use crate::domain::{Invalid, JsonObject, Text, refuse_field};
 
 pub const MAX_ENTRIES: usize = 20_000;
 pub const MAX_TIMELINES: usize = 256;
 /// Also the limit of a request that carries a whole timeline, so what is read can be sent back.
 pub const MAX_BYTES: usize = 16 * 1024 * 1024;
+
+/// No occurrence is larger, as JSON, with any `title` and `data`.
+pub const MAX_OCCURRENCE_BYTES: usize = 16 * 1024;
+
+/// About how large an occurrence is, as JSON or as an event of a calendar.
+pub fn occurrence_bytes(title: Option<&Text>, data: Option<&JsonObject>) -> usize {
+    const ID_AND_TIMES: usize = 300;
+    ID_AND_TIMES + title.map_or(0, |it| it.as_str().len()) + data.map_or(0, JsonObject::bytes)
+}
 
 /// How much a timeline holds. Each entry's bytes include the comma after it.
 #[derive(Clone, Copy, Debug, Default, sqlx::FromRow)]

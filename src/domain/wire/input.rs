@@ -116,6 +116,25 @@ impl std::str::FromStr for Text {
 deserialize_from_text!(Text, "a string");
 stored_as_inner!(Text);
 
+/// Names the field at which serde stopped.
+pub fn invalid_at<E: std::fmt::Display>(error: &serde_path_to_error::Error<E>) -> Invalid {
+    let (path, message) = (error.path(), error.inner().to_string());
+    // The path says where better than a line and column do.
+    let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+    let invalid =
+        match message.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {
+            Some(field) => Invalid::field(field, "this field is required"),
+            None => Invalid::new(message),
+        };
+    if path.iter().next().is_some() { invalid.within(&path.to_string()) } else { invalid }
+}
+
+/// Reads `json`, whose syntax has been checked, as the object `T`.
+pub fn parse_object<T: de::DeserializeOwned>(json: &str) -> Result<T, Invalid> {
+    let object = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json));
+    object.map(|Object(value)| value).map_err(|error| invalid_at(&error))
+}
+
 /// A struct that must be written as a JSON object; serde alone would also read it from an array.
 #[derive(Clone, Debug)]
 pub struct Object<T>(pub T);

@@ -27,6 +27,10 @@ impl JsonObject {
         compact.map(Self).map_err(|error| Invalid::new(error.to_string()))
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.get().len()
+    }
+
     /// What a `metadata` field holds after `patch`, which is merged if there is something to merge with.
     pub fn patched(current: Option<Self>, patch: Patch<Self>) -> Result<Option<Self>, Invalid> {
         match (patch, current) {

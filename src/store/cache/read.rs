@@ -13,19 +13,17 @@ use super::{
     stamp::StampedLink,
     state::{Cache, TOKEN_TTL_MS},
     steps::{Cacheable, hit_or_miss, miss},
-    value::{decode, encode},
+    value::{decode, decoded_bytes, encode},
 };
 use crate::{
     error::Result,
-    logging::spawn_blocking,
+    shares::{self, off_thread_if_large},
     store::{Document, redis::Unanswered},
 };
 
 static RESERVE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("reserve.lua")));
 static FILL: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("fill.lua")));
 
-/// A value above this is compressed, checksummed and expanded off the async threads.
-const LARGE_BYTES: usize = 32 * 1024;
 /// How many misses of one request are loaded at a time.
 const PARALLEL_LOADS: usize = 32;
 
@@ -109,12 +107,8 @@ pub async fn load_and_fill(
         return Ok(document);
     }
     let ttl = cache.ttl_seconds(key.subject, document.version);
-    let value = if document.body.len() > LARGE_BYTES {
-        let (stamp, name, document) = (link.stamp.clone(), key.name.clone(), document.clone());
-        spawn_blocking(move || encode(&stamp, &name, &document)).await?
-    } else {
-        encode(&link.stamp, &key.name, &document)
-    };
+    let (stamp, name, copy) = (link.stamp.clone(), key.name.clone(), document.clone());
+    let value = off_thread_if_large(copy.body.len(), move || encode(&stamp, &name, &copy)).await?;
     // A fill that fails only costs the next reader a miss.
     let _ = link.run::<()>(FILL.key(&key.name).arg(token).arg(ttl).arg(value)).await;
     Ok(document)
@@ -128,11 +122,12 @@ pub struct OneDocument<'a> {
 impl Cacheable for OneDocument<'_> {
     type Value = Document;
 
-    async fn read_redis(&self, link: &StampedLink) -> Option<Document> {
+    async fn read_redis(&self, link: &StampedLink) -> Result<Option<Document>> {
         if !self.key.is_large() {
-            return lookup(link, std::slice::from_ref(self.key)).await.pop()?;
+            return Ok(lookup(link, std::slice::from_ref(self.key)).await.pop().flatten());
         }
-        decode_any_size(link, self.key, link.get_large(&self.key.name).await?.into()).await
+        let Some(value) = link.get_large(&self.key.name).await else { return Ok(None) };
+        decode_any_size(link, self.key, value.into()).await
     }
 
     async fn read_postgres(&self) -> Result<Document> {
@@ -145,7 +140,7 @@ impl Cacheable for OneDocument<'_> {
         if let Ok(value) = &held
             && value.starts_with(link.stamp.value.as_bytes())
         {
-            match decode_any_size(link, key, value.clone()).await {
+            match decode_any_size(link, key, value.clone()).await? {
                 Some(value) => return Ok(Read { value, source: Source::Hit }),
                 None => held = reserve(link, key, &token, true).await,
             }
@@ -158,13 +153,11 @@ impl Cacheable for OneDocument<'_> {
     }
 }
 
-async fn decode_any_size(link: &StampedLink, key: &Key, value: Bytes) -> Option<Document> {
-    // Compressed, so its size says little of the work: LZ4 expands up to 255 times.
-    if value.len() <= LARGE_BYTES / 16 {
-        return decode(&link.stamp, &key.name, value);
-    }
+async fn decode_any_size(link: &StampedLink, key: &Key, value: Bytes) -> Result<Option<Document>> {
+    let Some(bytes) = decoded_bytes(&link.stamp, &value) else { return Ok(None) };
+    shares::reserve(value.len() + bytes).await?;
     let (stamp, name) = (link.stamp.clone(), key.name.clone());
-    spawn_blocking(move || decode(&stamp, &name, value)).await.ok()?
+    off_thread_if_large(bytes, move || decode(&stamp, &name, value)).await
 }
 
 /// The small values under `keys`. Where Redis does not answer, there are none.

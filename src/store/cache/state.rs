@@ -2,8 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::sync::Semaphore;
-
 use super::{
     keys::{Key, Subject},
     lease::{LEASE, Lease},
@@ -38,8 +36,6 @@ pub struct Cache {
     pub(super) lease: Lease,
     pub settled: Arc<SettledRows>,
     pub(super) loads: Coalescer<Result<Read<Document>>>,
-    /// A long queue of large replies would outlast Redis's time-out, and break the link for all.
-    pub(super) large_lookups: Semaphore,
     pub(super) metrics: Arc<Metrics>,
 }
 
@@ -65,7 +61,6 @@ impl Cache {
             lease: Lease::default(),
             settled: Arc::new(SettledRows::new(postgres.batch_pool())),
             loads: Coalescer::default(),
-            large_lookups: Semaphore::new(16),
             metrics: metrics.clone(),
         })
     }

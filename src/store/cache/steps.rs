@@ -6,14 +6,20 @@ use super::{
     stamp::StampedLink,
     state::Cache,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    shares::{self, Resource},
+};
 
 /// Something that can be read from either server, and copied from one to the other.
 pub trait Cacheable: Sync {
     type Value: Send;
 
-    /// `None` if Redis does not have it, or does not answer.
-    fn read_redis(&self, link: &StampedLink) -> impl Future<Output = Option<Self::Value>> + Send;
+    /// `None` if Redis does not have it, or does not answer. It reserves the value's memory.
+    fn read_redis(
+        &self,
+        link: &StampedLink,
+    ) -> impl Future<Output = Result<Option<Self::Value>>> + Send;
 
     fn read_postgres(&self) -> impl Future<Output = Result<Self::Value>> + Send;
 
@@ -38,7 +44,7 @@ pub async fn hit_or_miss<C: Cacheable>(
     wanted: &C,
     freshness: Freshness,
 ) -> Result<Read<C::Value>> {
-    match trusted_hit(cache, wanted, freshness).await {
+    match trusted_hit(cache, wanted, freshness).await? {
         Some(value) => Ok(Read { value, source: Source::Hit }),
         None => Box::pin(miss(cache, wanted, freshness)).await,
     }
@@ -49,9 +55,11 @@ pub async fn trusted_hit<C: Cacheable>(
     cache: &Cache,
     wanted: &C,
     freshness: Freshness,
-) -> Option<C::Value> {
-    let _permit = cache.large_lookups.acquire().await;
-    let link = cache.trusted_link().filter(|_| freshness == Freshness::Cached)?;
+) -> Result<Option<C::Value>> {
+    let _lookup = shares::take(Resource::RedisLookups).await?;
+    let Some(link) = cache.trusted_link().filter(|_| freshness == Freshness::Cached) else {
+        return Ok(None);
+    };
     wanted.read_redis(&link).await
 }
 
@@ -67,8 +75,8 @@ pub async fn miss<C: Cacheable>(
     let loaded = wanted.read_postgres().await;
     if let Err(Error::Unavailable(_)) = loaded
         && let Some(link) = cache.unverified_link().filter(|_| may_use_redis)
-        && let Ok(_permit) = cache.large_lookups.acquire().await
-        && let Some(value) = wanted.read_redis(&link).await
+        && let _lookup = shares::take(Resource::RedisLookups).await?
+        && let Some(value) = wanted.read_redis(&link).await?
     {
         return Ok(Read { value, source: Source::Unverified });
     }

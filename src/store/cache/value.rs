@@ -30,6 +30,17 @@ pub fn encode(stamp: &Stamp, key: &str, document: &Document) -> Vec<u8> {
     value
 }
 
+/// About how large the document in `value` is, going by what its header says.
+pub fn decoded_bytes(stamp: &Stamp, value: &[u8]) -> Option<usize> {
+    let mut rest =
+        value.strip_prefix(stamp.value.as_bytes())?.get(size_of::<u32>() + size_of::<i64>()..)?;
+    let private_length = usize::try_from(rest.try_get_u32().ok()?).ok()?;
+    if rest.try_get_u8().ok()? == 0 {
+        return Some(rest.len());
+    }
+    Some(private_length + lz4_flex::block::uncompressed_size(rest.get(private_length..)?).ok()?.0)
+}
+
 pub fn decode(stamp: &Stamp, key: &str, mut value: Bytes) -> Option<Document> {
     if !value.starts_with(stamp.value.as_bytes()) {
         return None;
@@ -73,6 +84,7 @@ mod tests {
             };
             let value = Bytes::from(encode(&stamp, "key", &document));
             assert!(value.len() < 300, "a large body is compressed");
+            assert_eq!(decoded_bytes(&stamp, &value), Some(size + document.private.len()));
             assert_eq!(decode(&stamp, "key", value.clone()), Some(document));
             assert_eq!(decode(&stamp, "other key", value.clone()), None);
             assert_eq!(decode(&Stamp::new(9), "key", value.clone()), None);

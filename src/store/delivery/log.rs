@@ -15,6 +15,7 @@ use crate::{
         to_json,
     },
     error::Result,
+    shares::off_thread_if_large,
     store::{Connection, Postgres, postgres::Statement},
 };
 
@@ -101,13 +102,17 @@ async fn page(
     let (end_ms, end_seq) = before.unwrap_or((i64::MAX, 0)).min((reached.end, i64::MIN));
     let statement = statement.bind(statuses).bind(reached.start).bind(end_ms).bind(end_seq);
     // Planned afresh each time: a plan kept from when the log was empty would scan all of it.
-    let rows = postgres.rows(statement.bind(i64::from(limit.to_fetch())).persistent(false)).await?;
-    let item = |row: LogRow| {
+    let rows: Vec<LogRow> =
+        postgres.rows(statement.bind(i64::from(limit.to_fetch())).persistent(false)).await?;
+    let item = move |row: LogRow| {
         let (position, last_reply) =
             ((row.reached_ms.ms(), row.seq), row.last_reply.filter(|_| shows_replies));
         Ok(Item { position, json: to_json(&LogRow { last_reply, ..row }.parse()?) })
     };
-    Ok(Page::new(rows.into_iter().map(item).collect::<Result<_>>()?, limit))
+    let bytes = rows.iter().map(|row| row.body.len()).sum();
+    let items =
+        off_thread_if_large(bytes, move || rows.into_iter().map(item).collect::<Result<_>>());
+    Ok(Page::new(items.await??, limit))
 }
 
 /// A delivery that a stepping advance waits for.

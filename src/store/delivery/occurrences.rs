@@ -16,7 +16,8 @@ use crate::{
         },
     },
     error::{Error, Result},
-    logging::{Outage, spawn_blocking},
+    logging::Outage,
+    shares::off_thread,
     store::{
         Connection, Store,
         timeline::slice::{Slice, schedule_of},
@@ -135,7 +136,7 @@ pub async fn begin(
         });
         listings.collect()
     };
-    Ok(if is_plain { work_out() } else { spawn_blocking(work_out).await? })
+    Ok(if is_plain { work_out() } else { off_thread(work_out).await? })
 }
 
 impl Listing {
@@ -192,7 +193,7 @@ impl Listing {
                 moved.add(read, part);
                 moved
             };
-            *self = spawn_blocking(work_out).await?;
+            *self = off_thread(work_out).await?;
         }
         Ok(())
     }

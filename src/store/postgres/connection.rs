@@ -2,24 +2,33 @@
 
 use std::{sync::Arc, time::Duration};
 
-use deadpool::managed::{Object, Pool};
+use deadpool::managed::Object;
 use prometheus_client::metrics::counter::Counter;
-use sqlx::{AssertSqlSafe, Execute, Executor, PgConnection, postgres::PgRow};
-use tokio::time::timeout;
+use sqlx::{
+    AssertSqlSafe, Connection as _, Execute, Executor, PgConnection, Row as _, postgres::PgRow,
+};
+use tokio::{runtime::Handle, time::timeout};
 
 use super::{
     connector::Connector,
+    failure,
     monitor::Monitor,
+    slots::{Slot, Slots},
     statement::{Row, Statement},
 };
-use crate::error::{Error, Overload, Result};
+use crate::{
+    error::{Error, Result, Unavailable},
+    shares::{self, Held},
+};
 
 /// A little longer than `statement_timeout`, so that it only ends a wait on a silent link.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(6);
 
 pub struct Connection {
-    object: Option<Object<Connector>>,
-    pool: Pool<Connector>,
+    slot: Option<Slot>,
+    /// Its place in the share of the request's caller.
+    of_share: Option<Held>,
+    slots: Arc<Slots>,
     monitor: Arc<Monitor>,
     queries: Option<Counter>,
     is_busy: bool,
@@ -31,12 +40,21 @@ pub struct Rows(std::vec::IntoIter<PgRow>);
 
 impl Connection {
     pub(super) fn new(
-        object: Object<Connector>,
-        pool: Pool<Connector>,
+        slot: Slot,
+        of_share: Option<Held>,
+        slots: Arc<Slots>,
         monitor: Arc<Monitor>,
         queries: Option<Counter>,
     ) -> Self {
-        Self { object: Some(object), pool, monitor, queries, is_busy: false, in_transaction: false }
+        Self {
+            slot: Some(slot),
+            of_share,
+            slots,
+            monitor,
+            queries,
+            is_busy: false,
+            in_transaction: false,
+        }
     }
 
     pub async fn rows<T: Row>(&mut self, statement: Statement<'_>) -> Result<Vec<T>> {
@@ -75,7 +93,7 @@ impl Connection {
     pub async fn rows_changed(&mut self, statement: Statement<'_>) -> Result<u64> {
         let (monitor, is_enclosed) = (self.monitor.clone(), self.enclose().await?);
         let changed = while_reachable(&monitor, self.start().execute(statement)).await?;
-        let changed = changed.map_err(|error| failure(&error))?.rows_affected();
+        let changed = changed.map_err(|error| self.failure(&error))?.rows_affected();
         self.done(is_enclosed).await?;
         Ok(changed)
     }
@@ -83,11 +101,20 @@ impl Connection {
     /// Begins a transaction, unless one is open, and runs `statements` in the same round trip. They can
     /// take no parameters, so only numbers may be written into them.
     pub async fn in_transaction(&mut self, statements: &str) -> Result<Rows> {
-        let begin = if self.in_transaction { String::new() } else { self.pool.manager().begin() };
+        // Behind a pooler, what begins it would override the operator's setting.
+        if !self.connector().has_session && self.monitor.problem() == Some(Unavailable::ReadOnly) {
+            return Err(Unavailable::ReadOnly.into());
+        }
+        let begin = if self.in_transaction { String::new() } else { self.connector().begin() };
         self.in_transaction = true;
         self.send(AssertSqlSafe(format!("{begin} {statements}")))
             .await
             .inspect(|_| self.is_busy = false)
+    }
+
+    /// For long work between two statements, for which Postgres would end the transaction as idle.
+    pub async fn keep_alive(&mut self) -> Result<()> {
+        self.execute(sqlx::query("SELECT")).await
     }
 
     pub async fn end(mut self, commit: bool) -> Result<()> {
@@ -96,20 +123,23 @@ impl Connection {
         Ok(())
     }
 
+    /// Reserves memory for the rows before anything is made of them. It waits for that with the connection
+    /// in hand, which bounds how many rows a caller can have waiting.
     async fn fetch(&mut self, statement: Statement<'_>) -> Result<Rows> {
         let is_enclosed = self.enclose().await?;
         let rows = self.send(statement).await?;
         self.done(is_enclosed).await?;
+        shares::reserve_for_json(rows.bytes()).await?;
         Ok(rows)
     }
 
     /// A statement takes two round trips, and with no session only a transaction keeps both on one
     /// server. Returns whether it began one.
     async fn enclose(&mut self) -> Result<bool> {
-        if self.in_transaction || self.pool.manager().has_session {
+        if self.in_transaction || self.connector().has_session {
             return Ok(false);
         }
-        self.send(AssertSqlSafe(self.pool.manager().begin())).await.map(|_| true)
+        self.send(AssertSqlSafe(self.connector().begin())).await.map(|_| true)
     }
 
     async fn done(&mut self, is_enclosed: bool) -> Result<()> {
@@ -123,62 +153,73 @@ impl Connection {
     async fn send<'q>(&mut self, sql: impl Execute<'q, sqlx::Postgres> + 'q) -> Result<Rows> {
         let monitor = self.monitor.clone();
         let rows = while_reachable(&monitor, self.start().fetch_all(sql)).await?;
-        Ok(Rows(rows.map_err(|error| failure(&error))?.into_iter()))
+        Ok(Rows(rows.map_err(|error| self.failure(&error))?.into_iter()))
     }
 
     fn start(&mut self) -> &mut PgConnection {
         self.queries.as_ref().map(Counter::inc);
         self.is_busy = true;
-        self.object.as_mut().expect("only `drop` takes the connection")
+        &mut self.slot.as_mut().expect("only `drop` takes the connection").connection
+    }
+
+    fn connector(&self) -> &Connector {
+        self.slots.pool.manager()
+    }
+
+    fn failure(&self, error: &sqlx::Error) -> Error {
+        let error = failure::of_statement(error);
+        if matches!(error, Error::Unavailable(Unavailable::ReadOnly)) {
+            self.monitor.note_read_only_session();
+        }
+        error
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        if self.is_busy || self.in_transaction {
-            drop(self.object.take().map(Object::take));
+        let Some(mut slot) = self.slot.take() else { return };
+        if !self.is_busy && !self.in_transaction {
+            // One large timeline would otherwise leave its buffers behind for good.
+            return slot.connection.shrink_buffers();
+        }
+        let (mut connection, permit) = (Object::take(slot.connection), slot.permit);
+        // Postgres goes on with a read whose client has hung up, so that stays charged until it ends.
+        if !self.in_transaction
+            && let (Some(of_share), Ok(runtime)) = (self.of_share.take(), Handle::try_current())
+        {
+            let monitor = self.monitor.clone();
+            runtime.spawn(async move {
+                let _ = while_reachable(&monitor, connection.ping()).await;
+                drop((connection, permit, of_share));
+            });
         }
     }
 }
 
 impl Rows {
+    fn bytes(&self) -> usize {
+        let of_value =
+            |row: &PgRow, index| Some(row.try_get_raw(index).ok()?.as_bytes().ok()?.len());
+        let of_row = |row: &PgRow| (0..row.len()).filter_map(|it| of_value(row, it)).sum::<usize>();
+        self.0.as_slice().iter().map(of_row).sum()
+    }
+
     pub fn next_row<T: Row>(&mut self) -> Result<T> {
         let row = self.0.next().ok_or(sqlx::Error::RowNotFound);
-        row.and_then(|row| T::from_row(&row)).map_err(|error| failure(&error))
+        row.and_then(|row| T::from_row(&row)).map_err(|error| failure::of_statement(&error))
     }
 
     pub fn rest<T: Row>(self) -> Result<Vec<T>> {
-        self.0.map(|row| T::from_row(&row).map_err(|error| failure(&error))).collect()
+        self.0.map(|row| T::from_row(&row).map_err(|error| failure::of_statement(&error))).collect()
     }
 }
 
 /// Gives up on `work` as soon as Postgres is known to be down, or has been silent for too long.
-pub async fn while_reachable<T>(monitor: &Monitor, work: impl Future<Output = T>) -> Result<T> {
+async fn while_reachable<T>(monitor: &Monitor, work: impl Future<Output = T>) -> Result<T> {
+    let silent = |_| Unavailable::Unreachable("it is silent".into()).into();
     tokio::select! {
         biased;
-        () = monitor.until_unreachable() => Err(Error::Unavailable("it is down".into())),
-        done = timeout(QUERY_TIMEOUT, work) => done.map_err(|_| Error::Unavailable("it is silent".into())),
-    }
-}
-
-fn failure(error: &sqlx::Error) -> Error {
-    /// Connection lost, a standby, a read-only or timed-out session, out of resources, shutting down.
-    const UNAVAILABLE_CLASSES: [&str; 5] = ["08", "0A", "25", "53", "57"];
-    const LOCK_NOT_AVAILABLE: &str = "55P03";
-    const DEADLOCK_DETECTED: &str = "40P01";
-    const QUERY_CANCELED: &str = "57014";
-    let code = error.as_database_error().and_then(sqlx::error::DatabaseError::code);
-    match (error, code.as_deref()) {
-        (_, Some(LOCK_NOT_AVAILABLE | DEADLOCK_DETECTED)) => {
-            Error::Overloaded(Overload::LockTimeout)
-        }
-        (_, Some(QUERY_CANCELED)) => Error::Overloaded(Overload::StatementTimeout),
-        (_, Some(code)) if UNAVAILABLE_CLASSES.iter().any(|it| code.starts_with(it)) => {
-            Error::Unavailable(error.to_string())
-        }
-        (sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::Protocol(_), _) => {
-            Error::Unavailable(error.to_string())
-        }
-        _ => Error::Internal(error.to_string()),
+        cause = monitor.until_unreachable() => Err(cause.into()),
+        done = timeout(QUERY_TIMEOUT, work) => done.map_err(silent),
     }
 }

@@ -12,10 +12,12 @@ use sqlx::{
 };
 
 use super::address::options;
-use crate::config::{Database, given};
+use crate::{
+    config::{Database, given},
+    error::Unavailable,
+};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-const POOL_TIMEOUT: Duration = Duration::from_secs(3);
 pub const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 const SETTINGS: [&str; 5] = [
@@ -48,6 +50,12 @@ pub struct Connector {
     /// prepared statement.
     pub has_session: bool,
     is_for_batches: bool,
+}
+
+pub struct ServerState {
+    /// Tells its tables from restored ones.
+    pub storage_id: String,
+    pub is_read_only: bool,
 }
 
 impl Connector {
@@ -100,20 +108,23 @@ impl Connector {
         refuse_standby(is_standby).map(|()| connection)
     }
 
-    /// Checks that the server is still a primary, and returns what tells its tables from restored ones.
-    /// This is a real query, which a pooler cannot answer by itself as it does a login.
-    pub async fn storage_id(&self, connection: &mut PgConnection) -> sqlx::Result<String> {
-        let sql = format!("{} SELECT pg_is_in_recovery(), storage_id()", self.set("SET LOCAL"));
+    /// Fails unless the server is still a primary. This is a real query, which a pooler cannot answer by
+    /// itself as it does a login.
+    pub async fn state(&self, connection: &mut PgConnection) -> sqlx::Result<ServerState> {
+        let sql = format!(
+            "{} SELECT pg_is_in_recovery(), storage_id(), current_setting('transaction_read_only')::bool",
+            self.set("SET LOCAL")
+        );
         let row = connection.fetch_all(AssertSqlSafe(sql)).await?.pop();
-        let (is_standby, id) = FromRow::from_row(&row.ok_or(sqlx::Error::RowNotFound)?)?;
-        refuse_standby(is_standby).map(|()| id)
+        let (is_standby, storage_id, is_read_only) =
+            FromRow::from_row(&row.ok_or(sqlx::Error::RowNotFound)?)?;
+        refuse_standby(is_standby).map(|()| ServerState { storage_id, is_read_only })
     }
 
     pub fn pool(self, size: u16) -> Pool<Self> {
         Pool::builder(self)
             .max_size(size.into())
             .runtime(Runtime::Tokio1)
-            .wait_timeout(Some(POOL_TIMEOUT))
             .create_timeout(Some(CONNECT_TIMEOUT))
             .recycle_timeout(Some(PING_TIMEOUT))
             .build()
@@ -124,8 +135,7 @@ impl Connector {
 /// A standby can be behind, and what is read from it would be cached as if it were current.
 fn refuse_standby(is_standby: bool) -> sqlx::Result<()> {
     if is_standby {
-        let cause = "the server is a standby, and the service needs the primary";
-        return Err(std::io::Error::other(cause).into());
+        return Err(std::io::Error::other(Unavailable::Standby).into());
     }
     Ok(())
 }
@@ -150,8 +160,6 @@ impl managed::Manager for Connector {
     ) -> managed::RecycleResult<sqlx::Error> {
         if usage.last_used() > Duration::from_millis(50) {
             connection.ping().await.map_err(RecycleError::Backend)?;
-            // One large timeline would otherwise leave its buffers behind for good.
-            connection.shrink_buffers();
         }
         Ok(())
     }

@@ -3,9 +3,11 @@
 mod address;
 mod connection;
 mod connector;
+mod failure;
 mod migrate;
 mod monitor;
 mod pool;
+mod slots;
 mod statement;
 
 pub use self::{

@@ -1,44 +1,61 @@
-//! Watches whether Postgres can be reached, and whether it may have gone back to older data.
+//! Watches whether Postgres can be reached and takes writes, and whether it may have gone back to older data.
 
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::Duration,
 };
 
-use anyhow::anyhow;
 use sqlx::PgConnection;
 use tokio::{
     sync::watch,
     time::{sleep, timeout},
 };
 
-use super::connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT};
+use super::{
+    connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT, ServerState},
+    failure,
+};
+use crate::error::Unavailable;
 
 const PING_INTERVAL: Duration = Duration::from_millis(250);
+/// While Postgres is read-only, each check takes a new connection.
+const READ_ONLY_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Monitor {
     connector: Connector,
-    reachable: watch::Sender<bool>,
+    problem: watch::Sender<Option<Unavailable>>,
+    /// A database or a role that is made read-only, or writable again, is so only in new sessions.
+    wants_new_session: AtomicBool,
     generation: AtomicU64,
 }
 
-/// A connection, and the `storage_id()` that it last gave.
-type Watched = (PgConnection, String);
+/// A connection, and what it last said.
+type Watched = (PgConnection, ServerState);
 
 impl Monitor {
     pub fn new(connector: Connector) -> Self {
-        Self { connector, reachable: watch::Sender::new(true), generation: 0.into() }
+        let (problem, wants_new_session) = (watch::Sender::new(None), false.into());
+        Self { connector, problem, wants_new_session, generation: 0.into() }
     }
 
-    pub fn is_reachable(&self) -> bool {
-        *self.reachable.borrow()
+    /// What is wrong with Postgres, if anything.
+    pub fn problem(&self) -> Option<Unavailable> {
+        self.problem.borrow().clone()
     }
 
-    pub async fn until_unreachable(&self) {
-        let _ = self.reachable.subscribe().wait_for(|reachable| !reachable).await;
+    /// Waits until it cannot even be read.
+    pub async fn until_unreachable(&self) -> Unavailable {
+        let mut problem = self.problem.subscribe();
+        let stops_reads = |it: &Option<_>| !matches!(it, None | Some(Unavailable::ReadOnly));
+        let found = problem.wait_for(stops_reads).await.ok().and_then(|it| it.clone());
+        found.expect("the monitor has the sender, and there is a problem")
+    }
+
+    pub(super) fn note_read_only_session(&self) {
+        self.wants_new_session.store(true, Ordering::Relaxed);
     }
 
     /// Rises when another server may have answered, and when tables were restored. Either can give out
@@ -48,38 +65,56 @@ impl Monitor {
     }
 
     pub async fn run(self: Arc<Self>) {
-        let mut connection = None;
+        let mut watched = None;
         loop {
-            let checked = self.check(connection.take()).await;
-            if self.is_reachable() != checked.is_ok() {
-                self.reachable.send_replace(checked.is_ok());
-                match &checked {
-                    Ok(_) => tracing::info!("Postgres is reachable again"),
-                    Err(error) => {
-                        tracing::warn!(cause = error.to_string(), "Postgres is unreachable");
-                    }
-                }
+            if self.wants_new_session.swap(false, Ordering::Relaxed) {
+                watched = self.connect(PING_TIMEOUT).await.ok().or(watched);
             }
-            connection = checked.ok();
-            sleep(PING_INTERVAL).await;
+            let checked = self.check(watched.take()).await;
+            let is_read_only = checked.as_ref().is_ok_and(|(_, state)| state.is_read_only);
+            let problem = checked.as_ref().err().cloned();
+            self.report(problem.or(is_read_only.then_some(Unavailable::ReadOnly)));
+            watched = checked.ok();
+            self.wants_new_session.fetch_or(is_read_only, Ordering::Relaxed);
+            sleep(if is_read_only { READ_ONLY_INTERVAL } else { PING_INTERVAL }).await;
         }
     }
 
+    fn report(&self, problem: Option<Unavailable>) {
+        let kind = |it: &Option<Unavailable>| it.as_ref().map(std::mem::discriminant);
+        if kind(&problem) == kind(&self.problem.borrow()) {
+            return;
+        }
+        match &problem {
+            None => tracing::info!("Postgres is reachable again, and takes writes"),
+            Some(Unavailable::ReadOnly) => tracing::warn!("Postgres is read-only"),
+            Some(other) => tracing::warn!(cause = other.cause(), "Postgres is unreachable"),
+        }
+        self.problem.send_replace(problem);
+    }
+
     /// Postgres counts as unreachable only when a query and then a fresh connection both fail.
-    async fn check(&self, watched: Option<Watched>) -> anyhow::Result<Watched> {
+    async fn check(&self, watched: Option<Watched>) -> Result<Watched, Unavailable> {
         let connect_timeout = if watched.is_some() { PING_TIMEOUT } else { CONNECT_TIMEOUT };
         if let Some((mut open, before)) = watched
-            && let Ok(Ok(id)) = timeout(PING_TIMEOUT, self.connector.storage_id(&mut open)).await
+            && let Ok(Ok(state)) = timeout(PING_TIMEOUT, self.connector.state(&mut open)).await
         {
-            self.generation.fetch_add((id != before).into(), Ordering::SeqCst);
-            return Ok((open, id));
+            let was_restored = state.storage_id != before.storage_id;
+            self.generation.fetch_add(was_restored.into(), Ordering::SeqCst);
+            return Ok((open, state));
         }
+        self.connect(connect_timeout).await
+    }
+
+    async fn connect(&self, longest: Duration) -> Result<Watched, Unavailable> {
         let connect = async {
             let mut connection = self.connector.connect().await?;
-            self.connector.storage_id(&mut connection).await.map(|id| (connection, id))
+            self.connector.state(&mut connection).await.map(|state| (connection, state))
         };
-        let connected = timeout(connect_timeout, connect).await;
+        let connected = timeout(longest, connect).await;
         self.generation.fetch_add(1, Ordering::SeqCst);
-        Ok(connected.map_err(|_| anyhow!("it does not answer"))??)
+        let connected =
+            connected.map_err(|_| Unavailable::Unreachable("it does not answer".into()))?;
+        connected.map_err(|error| failure::of_connecting(&error))
     }
 }

@@ -5,31 +5,27 @@
 
 use std::sync::Arc;
 
-use deadpool::managed::{Pool, PoolError, TimeoutType};
 use serde::Serialize;
 use sqlx::postgres::{PgListener, PgPoolOptions};
 
 use super::{
-    connection::{Connection, while_reachable},
+    connection::Connection,
     connector::Connector,
     monitor::Monitor,
+    slots::Slots,
     statement::{Row, Statement},
 };
 use crate::{
     config::Database,
     domain::{Item, Limit, Page},
-    error::{Error, Overload, Result},
-    logging::Outage,
+    error::Result,
     metrics::{Metrics, PoolLabels},
+    shares::{self, Resource},
 };
-
-const MAX_WAITERS: usize = 1024;
-
-static NO_CONNECTION: Outage = Outage::new("cannot open a connection to Postgres");
 
 #[derive(Clone)]
 pub struct Postgres {
-    pool: Pool<Connector>,
+    slots: Arc<Slots>,
     direct: Arc<Connector>,
     pub monitor: Arc<Monitor>,
     /// Absent for background work, which would drown out the queries that requests cause.
@@ -42,20 +38,20 @@ impl Postgres {
         Ok(Self {
             monitor: Arc::new(Monitor::new(connector.clone())),
             direct: Arc::new(connector.clone().direct(database)?),
-            pool: connector.pool(size),
+            slots: Slots::new(connector, size),
             metrics: Some(metrics.clone()),
         })
     }
 
     /// The same database over one connection of its own, for background work.
     pub fn background_pool(&self) -> Self {
-        Self { pool: Connector::clone(&self.direct).pool(1), ..self.without_metrics() }
+        Self { slots: Slots::new(Connector::clone(&self.direct), 1), ..self.without_metrics() }
     }
 
     /// The same for statements that take batches of keys.
     pub fn batch_pool(&self) -> Self {
         let connector = Connector::clone(&self.direct).for_batches();
-        Self { pool: connector.pool(1), ..self.without_metrics() }
+        Self { slots: Slots::new(connector, 1), ..self.without_metrics() }
     }
 
     /// The same pool, for background work that is too brief to need a connection of its own.
@@ -74,25 +70,20 @@ impl Postgres {
     }
 
     pub fn max_connections(&self) -> usize {
-        self.pool.status().max_size
+        self.slots.pool.status().max_size
     }
 
     pub async fn connection(&self) -> Result<Connection> {
-        if self.pool.status().waiting >= MAX_WAITERS {
-            return Err(Error::Overloaded(Overload::PoolQueue));
-        }
-        match while_reachable(&self.monitor, Box::pin(self.pool.get())).await? {
-            Ok(object) => {
-                let queries = self.metrics.as_ref().map(|it| it.postgres_queries.clone());
-                Ok(Connection::new(object, self.pool.clone(), self.monitor.clone(), queries))
-            }
-            Err(PoolError::Timeout(TimeoutType::Wait)) => {
-                Err(Error::Overloaded(Overload::PoolTimeout))
-            }
-            Err(other) => {
-                NO_CONNECTION.failed(&other);
-                Err(Error::Unavailable(other.to_string()))
-            }
+        let take = async {
+            let of_share = shares::take(Resource::PostgresConnections).await?;
+            let slot = self.slots.take().await?;
+            let queries = self.metrics.as_ref().map(|it| it.postgres_queries.clone());
+            Ok(Connection::new(slot, of_share, self.slots.clone(), self.monitor.clone(), queries))
+        };
+        tokio::select! {
+            biased;
+            cause = self.monitor.until_unreachable() => Err(cause.into()),
+            taken = Box::pin(take) => taken,
         }
     }
 
@@ -131,11 +122,10 @@ impl Postgres {
 
     pub fn update_gauges(&self) {
         let Some(metrics) = &self.metrics else { return };
-        metrics.postgres_up.set(self.monitor.is_reachable().into());
-        let pool = self.pool.status();
+        metrics.postgres_up.set(self.monitor.problem().is_none().into());
+        let (pool, waiting) = (self.slots.pool.status(), self.slots.waiting());
         let busy = pool.size - pool.available;
-        for (state, count) in [("idle", pool.available), ("busy", busy), ("waiting", pool.waiting)]
-        {
+        for (state, count) in [("idle", pool.available), ("busy", busy), ("waiting", waiting)] {
             let gauge = metrics.postgres_pool.get_or_create(&PoolLabels { state });
             gauge.set(count.try_into().unwrap_or(i64::MAX));
         }

@@ -1,12 +1,17 @@
 //! The rows of entries.
 
+use std::collections::HashMap;
+
+use aws_lc_rs::digest::{Context, SHA256};
 use sqlx::FromRow;
 
+use super::{earlier_entries, head::TimelineKey};
 use crate::{
     domain::{
         Entry, EntryId, Instant, RefType, UserId, ValidEntry, timeline::walls::Walls, to_json,
     },
     error::Result,
+    shares::off_thread,
     store::{Connection, column},
 };
 
@@ -36,7 +41,8 @@ impl NewEntryRow {
             score: last_start.map_or(entry.at.ms(), |last| RECURRING_SCORE + last.ms()),
             length_ms: until.map_or(0, |until| until.ms() - entry.at.ms()),
             walls: Walls::of(entry).as_ref().map(to_json),
-            json: to_json(entry),
+            // With no spare room, since a whole user's rows are all held at once.
+            json: to_json(entry).as_str().to_owned(),
         }
     }
 }
@@ -83,33 +89,74 @@ pub async fn stored_among(
 }
 
 /// Adds `rows`, each in place of any that has its id.
-pub async fn save(connection: &mut Connection, timeline: i64, rows: &[NewEntryRow]) -> Result<()> {
-    insert(connection, include_str!("save_entries.sql"), timeline, rows).await
+pub async fn save(
+    connection: &mut Connection,
+    timeline: TimelineKey,
+    rows: &[NewEntryRow],
+) -> Result<()> {
+    insert(connection, include_str!("save_entries.sql"), timeline, &Vec::from_iter(rows)).await
 }
 
-/// Puts `entries` in place of all that the timeline has.
+#[derive(FromRow)]
+struct Stored {
+    id: EntryId,
+    score: i64,
+    /// Of its JSON and its walls.
+    digest: Vec<u8>,
+}
+
+/// Puts `rows` in place of all that the timeline has, and hands them back. Those that it has already are
+/// not written again.
 pub async fn replace_all(
     connection: &mut Connection,
-    timeline: i64,
-    entries: &[NewEntryRow],
-) -> Result<()> {
-    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1");
-    connection.execute(query.bind(timeline)).await?;
+    timeline: TimelineKey,
+    rows: Vec<NewEntryRow>,
+) -> Result<Vec<NewEntryRow>> {
+    let sql = "SELECT id, score, sha256(convert_to(concat(document, walls), 'UTF8')) AS digest
+               FROM entries WHERE timeline_id = $1";
+    let stored = connection.rows(sqlx::query(sql).bind(timeline.id)).await?;
+    let ((new, outdated), rows) = off_thread(move || (compare(&rows, stored), rows)).await?;
+    delete(connection, timeline, &Vec::from_iter(&outdated)).await?;
     let sql = "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
                SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::text[])";
-    insert(connection, sql, timeline, entries).await
+    insert(connection, sql, timeline, &column(&new, |index| &rows[*index])).await?;
+    Ok(rows)
+}
+
+/// The indexes of the `rows` that are not stored, and the ids of those that are stored and not in `rows`.
+fn compare(rows: &[NewEntryRow], stored: Vec<Stored>) -> (Vec<usize>, Vec<EntryId>) {
+    let mut outdated: HashMap<_, _> =
+        stored.into_iter().map(|it| (it.id, (it.score, it.digest))).collect();
+    let mut new = Vec::new();
+    for (index, NewEntryRow { id, score, json, walls, .. }) in rows.iter().enumerate() {
+        let is_same = |(stored_score, stored_digest): &(i64, Vec<u8>)| {
+            let mut digest = Context::new(&SHA256);
+            [json].into_iter().chain(walls).for_each(|text| digest.update(text.as_bytes()));
+            stored_score == score && digest.finish().as_ref() == stored_digest
+        };
+        if outdated.get(id).is_some_and(is_same) {
+            outdated.remove(id);
+        } else {
+            new.push(index);
+        }
+    }
+    (new, outdated.into_keys().collect())
 }
 
 async fn insert(
     connection: &mut Connection,
     sql: &'static str,
-    timeline: i64,
-    entries: &[NewEntryRow],
+    timeline: TimelineKey,
+    entries: &[&NewEntryRow],
 ) -> Result<()> {
     // In pieces, so that no statement and no buffer grows with the timeline.
     for entries in entries.chunks(1000) {
+        if timeline.has_kept_reply {
+            earlier_entries::note(connection, timeline.id, Some(&column(entries, |it| &it.id)))
+                .await?;
+        }
         let query = sqlx::query(sql)
-            .bind(timeline)
+            .bind(timeline.id)
             .bind(column(entries, |it| &it.id))
             .bind(column(entries, |it| it.at))
             .bind(column(entries, |it| it.score))
@@ -120,7 +167,19 @@ async fn insert(
     Ok(())
 }
 
-pub async fn delete(connection: &mut Connection, timeline: i64, id: &EntryId) -> Result<()> {
-    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
-    connection.execute(query.bind(timeline).bind(id)).await
+pub async fn delete(
+    connection: &mut Connection,
+    timeline: TimelineKey,
+    ids: &[&EntryId],
+) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    if timeline.has_kept_reply {
+        earlier_entries::note(connection, timeline.id, Some(ids)).await?;
+    }
+    // Each is looked up, since a plan that went through the list for every row would take minutes.
+    let sql = "DELETE FROM entries WHERE ctid = ANY(ARRAY(
+                   SELECT (SELECT ctid FROM entries WHERE timeline_id = $1 AND id = wanted) FROM unnest($2::text[]) AS wanted))";
+    connection.execute(sqlx::query(sql).bind(timeline.id).bind(ids)).await
 }

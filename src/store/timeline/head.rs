@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use sqlx::FromRow;
 
+use super::earlier_entries;
 use crate::{
     domain::{
         Instant, RefType, Size, TZDB_VERSION, TemplateVersion, TimelineHead, UserId, to_json,
     },
     error::Result,
+    shares::off_thread_if_large,
     store::Connection,
 };
 
@@ -20,6 +22,20 @@ pub struct HeadRow {
 }
 
 impl HeadRow {
+    pub fn new(head: &TimelineHead) -> Self {
+        let schedule = (!head.schedule.is_empty()).then(|| to_json(&head.schedule));
+        Self { document: to_json(&TimelineHead { schedule: Vec::new(), ..head.clone() }), schedule }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.document.len() + self.schedule.as_ref().map_or(0, String::len)
+    }
+
+    /// As [`Self::parse`], off the async threads if the schedule is large.
+    pub async fn parse_large(self) -> Result<TimelineHead> {
+        off_thread_if_large(self.bytes(), move || self.parse()).await?
+    }
+
     pub fn parse(&self) -> Result<TimelineHead> {
         let mut head: TimelineHead = serde_json::from_str(&self.document)?;
         if let Some(schedule) = &self.schedule {
@@ -27,6 +43,14 @@ impl HeadRow {
         }
         Ok(head)
     }
+}
+
+/// What a write to a timeline's entries needs to know of it.
+#[derive(Clone, Copy, FromRow)]
+pub struct TimelineKey {
+    pub id: i64,
+    /// A reply that shows its entries is kept under an `Idempotency-Key`.
+    pub has_kept_reply: bool,
 }
 
 /// With version 0 if there is none.
@@ -58,7 +82,9 @@ pub async fn select(
          FROM timelines WHERE user_id = $1 AND ref_type = $2",
     );
     match connection.row(query.bind(user).bind(ref_type)).await? {
-        Some(SizedRow { head, size }) => Ok(StoredTimeline { head: head.parse()?, size }),
+        Some(SizedRow { head, size }) => {
+            Ok(StoredTimeline { head: head.parse_large().await?, size })
+        }
         None => Ok(StoredTimeline::none(user, ref_type)),
     }
 }
@@ -85,25 +111,34 @@ pub async fn template_versions(
     Ok(versions)
 }
 
-/// Returns the id that its entries refer to.
-pub async fn save(connection: &mut Connection, head: &TimelineHead, size: Size) -> Result<i64> {
+pub async fn save(
+    connection: &mut Connection,
+    head: &TimelineHead,
+    size: Size,
+) -> Result<TimelineKey> {
+    let HeadRow { document, schedule } = HeadRow::new(head);
     let query = sqlx::query(include_str!("save_head.sql"))
         .bind(&head.user_id)
         .bind(&head.ref_type)
         .bind(head.version)
         .bind(head.updated_at.unwrap_or(Instant::ZERO))
-        .bind(to_json(&TimelineHead { schedule: Vec::new(), ..head.clone() }))
+        .bind(document)
         .bind(size.entries)
         .bind(size.bytes)
-        .bind((!head.schedule.is_empty()).then(|| to_json(&head.schedule)))
+        .bind(schedule)
         .bind(&head.template)
         .bind(head.template_versions.last().map(|last| last.version))
         .bind(TZDB_VERSION);
-    connection.value(query).await
+    connection.one_row(query).await
 }
 
 /// With its entries.
 pub async fn delete(connection: &mut Connection, user: &UserId, ref_type: &RefType) -> Result<()> {
+    let sql = "SELECT id FROM timelines t WHERE user_id = $1 AND ref_type = $2
+               AND EXISTS (SELECT FROM idempotency WHERE timeline_id = t.id)";
+    if let Some((id,)) = connection.row(sqlx::query(sql).bind(user).bind(ref_type)).await? {
+        earlier_entries::note(connection, id, None).await?;
+    }
     let query = sqlx::query(
         "WITH deleted AS (DELETE FROM timelines WHERE user_id = $1 AND ref_type = $2 RETURNING revised_s, updated_ms)
          INSERT INTO deleted_timelines SELECT $1, $2, greatest(revised_s, updated_ms / 1000) FROM deleted

@@ -1,6 +1,6 @@
 //! Queries over entries: from the Redis index, or with the same answers from Postgres.
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::future::try_join_all;
 
 use super::{
     catalog, index,
@@ -14,11 +14,12 @@ use crate::{
             range::Bounds,
             replies::{DueEntry, VersionedEntry},
             schedule::Schedule,
+            size::MAX_OCCURRENCE_BYTES,
         },
         to_json,
     },
     error::{Error, Result},
-    logging::spawn_blocking,
+    shares::{off_thread, off_thread_if_large, reserve_for_json},
     store::{Connection, Document, Freshness, Read, Source, Store, clock::time},
 };
 
@@ -68,8 +69,11 @@ impl<'a> Progress<'a> {
 
     async fn items(&mut self, read: Read<Slice>, range: &Range) -> Result<Vec<Item<Position>>> {
         let mut slice = self.source.add(read);
-        let schedule = match slice.take_head()? {
-            Some(head) => schedule(self.store, head, &self.time().await?, &mut self.source).await?,
+        let schedule = match slice.take_head_row() {
+            Some(row) => {
+                let (head, time) = (row.parse_large().await?, self.time().await?);
+                schedule(self.store, head, &time, &mut self.source).await?
+            }
             None => None,
         };
         items(slice, schedule, range, &mut self.budget).await
@@ -121,25 +125,32 @@ pub async fn due(
             parts.extend(ranges.map(|part| (timeline.ref_type.clone(), part)));
         }
     }
-    let mut reads = stream::iter(parts)
-        .map(|(ref_type, part)| async move {
-            let slice =
-                index::read(store, user, &ref_type, EntryFilter::Range(&part), freshness).await?;
-            Result::<_>::Ok((ref_type, part, slice))
-        })
-        .buffer_unordered(8);
     let mut due = Vec::new();
-    while let Some((ref_type, part, slice)) = reads.try_next().await? {
-        let items = progress.items(slice, &part).await?;
-        due.extend(items.into_iter().map(|item| in_timeline(item, &ref_type)));
-        range.merge(&mut due);
-    }
-    for Item { position, json } in &mut due {
-        if let Some(ref_type) = &position.ref_type {
-            *json = to_json(&DueEntry { entry: serde_json::from_str(json)?, ref_type });
+    // A few at a time, and all of those to their end: a read that is left waiting would keep what it holds.
+    for parts in parts.chunks(8) {
+        let reads = parts.iter().map(|(ref_type, part)| {
+            index::read(store, user, ref_type, EntryFilter::Range(part), freshness)
+        });
+        let slices = try_join_all(reads).await?;
+        reserve_for_json(slices.iter().map(|it| it.value.bytes()).sum()).await?;
+        for ((ref_type, part), slice) in parts.iter().zip(slices) {
+            let items = progress.items(slice, part).await?;
+            due.extend(items.into_iter().map(|item| in_timeline(item, ref_type)));
+            range.merge(&mut due);
         }
     }
-    Ok(Read { value: Page::new(due, range.limit), source: progress.source })
+    let bytes = due.iter().map(|item| item.json.len()).sum();
+    reserve_for_json(bytes).await?;
+    let due =
+        off_thread_if_large(bytes, || due.into_iter().map(with_ref_type).collect::<Result<_>>());
+    Ok(Read { value: Page::new(due.await??, range.limit), source: progress.source })
+}
+
+fn with_ref_type(mut item: Item<Position>) -> Result<Item<Position>> {
+    if let Some(ref_type) = &item.position.ref_type {
+        item.json = to_json(&DueEntry { entry: serde_json::from_str(&item.json)?, ref_type });
+    }
+    Ok(item)
 }
 
 /// The item, placed in a list that spans timelines.
@@ -154,10 +165,14 @@ pub async fn entry(
     id: &EntryId,
     freshness: Freshness,
 ) -> Result<Read<Result<Document>>> {
-    Ok(index::read(store, user, ref_type, EntryFilter::One(id), freshness).await?.map(|slice| {
-        let json = slice.entries.first().ok_or_else(|| entry_not_found(ref_type, id))?;
-        entry_document(json, slice.version, Instant::clamped(slice.updated_ms))
-    }))
+    let Read { value: mut slice, source } =
+        index::read(store, user, ref_type, EntryFilter::One(id), freshness).await?;
+    let Some(json) = slice.entries.pop() else {
+        return Ok(Read { value: Err(entry_not_found(ref_type, id)), source });
+    };
+    let (version, updated_at) = (slice.version, Instant::clamped(slice.updated_ms));
+    let value = off_thread_if_large(json.len(), move || entry_document(&json, version, updated_at));
+    Ok(Read { value: value.await?, source })
 }
 
 /// An entry on its own carries the version of its timeline.
@@ -204,21 +219,23 @@ pub async fn schedule(
     Ok(Schedule::new(head, &templates, time.wall_clock()))
 }
 
-/// As [`Slice::into_items`], off the async threads if there is anything to work out.
+/// As [`Slice::into_items`], with memory for a full page, and off the async threads unless it is quick.
 async fn items(
     slice: Slice,
     schedule: Option<Schedule>,
     range: &Range,
     budget: &mut Budget,
 ) -> Result<Vec<Item<Position>>> {
-    if slice.recurring.is_empty() && schedule.is_none() {
-        return slice.into_items(None, range, budget);
-    }
+    let of_series = slice.recurring.iter().map(|json| json.len().min(MAX_OCCURRENCE_BYTES));
+    let largest = of_series.chain(schedule.as_ref().map(Schedule::occurrence_bytes)).max();
+    let (bytes, count) = (slice.bytes(), usize::from(range.limit.to_fetch()));
+    reserve_for_json(bytes + count * largest.unwrap_or(0)).await?;
     let (range, mut remaining) = (range.clone(), std::mem::take(budget));
+    let work = move || (slice.into_items(schedule.as_ref(), &range, &mut remaining), remaining);
     let items;
-    (items, *budget) = spawn_blocking(move || {
-        (slice.into_items(schedule.as_ref(), &range, &mut remaining), remaining)
-    })
-    .await?;
+    (items, *budget) = match largest {
+        Some(_) => off_thread(work).await?,
+        None => off_thread_if_large(bytes, work).await?,
+    };
     items
 }

@@ -36,9 +36,17 @@ pub struct Slice {
 }
 
 impl Slice {
+    pub fn bytes(&self) -> usize {
+        let head = self.scheduled_head.iter().chain(&self.schedule);
+        self.entries.iter().chain(&self.recurring).chain(head).map(String::len).sum()
+    }
+
+    pub fn take_head_row(&mut self) -> Option<HeadRow> {
+        Some(HeadRow { document: self.scheduled_head.take()?, schedule: self.schedule.take() })
+    }
+
     pub fn take_head(&mut self) -> Result<Option<TimelineHead>> {
-        let parse = |document| HeadRow { document, schedule: self.schedule.take() }.parse();
-        self.scheduled_head.take().map(parse).transpose()
+        self.take_head_row().as_ref().map(HeadRow::parse).transpose()
     }
 
     /// For a caller that holds a connection.

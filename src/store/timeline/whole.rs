@@ -6,7 +6,7 @@ use super::{catalog::OrCatalog, head::HeadRow};
 use crate::{
     domain::{Instant, RefType, Timeline, TimelineHead, UserId, to_json},
     error::Result,
-    logging::spawn_blocking,
+    shares::off_thread,
     store::{
         Connection, Document, Freshness, Postgres, Read, Store,
         cache::{self, Documents, Key, OneDocument, Subject},
@@ -59,10 +59,8 @@ async fn into_document(row: Option<TimelineRow>) -> Result<Document> {
         return Ok(Document { skips_cache: true, ..Document::default() });
     };
     let private = to_json(&revised).into();
-    spawn_blocking(move || {
-        Ok(Document { private, skips_cache, ..document(head.parse()?, &entries) })
-    })
-    .await?
+    off_thread(move || Ok(Document { private, skips_cache, ..document(head.parse()?, &entries) }))
+        .await?
 }
 
 /// When the calendar export of a timeline that was read last changed.

@@ -3,6 +3,7 @@
 use sqlx::FromRow;
 
 use super::entry::{EntryRow, LEAST_RECURRING_SCORE};
+use super::head::TimelineKey;
 use crate::{
     domain::{RefType, TZDB_VERSION, UserId},
     error::Result,
@@ -41,14 +42,15 @@ pub async fn outdated_entries(
     connection.rows(query.bind(LEAST_RECURRING_SCORE)).await
 }
 
-/// Returns the timeline's id, unless it is gone or was up to date already.
+/// Returns the timeline's key, unless it is gone or was up to date already.
 pub async fn mark_up_to_date(
     connection: &mut Connection,
     user: &UserId,
     ref_type: &RefType,
-) -> Result<Option<i64>> {
+) -> Result<Option<TimelineKey>> {
     let query = sqlx::query(
-        "UPDATE timelines SET tzdb = $3 WHERE user_id = $1 AND ref_type = $2 AND tzdb < $3 RETURNING id",
+        "UPDATE timelines SET tzdb = $3 WHERE user_id = $1 AND ref_type = $2 AND tzdb < $3
+         RETURNING id, EXISTS (SELECT FROM idempotency WHERE timeline_id = timelines.id) AS has_kept_reply",
     );
-    Ok(connection.values(query.bind(user).bind(ref_type).bind(TZDB_VERSION)).await?.pop())
+    connection.row(query.bind(user).bind(ref_type).bind(TZDB_VERSION)).await
 }

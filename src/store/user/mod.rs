@@ -11,17 +11,14 @@ use super::{
 };
 use crate::{
     domain::{
-        Instant, Invalid, Item, Limit, Page, Timeline, TimelineHead, UserId,
+        Instant, Item, Limit, Page, Size, Timeline, TimelineHead, UserId,
         access::token_name,
         to_json,
-        user::{MAX_USER_BYTES, User, UserHead, UserSummary},
+        user::{MAX_TIMELINES_BYTES, User, UserHead, UserSummary, too_large},
     },
     error::Result,
-    logging::spawn_blocking,
+    shares::off_thread,
 };
-
-/// Room beside the timelines for the context, the offset, the remembered changes and the seeds.
-const HEAD_BYTES: usize = 384 * 1024;
 
 /// The users who have anything stored, by id, from after the user `after`.
 pub async fn list(
@@ -53,14 +50,20 @@ pub struct Timelines(pub Vec<(TimelineHead, Vec<String>)>);
 impl Timelines {
     /// The whole user's JSON.
     pub async fn with_head(self, head: UserHead) -> Result<String> {
-        let json = spawn_blocking(move || {
+        let json = off_thread(move || {
             let (heads, entries): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
             let timelines = heads.into_iter().zip(&entries);
             let timelines = timelines.map(|(head, entries)| Timeline { head, entries }).collect();
             to_json(&User { head, timelines })
         });
-        Ok(json.await?)
+        json.await
     }
+}
+
+/// How much a timeline counts towards [`MAX_TIMELINES_BYTES`], as [`select`] counts it.
+pub fn counted_bytes(head: &TimelineHead, size: Size) -> usize {
+    const PUNCTUATION: usize = 32;
+    HeadRow::new(head).bytes() + usize::try_from(size.bytes).unwrap_or(0) + PUNCTUATION
 }
 
 pub async fn select(
@@ -68,7 +71,7 @@ pub async fn select(
     connection: &mut Connection,
     user: &UserId,
 ) -> Result<(TimeRecord, Timelines)> {
-    let room = i64::try_from(MAX_USER_BYTES - HEAD_BYTES).unwrap_or(i64::MAX);
+    let room = i64::try_from(MAX_TIMELINES_BYTES).unwrap_or(i64::MAX);
     let query = sqlx::query(include_str!("whole.sql")).bind(user).bind(room);
     let (mut time, mut rows) = (None, Vec::new());
     for row in connection.rows::<WholeUserRow>(query).await? {
@@ -76,10 +79,9 @@ pub async fn select(
         let head = row.document.map(|document| HeadRow { document, schedule: row.schedule });
         rows.extend(head.map(|head| (head, row.entries)));
     }
-    let too_large = "the limit is 32 MiB for a user as a whole; take the timelines one at a time";
-    let time = time.ok_or_else(|| Invalid::field("timelines", too_large))?;
+    let time = time.ok_or_else(too_large)?;
     let parse = |(row, entries): (HeadRow, _)| Ok((row.parse()?, entries));
-    let parsed = spawn_blocking(move || rows.into_iter().map(parse).collect::<Result<Vec<_>>>());
+    let parsed = off_thread(move || rows.into_iter().map(parse).collect::<Result<Vec<_>>>());
     let mut timelines = Vec::new();
     for (head, entries) in parsed.await?? {
         let templates = store.templates.load(connection, &head.template_versions).await?;
@@ -101,11 +103,20 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
         connection.execute(sqlx::query(sql).bind(user)).await?;
     }
     // By key, since `ctid` would pass over a row that another transaction updates meanwhile.
-    let sql = "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
-                    deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
-               SELECT count(*) FROM batch";
-    let batch = || sqlx::query(sql).bind(user).bind(i64::from(BATCH));
-    while connection.value::<i64>(batch()).await? == i64::from(BATCH) {}
+    for sql in [
+        "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
+              deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
+         SELECT count(*) FROM batch",
+        // Only a write under the user's lock updates a row of these two.
+        "WITH deleted AS (DELETE FROM chunks WHERE ctid = ANY(ARRAY(
+                              SELECT ctid FROM chunks WHERE user_id = $1 LIMIT $2)) RETURNING 1)
+         SELECT count(*) FROM deleted",
+        "WITH deleted AS (DELETE FROM earlier_entries WHERE ctid = ANY(ARRAY(
+                              SELECT ctid FROM earlier_entries WHERE user_id = $1 LIMIT $2)) RETURNING 1)
+         SELECT count(*) FROM deleted",
+    ] {
+        while connection.value::<i64>(sqlx::query(sql).bind(user).bind(i64::from(BATCH))).await? > 0 {}
+    }
     // Each batch starts where the last has ended, or it would go through all that are deleted so far.
     let sql = "WITH batch AS (SELECT max(seq) AS last FROM (
                         SELECT seq FROM deliveries WHERE user_id = $1 AND seq > $3 ORDER BY seq LIMIT $2) AS seqs),

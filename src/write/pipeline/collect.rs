@@ -13,7 +13,7 @@ use crate::{
         },
     },
     error::Result,
-    logging::spawn_blocking,
+    shares::{off_thread, reserve_for_json},
     store::{
         Connection, Endpoints, Store,
         clock::time::TimeRecord,
@@ -24,6 +24,8 @@ use crate::{
         },
     },
 };
+
+const MIB: usize = 1024 * 1024;
 
 /// A user whom a webhook is for, as they were when the write began.
 pub struct Followed {
@@ -48,9 +50,21 @@ pub(super) async fn list_for_write(
     if passages.is_empty() {
         return Ok(Default::default());
     }
-    let allowances = Allowances::of_write(&passages);
-    let listings = occurrences::list(store, connection, passages, allowances).await?;
-    Ok(listings.into_iter().map(Listing::finish).unzip())
+    let whole = Allowances::of_write(&passages);
+    // How much it will find is not known, and nearly always little. So it tries with little memory first.
+    let (mut bytes, mut more) = (MIB, [8 * MIB, usize::MAX].into_iter());
+    loop {
+        let allowances = whole.with_bytes_for_each(bytes / passages.len());
+        let listings = occurrences::list(store, connection, passages.clone(), allowances).await?;
+        let wants_more = allowances.user.bytes < whole.user.bytes
+            && listings.iter().any(|it| it.found.cut().is_some());
+        let Some(next) = more.next().filter(|_| wants_more) else {
+            return Ok(listings.into_iter().map(Listing::finish).unzip());
+        };
+        drop(listings);
+        bytes = next;
+        reserve_for_json(bytes).await?;
+    }
 }
 
 /// Those that limit what `passage` may add: only a fast clock has any.
@@ -76,7 +90,7 @@ pub async fn decide_off_thread(
         return Ok(decide(passage, found, backlogs, rest));
     }
     let passage = passage.clone();
-    Ok(spawn_blocking(move || decide(&passage, found, backlogs, rest)).await?)
+    off_thread(move || decide(&passage, found, backlogs, rest)).await
 }
 
 /// Follows those of `records` whom a webhook is for.

@@ -16,7 +16,7 @@ use crate::{
         },
     },
     error::Result,
-    logging::spawn_blocking,
+    shares::off_thread,
     store::{
         Connection, Store,
         delivery::{
@@ -126,7 +126,7 @@ pub async fn add_reached(
         if found.webhooks_for(&ref_type) > 0 {
             let edit = read_edit(store, connection, compared, target, ref_type, &[]).await?;
             let add = move || edit::add_reached(&edit, &mut found).map(|()| found);
-            found = spawn_blocking(add).await??;
+            found = off_thread(add).await??;
         }
     }
     Ok(found)
@@ -147,7 +147,7 @@ pub async fn fates(
     for (ref_type, rows) in by_timeline {
         let edit = read_edit(store, connection, compared, target, ref_type, &rows).await?;
         let judge = move || edit::fates(&edit, &rows).map(|fates| rows.into_iter().zip(fates));
-        fates.extend(spawn_blocking(judge).await??);
+        fates.extend(off_thread(judge).await??);
     }
     Ok(fates)
 }

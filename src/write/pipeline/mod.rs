@@ -29,7 +29,6 @@ use crate::{
         Document,
         cache::{self, outbox},
         delivery::enqueue,
-        idempotency::Kept,
     },
 };
 
@@ -87,7 +86,7 @@ pub async fn write(
             target.add_stale_keys(store, &revision.user, effect, &mut stale);
             let reply = reply.into_document(decided.caused());
             if let Some(reply) = &reply {
-                tx.keep(&Kept::Reply(reply.clone())).await?;
+                tx.keep_reply(target, reply).await?;
             }
             let deliver =
                 |user: &UserId| passing.deliver().filter(|_| decided.subscribed.contains(user));

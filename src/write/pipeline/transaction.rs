@@ -9,7 +9,7 @@ use super::{
     target::Target,
 };
 use crate::{
-    domain::{Instant, Name, Revision, UserId, UserTime, history::HistoryItem},
+    domain::{Instant, Name, RefType, Revision, UserId, UserTime, history::HistoryItem},
     error::{Error, Result},
     store::{
         Connection, Document, Endpoints, Store,
@@ -170,9 +170,19 @@ impl Transaction {
     }
 
     /// For a repeat of the request, if it has an `Idempotency-Key`.
-    pub async fn keep(&mut self, kept: &Kept) -> Result<()> {
+    pub async fn keep_plan(&mut self, json: Vec<u8>) -> Result<()> {
+        self.keep(&Kept::Plan(json), None).await
+    }
+
+    /// The same for the `reply` of a write to `target`. To a head, that is the whole timeline.
+    pub(super) async fn keep_reply(&mut self, target: Target<'_>, reply: &Document) -> Result<()> {
+        let timeline = if let Target::Head(ref_type) = target { Some(ref_type) } else { None };
+        self.keep(&Kept::Reply(reply.clone()), timeline).await
+    }
+
+    async fn keep(&mut self, kept: &Kept, timeline: Option<&RefType>) -> Result<()> {
         let Some(repeat) = &self.request.idempotency else { return Ok(()) };
-        idempotency::save(&mut self.connection, &self.revision, repeat, kept).await
+        idempotency::save(&mut self.connection, &self.revision, repeat, kept, timeline).await
     }
 
     /// `deliver` says how a move of a user's clock has delivered.

@@ -7,7 +7,7 @@ use crate::{
         timeline::entry::UnmovedOverrides,
     },
     error::Result,
-    logging::spawn_blocking,
+    shares::off_thread,
     store::{
         Document,
         timeline::{
@@ -34,7 +34,7 @@ pub async fn put(
             return Err(id.used_twice().into());
         }
         let (id, zone) = (id.clone(), edit.new_head.zone());
-        let entry = spawn_blocking(move || input.resolve_as(id, &zone)).await??;
+        let entry = off_thread(move || input.resolve_as(id, &zone)).await??;
         edit.finish(tx, "set", Some(entry)).await
     })
     .await
@@ -51,7 +51,7 @@ pub async fn shift(
         let edit = Edit::begin(tx, ref_type, id.clone()).await?;
         let stored = edit.stored.as_ref().ok_or_else(|| entry_not_found(ref_type, &edit.id))?;
         let (entry, zone) = (stored.parse()?, edit.new_head.zone());
-        let shifted = spawn_blocking(move || {
+        let shifted = off_thread(move || {
             let entry = entry.shifted(by, &zone, UnmovedOverrides::Follow).in_field("by")?;
             ValidEntry::new(entry, &mut Budget::default())
         });
@@ -113,7 +113,7 @@ impl Edit {
             Some(row) => {
                 entry::save(&mut tx.connection, timeline, std::slice::from_ref(row)).await?;
             }
-            None => entry::delete(&mut tx.connection, timeline, &id).await?,
+            None => entry::delete(&mut tx.connection, timeline, &[&id]).await?,
         }
         let (ref_type, revision) = (&new_head.ref_type, &tx.revision);
         let record =

@@ -9,7 +9,7 @@ use crate::{
         to_json,
     },
     error::Result,
-    store::timeline::head::{self, StoredTimeline},
+    store::timeline::head::{self, StoredTimeline, TimelineKey},
     write::{Record, Transaction},
 };
 
@@ -36,13 +36,13 @@ pub async fn with_new_version(
     Ok(current.head.clone().written(&tx.revision, &zone))
 }
 
-/// Enforces the limits on timelines, and returns the id that the entries refer to.
+/// Enforces the limits on timelines, and saves the head.
 pub async fn save(
     tx: &mut Transaction,
     current: &StoredTimeline,
     new: &TimelineHead,
     size: Size,
-) -> Result<i64> {
+) -> Result<TimelineKey> {
     size.check(&to_json(new))?;
     if current.head.version == 0
         && head::entry_counts(&mut tx.connection, &new.user_id).await?.len() >= MAX_TIMELINES

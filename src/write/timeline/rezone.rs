@@ -12,8 +12,9 @@ use super::head;
 use crate::{
     domain::{Budget, Instant, Size, TZDB_VERSION, ValidEntry},
     error::Result,
-    logging::{Outage, spawn_blocking},
+    logging::Outage,
     metrics::Work,
+    shares::off_thread,
     store::{
         Document,
         timeline::{
@@ -74,7 +75,7 @@ async fn rezone(
         else {
             return Ok(Change::nothing(Document::default()));
         };
-        let (entries, growth) = spawn_blocking(move || place_again(&rows)).await??;
+        let (entries, growth) = off_thread(move || place_again(&rows)).await??;
         entry::save(&mut tx.connection, timeline, &entries).await?;
         let mut record = None;
         if let Some(added_bytes) = growth {

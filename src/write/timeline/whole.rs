@@ -17,9 +17,9 @@ use crate::{
         to_json,
     },
     error::{Error, Result},
-    logging::spawn_blocking,
+    shares::off_thread,
     store::{
-        self, Document,
+        self, Document, column,
         timeline::{
             entry::{self, NewEntryRow},
             head::StoredTimeline,
@@ -44,7 +44,7 @@ pub async fn put(
         schedule::item_ids(tx, &current.head, &new).await?.check_entries(&entries)?;
         let (entries, size) = replace(tx, &current, &new, entries).await?;
         let record = head::record("set", &current, Some((&new, size)))?;
-        let reply = spawn_blocking(move || whole::document(new, &entries)).await?;
+        let reply = off_thread(move || whole::document(new, &entries)).await?;
         Ok(Change::new(Effect::Stored, Some(record), reply))
     })
     .await
@@ -64,11 +64,11 @@ pub async fn import_calendar(
         let (zone, ids) = (new.zone(), schedule::item_ids(tx, &current.head, &new).await?);
         let items = ids.after.clone();
         let Imported { entries, cancelled, left_out } =
-            spawn_blocking(move || import(file, &zone, skips_invalid, &items)).await??;
+            off_thread(move || import(file, &zone, skips_invalid, &items)).await??;
         ids.check_entries(&entries)?;
         let (entries, size) = replace(tx, &current, &new, entries).await?;
         let record = head::record("import", &current, Some((&new, size)))?;
-        let json = spawn_blocking(move || {
+        let json = off_thread(move || {
             to_json(&ImportedTimeline {
                 timeline: Timeline { head: new, entries: &entries },
                 left_out,
@@ -146,15 +146,23 @@ pub async fn delete(
     .await
 }
 
-/// Adds a timeline of a whole user, which keeps its versions of a template. Returns its number of entries.
-pub async fn add_copy(
+/// A timeline as it is to be stored.
+pub struct NewTimeline {
+    pub head: TimelineHead,
+    /// In order.
+    pub rows: Vec<NewEntryRow>,
+    pub size: Size,
+}
+
+/// Checks a timeline of a whole user, which keeps its versions of a template.
+pub async fn check_copy(
     tx: &mut Transaction,
     ref_type: &RefType,
     input: TimelineInput,
     nameable: &schedule::NameableVersions,
     time: &UserTime,
     budget: &mut Budget,
-) -> Result<i64> {
+) -> Result<NewTimeline> {
     let (template, versions) =
         (input.template.clone().apply(None, |name| name), input.template_versions()?);
     let enrolment = schedule::enrolment_on(tx, template, versions, nameable).await?;
@@ -165,7 +173,9 @@ pub async fn add_copy(
         checked.template_versions.clear();
     }
     schedule::item_ids(tx, &none.head, &checked).await?.check_entries(&entries)?;
-    Ok(replace(tx, &none, &new, entries).await?.1.entries)
+    let (rows, size) = into_rows(entries).await?;
+    size.check(&to_json(&new))?;
+    Ok(NewTimeline { head: new, rows, size })
 }
 
 /// Checks a whole timeline, off the async threads.
@@ -183,8 +193,7 @@ async fn resolve(
     let (zone, mut remaining) = (head.zone(), std::mem::take(budget));
     let resolved;
     (resolved, *budget) =
-        spawn_blocking(move || (resolve_entries(entries, &zone, &mut remaining), remaining))
-            .await?;
+        off_thread(move || (resolve_entries(entries, &zone, &mut remaining), remaining)).await?;
     Ok((head, resolved?))
 }
 
@@ -193,15 +202,20 @@ async fn replace(
     tx: &mut Transaction,
     current: &StoredTimeline,
     new: &TimelineHead,
-    mut entries: Vec<ValidEntry>,
+    entries: Vec<ValidEntry>,
 ) -> Result<(Vec<String>, Size)> {
-    let rows: Vec<_> = spawn_blocking(move || {
-        entries.sort_unstable_by(|a, b| (a.entry.at, &a.entry.id).cmp(&(b.entry.at, &b.entry.id)));
-        entries.into_iter().map(|valid| NewEntryRow::new(&valid)).collect()
-    })
-    .await?;
-    let size = rows.iter().fold(Size::default(), |size, row| size.with(&row.json));
-    let id = head::save(tx, current, new, size).await?;
-    entry::replace_all(&mut tx.connection, id, &rows).await?;
+    let (rows, size) = into_rows(entries).await?;
+    let timeline = head::save(tx, current, new, size).await?;
+    let rows = entry::replace_all(&mut tx.connection, timeline, rows).await?;
     Ok((rows.into_iter().map(|row| row.json).collect(), size))
+}
+
+async fn into_rows(mut entries: Vec<ValidEntry>) -> Result<(Vec<NewEntryRow>, Size)> {
+    off_thread(move || {
+        entries.sort_unstable_by(|a, b| (a.entry.at, &a.entry.id).cmp(&(b.entry.at, &b.entry.id)));
+        let rows = column(&entries, NewEntryRow::new);
+        let size = rows.iter().fold(Size::default(), |size, row| size.with(&row.json));
+        (rows, size)
+    })
+    .await
 }

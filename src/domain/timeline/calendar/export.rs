@@ -16,7 +16,7 @@ use super::{
 };
 use crate::domain::{
     Budget, Entry, Instant, Invalid, TimelineHead, Zone, refuse,
-    timeline::{occurrences::occurrence, recurrence::rule::Until},
+    timeline::{occurrences::occurrence, recurrence::rule::Until, size::occurrence_bytes},
     to_json,
 };
 
@@ -25,6 +25,13 @@ const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
 
 /// SEQUENCE counts seconds from the start of 2026, so that it fits the format's 32 bits until 2094.
 const SEQUENCE_ZERO_MS: i64 = 1_767_225_600_000;
+
+/// About how large the events of `entries` are.
+pub fn bytes_of(entries: &[Entry]) -> usize {
+    let of_entry =
+        |it: &Entry| occurrence_bytes(it.title.as_ref(), Some(&it.data)) * (1 + it.overrides.len());
+    entries.iter().map(of_entry).sum()
+}
 
 /// `revised` is when the file last changed. `scheduled` are the occurrences of the timeline's schedule,
 /// each of which becomes an event.
@@ -58,9 +65,10 @@ pub fn export(
     for (zone, first, last) in events.zones.values() {
         file.zone(zone, *first, *last);
     }
-    file.text += &events.text;
-    file.text("END", "VCALENDAR");
-    Ok(file.text)
+    // In front of the events, which spares a copy of them.
+    events.text.insert_str(0, &file.text);
+    events.text("END", "VCALENDAR");
+    Ok(events.text)
 }
 
 struct Writer {

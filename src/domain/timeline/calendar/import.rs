@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use calcard::icalendar::ICalendar;
 use indexmap::IndexMap;
 
 use super::{
@@ -117,6 +118,22 @@ fn by_uid<'a>(
     groups.into_iter().map(unique).collect()
 }
 
+/// The events of one UID are all held as trees, in which the shortest value or parameter takes over 100 bytes.
+fn parse_together(texts: &[&ComponentText]) -> Result<Vec<ICalendar>, Invalid> {
+    /// Fifty for each of the most events that a UID may have.
+    const MAX_PARTS: usize = 250_000;
+    let (mut parsed, mut parts) = (Vec::new(), 0);
+    for event in texts.iter().map(|text| text.parse()) {
+        let properties = event.components.iter().flat_map(|it| &it.entries);
+        parts += properties.map(|it| it.params.len() + it.values.len().max(1)).sum::<usize>();
+        if parts > MAX_PARTS {
+            refuse!("the limit is 250,000 values and parameters in the events with one UID");
+        }
+        parsed.push(event);
+    }
+    Ok(parsed)
+}
+
 fn in_file_words(invalid: &Invalid) -> String {
     let ours =
         invalid.field.rsplit('.').next().unwrap_or_default().split('[').next().unwrap_or_default();
@@ -160,7 +177,7 @@ impl Importer<'_> {
         if texts.len() > MAX_EXCEPTIONS + 1 {
             refuse!("the limit is {MAX_EXCEPTIONS} events with one UID");
         }
-        let parsed: Vec<_> = texts.iter().map(|text| text.parse()).collect();
+        let parsed = parse_together(texts)?;
         let events = parsed
             .iter()
             .zip(texts)

@@ -69,6 +69,24 @@ impl Schedule {
         self.own.len() + self.templates.iter().map(|(_, it)| it.schedule.len()).sum::<usize>()
     }
 
+    /// About how large its largest occurrence is.
+    pub fn occurrence_bytes(&self) -> usize {
+        let shared = self.templates.iter().flat_map(|(_, it)| &it.schedule);
+        shared.chain(&self.own).map(ScheduleItem::occurrence_bytes).max().unwrap_or(0)
+    }
+
+    /// About how large all its occurrences are, up to `date`.
+    pub fn bytes_through(&self, date: Date) -> usize {
+        let (length, last_day) = (self.programme().days, self.programme().day_on(date));
+        let of_item = |(item, in_force): (&ScheduleItem, RangeInclusive<i64>)| {
+            let (first, last) = item.days(length).into_inner();
+            let days = last.min(last_day).min(*in_force.end()) - first.max(*in_force.start());
+            let count = days.div_euclid(item.every_days.unwrap_or(1).max(1)) + 1;
+            usize::try_from(count).unwrap_or(0) * item.occurrence_bytes()
+        };
+        self.items().map(of_item).sum()
+    }
+
     /// The occurrence of the item `id` that belongs to `date`, if there is one.
     pub fn on(&self, id: &EntryId, date: Date) -> Option<Placed<'_>> {
         let (programme, day) = (self.programme(), self.programme().day_on(date));

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     domain::{Order, RefType, UserId},
     error::Result,
+    shares,
     store::{
         Freshness, Read, Source, Store,
         cache::{self, Cacheable, StampedLink},
@@ -47,7 +48,7 @@ impl Cacheable for IndexRead<'_> {
     type Value = Slice;
 
     /// Also `None` if the answer is too large for one script.
-    async fn read_redis(&self, link: &StampedLink) -> Option<Slice> {
+    async fn read_redis(&self, link: &StampedLink) -> Result<Option<Slice>> {
         let mut script = scripts::READ.key(&self.keys[..]);
         script.arg(&link.stamp.value);
         match self.filter {
@@ -61,9 +62,15 @@ impl Cacheable for IndexRead<'_> {
                 .arg(range.resume.as_ref().map_or("", |last| last.id.as_str()))
                 .arg(range.open_at),
         };
-        let (version, updated_ms, entries, recurring, scheduled_head) =
-            link.run::<Option<_>>(&script).await.ok()??;
-        Some(Slice { version, updated_ms, entries, recurring, scheduled_head, schedule: None })
+        let Ok(Some((version, updated_ms, entries, recurring, scheduled_head))) =
+            link.run(&script).await
+        else {
+            return Ok(None);
+        };
+        let slice =
+            Slice { version, updated_ms, entries, recurring, scheduled_head, schedule: None };
+        shares::reserve_for_json(slice.bytes()).await?;
+        Ok(Some(slice))
     }
 
     async fn read_postgres(&self) -> Result<Slice> {
@@ -77,7 +84,7 @@ impl Cacheable for IndexRead<'_> {
         let copy =
             async { copy::copy_by_size(store, link, user, ref_type).await.unwrap_or_default() };
         store.index_fills.misses.share(&self.keys[0], copy).await;
-        let value = match cache::trusted_hit(&store.cache, self, Freshness::Cached).await {
+        let value = match cache::trusted_hit(&store.cache, self, Freshness::Cached).await? {
             Some(slice) => slice,
             None => self.read_postgres().await?,
         };

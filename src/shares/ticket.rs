@@ -1,0 +1,121 @@
+//! A request's claim on its caller's share, and the ways in which the code that it runs is charged to it.
+
+use std::sync::Arc;
+
+use tokio::sync::Mutex;
+
+use super::{
+    limits::Resource,
+    memory::{Reservation, SMALL_BYTES},
+    share::{Held, Share, Shares},
+};
+use crate::{
+    domain::Caller,
+    error::{Error, Result},
+    logging::spawn_blocking,
+};
+
+/// JSON is held as it came, as it is parsed, as it is worked on and as it goes out.
+const COPIES_OF_JSON: usize = 4;
+/// Working through this much takes well under a millisecond.
+const QUICK_BYTES: usize = 64 * 1024;
+
+tokio::task_local! {
+    static CURRENT: Ticket;
+}
+
+/// Its memory is given back when the last copy is dropped.
+#[derive(Clone)]
+pub struct Ticket(Arc<Claim>);
+
+struct Claim {
+    share: Arc<Share>,
+    memory: Mutex<Reservation>,
+}
+
+impl Ticket {
+    pub fn new(shares: &Arc<Shares>, caller: Option<&Caller>) -> Self {
+        let share = shares.of(caller);
+        Self(Arc::new(Claim { memory: Reservation::new(&share).into(), share }))
+    }
+
+    /// A place among the requests in progress. It waits only behind the caller's own.
+    pub async fn admit(&self) -> Result<Held> {
+        let share = &self.0.share;
+        match share.try_take(Resource::Requests) {
+            Err(Error::PastShare(_)) => {
+                let _place_in_line = share.try_take(Resource::WaitingRequests)?;
+                share.take(Resource::Requests).await
+            }
+            taken => taken,
+        }
+    }
+
+    /// A place among the open event streams. They last for hours, so there is no wait for one.
+    pub fn admit_stream(&self) -> Result<Held> {
+        self.0.share.try_take(Resource::Streams)
+    }
+
+    pub fn current() -> Option<Self> {
+        CURRENT.try_with(Self::clone).ok()
+    }
+
+    /// Runs `work`, and charges this ticket for it.
+    pub fn charge<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        CURRENT.scope(self.clone(), work)
+    }
+
+    /// Gives back what is reserved beyond `bytes`.
+    pub async fn keep_memory(&self, bytes: usize) {
+        self.0.memory.lock().await.shrink_to(bytes);
+    }
+}
+
+/// One of `resource`. Background work gets `None`, and no wait.
+pub async fn take(resource: Resource) -> Result<Option<Held>> {
+    let Some(ticket) = Ticket::current() else { return Ok(None) };
+    ticket.0.share.take(resource).await.map(Some)
+}
+
+/// Raises the request's memory to `bytes`, if it has less. Call it before using that much.
+pub async fn reserve(bytes: usize) -> Result<()> {
+    let Some(Ticket(claim)) = (bytes >= SMALL_BYTES).then(Ticket::current).flatten() else {
+        return Ok(());
+    };
+    Box::pin(async { claim.memory.lock().await.grow_to(&claim.share, bytes).await }).await
+}
+
+/// The same for working on that many `bytes` of JSON.
+pub async fn reserve_for_json(bytes: usize) -> Result<()> {
+    reserve(bytes.saturating_mul(COPIES_OF_JSON)).await
+}
+
+/// For a request that goes on for long after it has used its memory.
+pub async fn release_memory() {
+    if let Some(ticket) = Ticket::current() {
+        ticket.keep_memory(0).await;
+    }
+}
+
+/// `None` in background work.
+pub fn caller_name() -> Option<Arc<str>> {
+    CURRENT.try_with(|ticket| ticket.0.share.caller_name().clone()).ok()
+}
+
+/// Runs `work` off the async threads. It stays charged until it ends, even if its request has gone.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let charged = (take(Resource::Threads).await?, Ticket::current());
+    let done = spawn_blocking(move || {
+        let _charged = charged;
+        work()
+    });
+    Ok(done.await?)
+}
+
+/// The same for work that goes through `bytes`, unless they are few.
+pub async fn off_thread_if_large<T: Send + 'static>(
+    bytes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    if bytes <= QUICK_BYTES { Ok(work()) } else { Box::pin(off_thread(work)).await }
+}
