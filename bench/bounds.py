@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
+from callers import callers
 from neighbours import neighbours
 from parts import CONTEXT, START, minute
 from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, free_port
@@ -208,6 +209,7 @@ def large_outbox(bench: Bench, rig: Rig) -> None:
 def bounds(bench: Bench, rig: Rig) -> None:
     """Each is measured once. The outbox comes last, because it leaves the rig's first database."""
     neighbours(bench, rig)
+    callers(bench, rig)
     for measure in large_export, long_rules, first_due, busy_user, hang_ups, large_erase:
         measure(bench, rig)
     # So that vacuuming the erased entries does not disturb it.

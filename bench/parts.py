@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from chart import bar_chart
@@ -17,6 +18,7 @@ USERS = 10_000
 READ = template("/v1/users/user-#N#/context")
 CONTEXT = json.dumps({"timeZone": "America/New_York", "locale": "en-US", "dayStart": "04:00"})
 CONTEXT_PUT = template("/v1/users/user-#N#/context", "PUT", CONTEXT)
+PUTS = count(1000)
 START = datetime(2027, 3, 1, tzinfo=UTC)
 
 
@@ -107,6 +109,8 @@ def minute(number: int) -> str:
 
 
 def timed_put(service: Server, path: str, body: str) -> Sample:
+    """Each time with other text for every #N#, since an entry that is stored already is not written."""
+    body = body.replace("#N#", str(next(PUTS)))
     started = time.perf_counter()
     service.send("PUT", path, body)
     return Sample(1 / (time.perf_counter() - started))
@@ -130,7 +134,7 @@ def timelines(bench: Bench, rig: Rig) -> None:
         write = template(f"{written}/entries/e#N#", "PUT", json.dumps({"at": minute(size // 2)}))
         runs[f"range of {size}"] = partial(service.load, ranges, bench.seconds, connections=8)
         runs[f"write to {size}"] = partial(service.load, [write], bench.seconds, size, 1)
-        runs[f"PUT of {size}"] = partial(timed_put, service, whole, body)
+        runs[f"PUT of {size}"] = partial(timed_put, service, whole, body.replace("Reminder", "#N#"))
     bench.in_turns(runs)
     require_hits(service)
     bench.ratio("cost of a range, 20,000 / 2,000", "range of 2000", "range of 20000", "<= 1.5")
@@ -143,7 +147,7 @@ def calendars(bench: Bench, rig: Rig) -> None:
     runs: dict[str, Callable[[], Sample]] = {}
     for size in 2_000, 20_000:
         events = (
-            f"BEGIN:VEVENT\nUID:event-{n}\nSUMMARY:Session {n}\nDURATION:PT1H\n"
+            f"BEGIN:VEVENT\nUID:event-{n}\nSUMMARY:#N# {n}\nDURATION:PT1H\n"
             f"DTSTART;TZID=Europe/Berlin:{START + timedelta(hours=n):%Y%m%dT%H%M%S}\n"
             + "RRULE:FREQ=WEEKLY;COUNT=12\n" * (n % 10 == 0)
             + "END:VEVENT\n"

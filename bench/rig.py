@@ -36,11 +36,12 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def token(user: str) -> str:
+def token(user: str, scope: str = "") -> str:
     def encode(data: bytes) -> str:
         return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
-    parts = {"alg": "HS256", "typ": "JWT"}, {"sub": user, "exp": int(time.time()) + 7200}
+    claims = {"sub": user, "exp": int(time.time()) + 6 * 3600} | ({"scope": scope} if scope else {})
+    parts = {"alg": "HS256", "typ": "JWT"}, claims
     message = ".".join(encode(json.dumps(part).encode()) for part in parts)
     return f"{message}.{encode(hmac.digest(JWT_SECRET.encode(), message.encode(), 'sha256'))}"
 
@@ -252,7 +253,7 @@ class Rig(ExitStack):
             "SELECT document FROM history WHERE user_id = 'user-0' ORDER BY version DESC LIMIT 1"
         )
         report = output(
-            *["pgbench", "-n", "-M", "prepared", "-c", "16", "-j", "2", "-T", str(seconds)],
+            *["pgbench", "-n", "-M", "prepared", "-c", "12", "-j", "2", "-T", str(seconds)],
             *["-D", f"users={users}", "-D", f"document={document}", "-D", f"history={history}"],
             *["-D", "key=time:context:user-", "-f", str(HERE / script), self.database_url],
         )

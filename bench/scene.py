@@ -112,7 +112,7 @@ class Scene:
 
 
 @contextmanager
-def scene(bench: Bench, rig: Rig, title: str) -> Iterator[Scene]:
+def scene(bench: Bench, rig: Rig, title: str, target_mib: int = 300) -> Iterator[Scene]:
     print(f"  {title}:", flush=True)
     first_url, name = rig.database_url, f"scene_{next(DATABASES)}"
     rig.use_new_database(name)
@@ -126,6 +126,6 @@ def scene(bench: Bench, rig: Rig, title: str) -> Iterator[Scene]:
         for server in *made.instances, made.receiver:
             server.process.kill()
             server.process.wait()
-        print(f"= peak memory {max(made.peaks.values()):.0f} MiB; target <= 300", flush=True)
+        print(f"= peak memory {max(made.peaks.values()):.0f} MiB; target <= {target_mib}", flush=True)
         rig.database_url = first_url
         rig.sql(f"DROP DATABASE {name} WITH (FORCE)")

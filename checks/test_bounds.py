@@ -167,21 +167,18 @@ def test_writers_that_wait_for_one_user_leave_the_pool_to_the_others(serve, data
 
 
 def test_a_body_is_counted_until_its_write_ends_though_its_client_hung_up(api, database):
-    def put_for_another_user():
-        return api.put("/v1/users/bob/context", content=json.dumps(CONTEXT).ljust(2048))
+    def put_large():
+        return api.put("/v1/users/bob/timelines/t", content=body)
 
     body = json.dumps(hourly(1)).ljust(16 * MIB).encode()
     with locked(database, "ann"):
-        # The budget is four bodies of the largest size.
-        for number in range(4):
-            with send(api, "PUT", f"{TIMELINES}/t{number}", body) as writer:
-                writer.sock.shutdown(socket.SHUT_WR)
-                assert writer.sock.recv(1) == b"", "the service has read it all, and seen us go"
-        time.sleep(0.3)  # For the last piece that it read to be counted.
-        refusal = put_for_another_user()
-        assert (refusal.status_code, refusal.json()["code"]) == (503, "overloaded")
-    wait_until("the writes have ended", lambda: len(ok(api.get(TIMELINES)).json()["items"]) == 4)
-    wait_until("their budget is free", lambda: put_for_another_user().is_success)
+        # A caller has one request of this size at a time.
+        with send(api, "PUT", f"{TIMELINES}/t", body) as writer:
+            writer.sock.shutdown(socket.SHUT_WR)
+            assert writer.sock.recv(1) == b"", "the service has read it all, and seen us go"
+        refusal = put_large()
+        assert (refusal.status_code, refusal.json()["code"]) == (429, "rate_limited")
+    wait_until("the write has ended", lambda: put_large().is_success)
 
 
 def test_streams_are_limited_in_all_and_for_each_caller(serve):
@@ -255,7 +252,6 @@ def as_sent(api, path, accepted):
 
 
 def test_large_replies_are_gzipped_on_request(api):
-    # A reply of 64 KiB or more is also charged to a budget, which wraps its body.
     for name, size in ("medium", 5), ("large", 50):
         ok(api.put(f"{TIMELINES}/{name}", json=hourly(size, data=LARGE_DATA)))
     paths = [f"{TIMELINES}/{it}" for it in ("medium", "large", "large/calendar.ics")]

@@ -27,8 +27,8 @@ def serve(servers, mode):
 
 
 def test_many_users_read_and_write_at_once(serve):
-    # The size that the docs give for a pooler with 20 connections.
-    with serve(TIMEMACHINE_DATABASE_CONNECTIONS="12") as client:
+    # The defaults of both.
+    with serve() as client:
         workload.read_and_write(client)
         workload.get_hits(client)
 

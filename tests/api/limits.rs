@@ -9,7 +9,7 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    harness::{App, Client, Link, Servers, Towards, concurrently, eventually},
+    harness::{App, Client, Link, Servers, Towards, concurrently},
     timeline::with_entries,
 };
 
@@ -118,39 +118,6 @@ fn overload_is_refused_and_passes() {
         node.postgres.release();
     });
     node.get("u/now").ok();
-}
-
-#[test]
-fn large_bodies_share_a_memory_budget() {
-    let app = App::start();
-    let head = "PUT /v1/users/u/timelines/t HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16777216\r\n\r\n";
-    let unfinished: Vec<_> =
-        (0..4).map(|_| app.raw(&format!("{head}{}", " ".repeat((16 << 20) - 1)))).collect();
-    let body = format!("{{}}{}", " ".repeat(1 << 20));
-    // Sent only when the others have arrived, so that it is not one of them that is refused.
-    thread::sleep(std::time::Duration::from_secs(1));
-    app.put("u/timelines/t", &body).problem(503, "overloaded", "try again");
-    app.put("u/context", json!({"timeZone": "UTC"})).ok();
-    drop(unfinished);
-    eventually("the budget is free again", || app.put("u/timelines/t", &body).status == 200);
-}
-
-#[test]
-fn replies_that_nobody_reads_share_a_memory_budget() {
-    let app = App::start();
-    let entry = json!({"at": "2027-03-01", "data": {"text": "x".repeat(8000)}});
-    app.put("u/timelines/t", json!({"entries": vec![entry; 2000]})).ok();
-    let ask = || {
-        let (mut stream, mut status) =
-            (app.raw("GET /v1/users/u/timelines/t HTTP/1.1\r\nHost: localhost\r\n\r\n"), [0; 12]);
-        stream.read_exact(&mut status).unwrap();
-        (status.ends_with(b"200"), stream)
-    };
-    let unread: Vec<_> = std::iter::repeat_with(ask).take(20).collect();
-    assert_eq!(unread.iter().filter(|(is_served, _)| *is_served).count(), 16);
-    app.get("u/now").ok();
-    drop(unread);
-    eventually("the budget is free again", || ask().0);
 }
 
 #[test]

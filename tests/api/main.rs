@@ -31,6 +31,7 @@ mod reminders;
 mod running;
 mod schedule;
 mod shared_clocks;
+mod shares;
 mod stepping;
 mod templates;
 mod timeline;

@@ -76,7 +76,7 @@ pub const ERRORS: [SharedError; 12] = [
     },
     SharedError {
         name: "RateLimited",
-        description: "Over the rate limit; see `Retry-After`",
+        description: "Over the rate limit, or the caller's share of the instance; see `Retry-After`",
         code: Code::RateLimited,
         example: ("", "the limit is 600 writes a minute for each caller and user"),
     },
@@ -88,7 +88,7 @@ pub const ERRORS: [SharedError; 12] = [
     },
     SharedError {
         name: "Unavailable",
-        description: "Postgres is unreachable or the service is overloaded; see `Retry-After`",
+        description: "Postgres is unreachable or read-only, or the service is overloaded; see `Retry-After`",
         code: Code::Unavailable,
         example: ("", "the database cannot be reached; try again shortly"),
     },

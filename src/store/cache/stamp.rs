@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::store::redis::Link;
 
 /// Raise this when the layout of a value or any cached JSON changes: releases then ignore each other's values.
-const FORMAT: char = '4';
+const FORMAT: char = '5';
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stamp {

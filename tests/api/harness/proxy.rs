@@ -34,6 +34,7 @@ struct State {
     sockets: Vec<Arc<TcpStream>>,
     trap: Option<(Towards, String)>,
     holding: bool,
+    times_held: usize,
     closed: bool,
 }
 
@@ -119,6 +120,10 @@ impl Proxy {
         super::eventually("a message is held", || self.shared.state().holding);
     }
 
+    pub fn times_held(&self) -> usize {
+        self.shared.state().times_held
+    }
+
     pub fn release(&self) {
         self.shared.state().holding = false;
         self.shared.changed.notify_all();
@@ -150,6 +155,7 @@ impl Shared {
             };
             let is_held = state.trap.take_if(is_trapped).is_some();
             state.holding |= is_held;
+            state.times_held += usize::from(is_held);
             let is_stuck = |state: &mut State| {
                 state.cuts == cuts && (state.link == Link::Silent || (is_held && state.holding))
             };
