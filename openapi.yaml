@@ -3588,7 +3588,7 @@ paths:
       tags:
       - Service
       summary: Check that the service can answer
-      description: It can while Postgres does, with or without Redis.
+      description: It can while Postgres answers and takes writes, with or without Redis. A 503 gives the cause.
       operationId: getReadiness
       responses:
         '200':
@@ -6141,7 +6141,7 @@ components:
             title: Precondition Failed
             type: about:blank
     RateLimited:
-      description: Over the rate limit; see `Retry-After`
+      description: Over the rate limit, or the caller's share of the instance; see `Retry-After`
       content:
         application/problem+json:
           schema:
@@ -6177,7 +6177,7 @@ components:
             title: Unauthorized
             type: about:blank
     Unavailable:
-      description: Postgres is unreachable or the service is overloaded; see `Retry-After`
+      description: Postgres is unreachable or read-only, or the service is overloaded; see `Retry-After`
       content:
         application/problem+json:
           schema:

@@ -19,7 +19,9 @@ def requests(bench: Bench, rig: Rig) -> dict[str, Run]:
     users = bench.scaled(USERS)
     rig.store_users(users, ["context"])
     service, path = serve_for_puts(bench, rig), "/v1/users/user-0/timelines"
-    body = json.dumps({"entries": [{"id": f"e{n}", "at": minute(n), "title": "#N#"} for n in range(ENTRIES)]})
+    body = json.dumps(
+        {"entries": [{"id": f"e{n}", "at": minute(n), "title": "#N#"} for n in range(ENTRIES)]}
+    )
     service.send("PUT", f"{path}/read", body)
     rig.setup.await_hit(f"{path}/read/entries")
     ranges = [template(f"{path}/read/entries?from={minute(n)}") for n in range(ENTRIES - 100)]

@@ -68,7 +68,8 @@ def ask(
 
 def probe(it: Scene, until: float) -> tuple[dict[str, float], int, int]:
     """The median of each kind, how many requests were made, and how many of them were refused."""
-    times, refused = defaultdict(list), 0
+    times: dict[str, list[float]] = defaultdict(list)
+    refused = 0
     while not times or time.time() < until:
         for kind, (user, method, path, length) in PROBES.items():
             body = encoded(context(length)) if length else None
@@ -89,7 +90,9 @@ def beside(it: Scene, *floods: Flood, bearer: str | None = None, scope: str = ""
     # In a process of their own, so that they do not slow down the measuring.
     with ProcessPoolExecutor(1) as apart:
         until = time.time() + 1 + SECONDS
-        sent = apart.submit(run, list(floods), it.service.port, bearer or token("heavy", scope), until)
+        sent = apart.submit(
+            run, list(floods), it.service.port, bearer or token("heavy", scope), until
+        )
         time.sleep(1)
         busy, count, refused = probe(it, until)
         print(f"  the caller got {dict(sorted(sent.result().items())) or 'no reply'}")
@@ -158,7 +161,9 @@ def database_mib(it: Scene) -> float:
 
 
 def repeats(it: Scene) -> None:
-    def twenty(label: str, method: str, path: Callable[[int], str], body: Callable[[int], object]) -> None:
+    def twenty(
+        label: str, method: str, path: Callable[[int], str], body: Callable[[int], object]
+    ) -> None:
         before, bearer = database_mib(it), token("heavy", "time:write")
         statuses = {ask(it, bearer, method, path(n), encoded(body(n)))[0] for n in range(20)}
         print(f"= 20 {label}: {statuses}, {database_mib(it) - before:.1f} MiB stored")
@@ -166,7 +171,9 @@ def repeats(it: Scene) -> None:
     whole, scheduled = large_entries(it.bench.scaled(1900)), f"{USER}/timelines/scheduled"
     it.put(TIMELINE, whole)
     it.put(scheduled, large_schedule(it))
-    twenty("pauses of 15 MB, each with a new key", "POST", lambda _: f"{TIMELINE}/pause", lambda _: {})
+    twenty(
+        "pauses of 15 MB, each with a new key", "POST", lambda _: f"{TIMELINE}/pause", lambda _: {}
+    )
     twenty("PUTs of the same 15 MB", "PUT", lambda _: TIMELINE, lambda _: whole)
     twenty("empty PATCHes of a 4 MB schedule", "PATCH", lambda _: scheduled, lambda _: {})
     twenty("new titles for it", "PATCH", lambda _: scheduled, lambda n: {"title": str(n)})
@@ -197,7 +204,9 @@ def streams(it: Scene) -> None:
     )
 
 
-def large_reads(it: Scene, path: str, header: str = "Accept: */*", bearer: str | None = None) -> None:
+def large_reads(
+    it: Scene, path: str, header: str = "Accept: */*", bearer: str | None = None
+) -> None:
     store_large(it)
     it.put(f"{USER}/timelines/second", large_entries(it.bench.scaled(1900)))
     beside(it, Flood("GET", path, it.bench.scaled(200), header=header), bearer=bearer)
@@ -232,7 +241,10 @@ def large_advances(it: Scene) -> None:
     it.webhook("app", "heavy*")
     floods = []
     for number in range(16):
-        user, entry = f"{USER}-{number}", {"at": minute(1), "rrule": "FREQ=MINUTELY", "data": note()}
+        user, entry = (
+            f"{USER}-{number}",
+            {"at": minute(1), "rrule": "FREQ=MINUTELY", "data": note()},
+        )
         it.put(f"{user}/offset", {"at": minute(0), "rate": 0})
         it.put(f"{user}/timelines/t", {"entries": [entry]})
         body = encoded({"by": f"PT{it.bench.scaled(9_999)}M"})

@@ -126,6 +126,8 @@ def scene(bench: Bench, rig: Rig, title: str, target_mib: int = 300) -> Iterator
         for server in *made.instances, made.receiver:
             server.process.kill()
             server.process.wait()
-        print(f"= peak memory {max(made.peaks.values()):.0f} MiB; target <= {target_mib}", flush=True)
+        print(
+            f"= peak memory {max(made.peaks.values()):.0f} MiB; target <= {target_mib}", flush=True
+        )
         rig.database_url = first_url
         rig.sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -703,7 +703,7 @@ export interface paths {
         };
         /**
          * Check that the service can answer
-         * @description It can while Postgres does, with or without Redis.
+         * @description It can while Postgres answers and takes writes, with or without Redis. A 503 gives the cause.
          */
         get: operations["getReadiness"];
         put?: never;
@@ -2082,7 +2082,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description Over the rate limit; see `Retry-After` */
+        /** @description Over the rate limit, or the caller's share of the instance; see `Retry-After` */
         RateLimited: {
             headers: {
                 [name: string]: unknown;
@@ -2136,7 +2136,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description Postgres is unreachable or the service is overloaded; see `Retry-After` */
+        /** @description Postgres is unreachable or read-only, or the service is overloaded; see `Retry-After` */
         Unavailable: {
             headers: {
                 [name: string]: unknown;

@@ -113,10 +113,14 @@ impl Client {
 
     /// Sends a request on a connection of its own, and reads nothing. `path` is under `/v1/users/`.
     pub fn begin(&self, method: &str, path: &str, body: &str) -> TcpStream {
-        let length = (!body.is_empty()).then(|| ("content-length".to_owned(), body.len().to_string()));
-        let headers = self.headers.iter().chain(&length).map(|(name, value)| format!("{name}: {value}\r\n"));
+        let length =
+            (!body.is_empty()).then(|| ("content-length".to_owned(), body.len().to_string()));
+        let headers =
+            self.headers.iter().chain(&length).map(|(name, value)| format!("{name}: {value}\r\n"));
         let headers = Vec::from_iter(headers).concat();
-        self.raw(&format!("{method} /v1/users/{path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n{body}"))
+        self.raw(&format!(
+            "{method} /v1/users/{path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n{body}"
+        ))
     }
 
     /// Opens a connection and sends these very bytes.

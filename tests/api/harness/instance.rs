@@ -45,7 +45,9 @@ impl Instance {
     /// With a hard limit of `files` open files.
     pub fn start_with_files(files: usize, settings: Settings) -> Self {
         let (serve, mut shell) = (command(&[], settings), Command::new("/bin/sh"));
-        shell.args(["-c", &format!("ulimit -n {files} && exec \"$0\" serve")]).arg(serve.get_program());
+        shell
+            .args(["-c", &format!("ulimit -n {files} && exec \"$0\" serve")])
+            .arg(serve.get_program());
         shell.env_clear().envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
         Self::run(shell)
     }
@@ -53,8 +55,7 @@ impl Instance {
     fn run(mut command: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
         let output = log.as_file().try_clone().unwrap();
-        let process =
-            command.stdout(output.try_clone().unwrap()).stderr(output).spawn();
+        let process = command.stdout(output.try_clone().unwrap()).stderr(output).spawn();
         let mut instance = Self { process: process.unwrap(), log, client: Client::new("") };
         eventually("the instance listens", || {
             assert!(

@@ -39,7 +39,8 @@ fn with_no_memory_left_a_caller_is_refused_all_large_work_and_nobody_else_is() {
         ("PUT", "u/timelines/new/calendar.ics", ";A=b".repeat(1000)),
         ("POST", "u/timelines/t/pause", String::new()),
     ];
-    for refusal in concurrently(large.len(), |it| user.send(large[it].0, large[it].1, &large[it].2)) {
+    for refusal in concurrently(large.len(), |it| user.send(large[it].0, large[it].1, &large[it].2))
+    {
         assert_past_share(&refusal, "at a time for one caller");
     }
     assert_past_share(&user.post("u/offset/advance", json!({"by": "P3D"})), "32 MiB");
@@ -58,7 +59,8 @@ fn a_reply_is_charged_until_its_last_byte_which_has_a_deadline() {
     let app = App::with(&ACCESS);
     let user = token(&app, "u");
     let entry = json!({"at": "2027-03-01", "data": {"text": "x".repeat(8000)}});
-    user.put("u/timelines/t", json!({"startDate": "2020-01-01", "entries": vec![entry; 2000]})).ok();
+    user.put("u/timelines/t", json!({"startDate": "2020-01-01", "entries": vec![entry; 2000]}))
+        .ok();
     let ask = |method, path| {
         let mut stream = user.begin(method, path, "");
         (status(&mut stream), stream)
@@ -87,7 +89,11 @@ fn the_events_of_one_uid_have_a_limit_together() {
     let app = App::start();
     let import = |events: usize| {
         let parameters = ";A=b".repeat(100_000);
-        let event = |n| format!("BEGIN:VEVENT\nUID:one\nSEQUENCE:{n}\nDTSTART:20270301\nSUMMARY{parameters}:x\nEND:VEVENT\n");
+        let event = |n| {
+            format!(
+                "BEGIN:VEVENT\nUID:one\nSEQUENCE:{n}\nDTSTART:20270301\nSUMMARY{parameters}:x\nEND:VEVENT\n"
+            )
+        };
         let events = Vec::from_iter((0..events).map(event)).concat();
         app.put("u/timelines/t/calendar.ics", format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n"))
     };

@@ -25,7 +25,8 @@ fn a_user_has_two_connections_and_hanging_up_does_not_free_them() {
 fn with_no_more_connections_to_be_had_requests_wait_for_those_that_work() {
     let servers = Servers::start();
     drop(servers.instance(&[]));
-    servers.sql("CREATE ROLE app LOGIN PASSWORD 'secret' IN ROLE pg_read_all_data, pg_write_all_data");
+    servers
+        .sql("CREATE ROLE app LOGIN PASSWORD 'secret' IN ROLE pg_read_all_data, pg_write_all_data");
     let url = format!("postgres://app:secret@127.0.0.1:{}/postgres", servers.postgres.port);
     let instance = servers.instance(&[("DATABASE_URL", &url)]);
     instance.await_trust();

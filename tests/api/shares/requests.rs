@@ -15,7 +15,9 @@ fn a_user_has_64_requests_and_a_backend_four_fifths() {
     let app = App::with(&[ACCESS[0], ACCESS[1], ("TIMEMACHINE_MAX_REQUESTS", "100")]);
     let (user, backend) = (token(&app, "u"), app.bearer(KEY));
     let same_user = app.bearer(&hs256(json!({"sub": "u"}), SECRET));
-    for (caller, asker, share, other) in [(&user, &same_user, 64, &backend), (&backend, &backend, 80, &user)] {
+    for (caller, asker, share, other) in
+        [(&user, &same_user, 64, &backend), (&backend, &backend, 80, &user)]
+    {
         let held = Vec::from_iter((0..share).map(|_| unfinished(caller, "u/context", 100)));
         other.put("u/context", json!({"timeZone": "UTC"})).ok();
         assert_past_share(&asker.get("u/now"), &format!("{share} requests at a time"));
@@ -32,11 +34,22 @@ fn a_pages_burst_of_50_requests_never_notices() {
     let app = App::with(&ACCESS);
     let user = token(&app, "u");
     user.put("u/timelines/t", large_entries(20)).ok();
-    user.put("u/timelines/t/entries/series", json!({"at": "2027-03-01", "rrule": "FREQ=DAILY"})).ok();
-    let paths = ["", "/history", "/now", "/timelines/t", "/timelines/t/entries?limit=1000", "/timelines/t/calendar.ics"];
+    user.put("u/timelines/t/entries/series", json!({"at": "2027-03-01", "rrule": "FREQ=DAILY"}))
+        .ok();
+    let paths = [
+        "",
+        "/history",
+        "/now",
+        "/timelines/t",
+        "/timelines/t/entries?limit=1000",
+        "/timelines/t/calendar.ics",
+    ];
     let statuses = concurrently(50, |index| match paths.get(index % 8) {
         Some(path) => user.get(&format!("u{path}")).status,
-        None => user.put(&format!("u/timelines/t/entries/new{index}"), json!({"at": "2027-03-01"})).status,
+        None => {
+            user.put(&format!("u/timelines/t/entries/new{index}"), json!({"at": "2027-03-01"}))
+                .status
+        }
     });
     assert_eq!(statuses, [200; 50]);
 }
@@ -81,16 +94,22 @@ fn streams_leave_files_for_the_rest() {
 #[test]
 fn large_heads_stay_out_of_the_cached_catalog_and_are_served_all_the_same() {
     let app = App::start();
-    let head = |n| json!({"startDate": "2020-01-01", "timeZone": "Asia/Seoul", "metadata": super::noise(n, 8000),
-                          "entries": [{"id": "e", "at": "2021-03-01 08:00"}]});
-    let mut listed = Vec::from_iter((0..10).map(|n| app.put(&format!("u/timelines/t{n}"), head(n)).ok()));
+    let head = |n| {
+        json!({"startDate": "2020-01-01", "timeZone": "Asia/Seoul", "metadata": super::noise(n, 8000),
+                          "entries": [{"id": "e", "at": "2021-03-01 08:00"}]})
+    };
+    let mut listed =
+        Vec::from_iter((0..10).map(|n| app.put(&format!("u/timelines/t{n}"), head(n)).ok()));
     for timeline in &mut listed {
         timeline.as_object_mut().unwrap().remove("entries");
         timeline["entryCount"] = json!(1);
     }
     assert_eq!(app.all("u/timelines?limit=4"), listed);
     assert_eq!(app.get("u/timelines/t3/day?at=2020-01-05").ok()["day"], 5);
-    assert_eq!(app.get("u/timelines/t3/entries?from=2021-03-01T08:00&to=2021-03-02").each("id"), ["e"]);
+    assert_eq!(
+        app.get("u/timelines/t3/entries?from=2021-03-01T08:00&to=2021-03-02").each("id"),
+        ["e"]
+    );
     assert_eq!(app.hit("u/due").each("refType").len(), 10);
     let cached: usize = app.servers.redis(&["STRLEN", "time:catalog:u"]);
     assert!((1..2000).contains(&cached), "{cached} bytes");

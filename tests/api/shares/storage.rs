@@ -32,7 +32,9 @@ fn a_write_that_changes_little_keeps_little() {
     let mut whole = large_entries(60);
     whole["schedule"] = schedule(0);
     app.put(T, &whole).ok();
-    let keyed = |key: u8, action: &str| app.header("idempotency-key", key).post(&format!("{T}/{action}"), "");
+    let keyed = |key: u8, action: &str| {
+        app.header("idempotency-key", key).post(&format!("{T}/{action}"), "")
+    };
 
     // The entries and the schedule have 480 KB each.
     assert!(growth(&app, || (0..5).for_each(|key| _ = keyed(key, "pause").ok())) < 20_000);
@@ -47,7 +49,10 @@ fn a_write_that_changes_little_keeps_little() {
     assert!(growth(&app, || _ = app.put(T, &whole).ok()) < 150_000);
 
     let newest = &app.get("u/history?limit=1").ok()["items"][0];
-    assert_eq!([&newest["before"]["schedule"], &newest["after"]["schedule"]], [&schedule(0), &schedule(30)]);
+    assert_eq!(
+        [&newest["before"]["schedule"], &newest["after"]["schedule"]],
+        [&schedule(0), &schedule(30)]
+    );
     assert_eq!(app.get("u/history").each("action").len(), 5, "a page counts its items whole");
 
     app.delete("u").no_content();
@@ -65,7 +70,8 @@ fn a_repeat_gets_the_same_reply_whatever_has_become_of_the_timeline() {
     for _ in 0..120 {
         let choice = random.u8(..12);
         let mut entry = || {
-            let (id, at) = (format!("e{}", random.u8(..6)), format!("2027-03-0{}", random.u8(1..4)));
+            let (id, at) =
+                (format!("e{}", random.u8(..6)), format!("2027-03-0{}", random.u8(1..4)));
             (id.clone(), json!({"id": id, "at": at, "data": noise(random.u64(..2), 3000)}))
         };
         let (id, one) = entry();
@@ -78,7 +84,9 @@ fn a_repeat_gets_the_same_reply_whatever_has_become_of_the_timeline() {
             4 | 5 => _ = app.put(&format!("{T}/entries/{id}"), one).ok(),
             6 => app.delete(&format!("{T}/entries/{id}")).no_content(),
             _ => {
-                let action = ["pause", "resume", &format!("entries/{id}/shift")][usize::from(choice % 3)].to_owned();
+                let action = ["pause", "resume", &format!("entries/{id}/shift")]
+                    [usize::from(choice % 3)]
+                .to_owned();
                 let path = format!("{T}/{action}");
                 let reply = post(given.len(), &path);
                 given.extend((reply.status == 200).then_some((path, reply.text)));
@@ -94,7 +102,8 @@ fn a_repeat_gets_the_same_reply_whatever_has_become_of_the_timeline() {
 #[test]
 fn chunks_last_as_long_as_anything_needs_them() {
     let app = App::start();
-    let write = |seed| app.put("u/context", json!({"timeZone": "UTC", "metadata": noise(seed, 3000)})).ok();
+    let write =
+        |seed| app.put("u/context", json!({"timeZone": "UTC", "metadata": noise(seed, 3000)})).ok();
     let [_, old] = [1, 2].map(write);
     app.put(T, large_entries(1)).ok();
     app.header("idempotency-key", "k").post(&format!("{T}/pause"), "").ok();
