@@ -285,6 +285,7 @@ SCENES: dict[str, Callable[[Scene], None]] = {
     "a backend's 200 uncached reads of 15 MB": partial(
         large_reads, path=TIMELINE, header="Cache-Control: no-cache", bearer=BACKEND
     ),
+    "a backend's 200 reads of a user of 30 MB": partial(large_reads, path=USER, bearer=BACKEND),
     "a backend's 16 advances over 10,000 of 8 KB": large_advances,
 }
 

@@ -20,7 +20,7 @@ use super::http::{Code, Problem, Result};
 use crate::{
     api::app::App,
     domain::{Invalid, timeline::size::MAX_BYTES, wire::input::parse_object},
-    shares,
+    shares::{self, COPIES_OF_JSON},
     store::idempotency::Idempotency,
 };
 
@@ -73,7 +73,7 @@ impl<const LIMIT: usize> Body<LIMIT> {
         };
         let declared = usize::try_from(body.size_hint().lower()).ok().filter(|it| *it <= LIMIT);
         let declared = declared.ok_or_else(too_large)?;
-        shares::reserve(declared).await?;
+        shares::reserve_for_body(declared).await?;
         let mut bytes = Vec::with_capacity(declared);
         while let Some(frame) = body.frame().await {
             let frame =
@@ -82,7 +82,7 @@ impl<const LIMIT: usize> Body<LIMIT> {
             if bytes.len() + data.len() > LIMIT {
                 return Err(too_large());
             }
-            shares::reserve(bytes.len() + data.len()).await?;
+            shares::reserve_for_body(bytes.len() + data.len()).await?;
             bytes.extend_from_slice(data);
         }
         Ok(Self { bytes })
@@ -92,8 +92,8 @@ impl<const LIMIT: usize> Body<LIMIT> {
     pub async fn parse<T: Send + 'static>(self, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
         let (Self { bytes }, length) = (&self, self.bytes.len());
         let parts = bytes.iter().filter(|byte| matches!(byte, b'{' | b',' | b';' | b'\n')).count();
-        shares::reserve_for_json(length).await?;
-        shares::reserve(length + parts * BYTES_A_PART).await?;
+        let needed = (length * COPIES_OF_JSON).max(length + parts * BYTES_A_PART);
+        shares::reserve_for_body(needed).await?;
         shares::off_thread_if_large(length, move || parse(&self.bytes)).await?
     }
 }

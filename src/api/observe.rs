@@ -60,7 +60,7 @@ async fn admit_and_route(
     // Probes and scrapes have no caller, and must get through when the service is busiest.
     let (ticket, _place) = if route.starts_with("/v1/") {
         let identity = app.access.identify(authorization(request.headers())).await?;
-        let ticket = Ticket::new(&app.shares, Some(&identity.caller));
+        let ticket = Ticket::new(&app.shares, &identity.caller);
         request.extensions_mut().insert(identity);
         match ticket.admit().await {
             Ok(place) => (ticket, Some(place)),
@@ -70,7 +70,10 @@ async fn admit_and_route(
             }
         }
     } else {
-        (Ticket::new(&app.shares, None), None)
+        (
+            Ticket::for_anyone(&app.shares, if route == "/metrics" { "metrics" } else { "pages" }),
+            None,
+        )
     };
     let accepted = request.headers().get(header::ACCEPT_ENCODING).cloned();
     let answered = ticket.charge(AssertUnwindSafe(router.call(request)).catch_unwind()).await;

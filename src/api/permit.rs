@@ -21,7 +21,7 @@ use crate::{
         Caller, Instant, UserId,
         access::Permission::{self, Admin, Read, Travel, Write, WriteContext},
     },
-    shares::{Held, Ticket},
+    shares::{Admitted, Ticket},
     store::rate_limit::throttle,
     write::{Precondition, SharedWrite, WriteRequest},
 };
@@ -36,7 +36,7 @@ pub struct MayListen {
     pub authorization: Option<Box<str>>,
     pub until: Option<Instant>,
     /// Its place among the caller's streams.
-    pub place: Held,
+    pub place: Admitted,
 }
 /// May read across users.
 pub struct MayReadAll;
@@ -81,7 +81,7 @@ extractor!(MayListen, |parts, app| {
     let (user, identity) = admit_to_user(parts, app, Read).await?;
     let (authorization, until) =
         (authorization(&parts.headers).map(Box::from), identity.expires_at);
-    let place = Ticket::new(&app.shares, Some(&identity.caller)).admit_stream()?;
+    let place = Ticket::new(&app.shares, &identity.caller).admit_stream()?;
     Ok(Self { user, authorization, until, place })
 });
 extractor!(MayReadAll, |parts, app| {

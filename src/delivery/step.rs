@@ -101,7 +101,7 @@ pub async fn advance(
         };
         reply = match stepped.await {
             Ok(reply) => reply,
-            Err(cause) => return Err(stop(writer, request, &run, cause).await?),
+            Err(cause) => return Err(shares::uncharged(stop(writer, request, &run, cause)).await?),
         };
     }
     Ok(reply)
@@ -202,6 +202,10 @@ async fn stop(
     run: &Run,
     mut cause: Error,
 ) -> Result<Error> {
+    if let Error::PastShare(detail) = cause {
+        // A 429 would say that nothing has changed.
+        cause = Error::DeliveryFailed(detail);
+    }
     // The plan stays under its key, for a repeat to go on with.
     let request = WriteRequest { idempotency: None, ..request };
     let stopped = write(writer, request, Target::Clock, async |tx| {

@@ -9,19 +9,22 @@ const MIB: usize = 1024 * 1024;
 
 /// The memory of a user's token. It is also the most that any request takes from its caller's share.
 pub const USER_MEMORY: usize = 32 * MIB;
-/// The memory of a request that has its caller's large turn.
+/// What a caller's large turns come with, between them.
 pub const LARGE_MEMORY: usize = 128 * MIB;
 
 #[derive(Clone, Copy, Debug, EnumCount, VariantArray)]
 pub enum Resource {
+    /// Client connections that carry a request, waiting or in progress, or a stream.
+    Connections,
     Requests,
-    /// Places in the line for that. Each keeps a client connection open.
-    WaitingRequests,
     Streams,
     /// In bytes: for bodies, for the work on them, and for replies until their last byte is sent.
     Memory,
-    /// The right to use `LargeMemory`, which one request of a caller has at a time.
-    LargeTurn,
+    /// The right to use `LargeMemory` for a body, which one request of a caller has at a time.
+    LargeBodyTurn,
+    /// The same for what is read from the stores, and made of it. It is apart, since a request with a body may
+    /// be waiting for a lock whose holder needs this.
+    LargeWorkTurn,
     LargeMemory,
     PostgresConnections,
     /// Reads of timelines from Redis. A long queue of them would outlast its time-out, and break the link.
@@ -57,7 +60,7 @@ impl Limit {
 }
 
 pub struct Limits {
-    /// Client connections, which belong to no caller until a request comes.
+    /// Client connections in all. One belongs to no caller until a request comes.
     pub connections: usize,
     requests: usize,
     streams: usize,
@@ -110,14 +113,14 @@ impl Limits {
 
     pub(super) fn of(&self, resource: Resource) -> Limit {
         match resource {
+            Resource::Connections => Limit::new(self.connections, None, self.connections / 4),
             Resource::Requests => Limit::new(self.requests, Some(Overload::Requests), 64),
-            Resource::WaitingRequests => Limit::new(self.connections, None, self.connections / 4),
             Resource::Streams => {
                 let limit = Limit::new(self.streams, Some(Overload::Streams), 100);
                 self.streams_per_caller.map_or(limit, |each| limit.same_for_each(each))
             }
             Resource::Memory => Limit::new(160 * MIB, Some(Overload::Memory), USER_MEMORY),
-            Resource::LargeTurn => Limit::new(1, None, 1),
+            Resource::LargeBodyTurn | Resource::LargeWorkTurn => Limit::new(1, None, 1),
             Resource::LargeMemory => {
                 Limit::new(2 * LARGE_MEMORY, Some(Overload::Memory), 0).same_for_each(LARGE_MEMORY)
             }
@@ -132,13 +135,14 @@ impl Resource {
     /// What a caller is told who is past their `share`.
     pub(super) fn refusal(self, share: usize) -> String {
         let limit = match self {
+            Self::Connections => format!("{share} connections in use"),
             Self::Requests => format!("{share} requests at a time"),
-            Self::WaitingRequests => format!("{share} waiting requests"),
             Self::Streams => format!("{share} open event streams"),
             Self::Memory | Self::LargeMemory => {
                 format!("{} MiB of bodies and replies at a time", share / MIB)
             }
-            Self::LargeTurn => "one large body or reply at a time".to_owned(),
+            Self::LargeBodyTurn => "one large body at a time".to_owned(),
+            Self::LargeWorkTurn => "one large reply at a time".to_owned(),
             Self::PostgresConnections => format!("{share} database queries at a time"),
             Self::RedisLookups => format!("{share} reads of timelines at a time"),
             Self::Threads => format!("{share} long computations at a time"),

@@ -1,7 +1,7 @@
 //! The memory that one request has reserved.
 //!
 //! A request learns what it needs as it goes, so it may have to wait for more while it holds some. If all of
-//! a caller's requests did that, none would go on. So one at a time gets the caller's *large turn*, and with
+//! a caller's requests did that, none would go on. So one at a time gets a *large turn*, and with
 //! it memory from outside their share. That is also how a request runs that is too large for any share.
 
 use std::sync::Arc;
@@ -30,8 +30,13 @@ impl Reservation {
         Self { of_share: share.hold(Resource::Memory), large: None }
     }
 
-    /// One that needs more than the large turn comes with gets that, and is bounded by the limits on its input.
-    pub async fn grow_to(&mut self, share: &Arc<Share>, bytes: usize) -> Result<()> {
+    /// One that needs more than `turn` comes with gets that, and is bounded by the limits on its input.
+    pub async fn grow_to(
+        &mut self,
+        share: &Arc<Share>,
+        bytes: usize,
+        turn: Resource,
+    ) -> Result<()> {
         let held = self.of_share.amount() + self.large.as_ref().map_or(0, |it| it.memory.amount());
         let more = bytes.min(LARGE_MEMORY).saturating_sub(held);
         if more == 0 {
@@ -43,7 +48,7 @@ impl Reservation {
         let turn = tokio::select! {
             biased;
             grown = self.of_share.grow(more), if bytes <= USER_MEMORY => return grown,
-            turn = share.take(Resource::LargeTurn) => turn?,
+            turn = share.take(turn) => turn?,
         };
         let mut memory = share.hold(Resource::LargeMemory);
         memory.grow(more).await?;

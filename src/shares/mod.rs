@@ -14,7 +14,7 @@ pub use self::{
     memory::SMALL_BYTES,
     share::{Held, Shares},
     ticket::{
-        Ticket, caller_name, off_thread, off_thread_if_large, release_memory, reserve,
-        reserve_for_json, take,
+        Admitted, COPIES_OF_JSON, Ticket, caller_name, off_thread, off_thread_if_large,
+        release_memory, reserve, reserve_for_body, reserve_for_json, take, uncharged,
     },
 };

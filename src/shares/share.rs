@@ -16,15 +16,12 @@ use tokio::{
 };
 
 use super::limits::{Limit, Limits, Resource};
-use crate::{
-    domain::Caller,
-    error::{Error, Overload, Result},
-};
+use crate::error::{Error, Overload, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 /// A caller's name, and whether they reach all users.
-type Owner = (Arc<str>, bool);
+pub type Owner = (Arc<str>, bool);
 
 /// What an instance has left, and the share of each caller who is using any.
 pub struct Shares {
@@ -55,9 +52,7 @@ impl Shares {
         Arc::new(Self { limits, left, in_use: Mutex::default() })
     }
 
-    /// All who show no credential have one share between them.
-    pub(super) fn of(self: &Arc<Self>, caller: Option<&Caller>) -> Arc<Share> {
-        let owner = caller.map(|it| (it.name.clone(), it.reaches_all_users())).unwrap_or_default();
+    pub(super) fn of(self: &Arc<Self>, owner: Owner) -> Arc<Share> {
         let mut in_use = self.in_use.lock();
         let known = in_use.entry(owner.clone()).or_default();
         known.upgrade().unwrap_or_else(|| {

@@ -16,12 +16,12 @@ use crate::{
 };
 
 /// JSON is held as it came, as it is parsed, as it is worked on and as it goes out.
-const COPIES_OF_JSON: usize = 4;
+pub const COPIES_OF_JSON: usize = 4;
 /// Working through this much takes well under a millisecond.
 const QUICK_BYTES: usize = 64 * 1024;
 
 tokio::task_local! {
-    static CURRENT: Ticket;
+    static CURRENT: Option<Ticket>;
 }
 
 /// Its memory is given back when the last copy is dropped.
@@ -33,36 +33,54 @@ struct Claim {
     memory: Mutex<Reservation>,
 }
 
+/// Held for as long as a request or a stream goes on.
+pub struct Admitted {
+    _place: Held,
+    _connection: Held,
+}
+
 impl Ticket {
-    pub fn new(shares: &Arc<Shares>, caller: Option<&Caller>) -> Self {
-        let share = shares.of(caller);
+    pub fn new(shares: &Arc<Shares>, caller: &Caller) -> Self {
+        Self::of(shares.of((caller.name.clone(), caller.reaches_all_users())))
+    }
+
+    /// For what needs no credential. All who ask for `what` have one user's share between them.
+    pub fn for_anyone(shares: &Arc<Shares>, what: &str) -> Self {
+        // No caller's name has a control character.
+        Self::of(shares.of((format!("\n{what}").into(), false)))
+    }
+
+    fn of(share: Arc<Share>) -> Self {
         Self(Arc::new(Claim { memory: Reservation::new(&share).into(), share }))
     }
 
     /// A place among the requests in progress. It waits only behind the caller's own.
-    pub async fn admit(&self) -> Result<Held> {
+    pub async fn admit(&self) -> Result<Admitted> {
         let share = &self.0.share;
-        match share.try_take(Resource::Requests) {
-            Err(Error::PastShare(_)) => {
-                let _place_in_line = share.try_take(Resource::WaitingRequests)?;
-                share.take(Resource::Requests).await
-            }
+        let connection = share.try_take(Resource::Connections)?;
+        let place = match share.try_take(Resource::Requests) {
+            Err(Error::PastShare(_)) => share.take(Resource::Requests).await,
             taken => taken,
-        }
+        };
+        Ok(Admitted { _place: place?, _connection: connection })
     }
 
     /// A place among the open event streams. They last for hours, so there is no wait for one.
-    pub fn admit_stream(&self) -> Result<Held> {
-        self.0.share.try_take(Resource::Streams)
+    pub fn admit_stream(&self) -> Result<Admitted> {
+        let share = &self.0.share;
+        Ok(Admitted {
+            _place: share.try_take(Resource::Streams)?,
+            _connection: share.try_take(Resource::Connections)?,
+        })
     }
 
     pub fn current() -> Option<Self> {
-        CURRENT.try_with(Self::clone).ok()
+        CURRENT.try_with(Option::clone).ok()?
     }
 
     /// Runs `work`, and charges this ticket for it.
     pub fn charge<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
-        CURRENT.scope(self.clone(), work)
+        CURRENT.scope(Some(self.clone()), work)
     }
 
     /// Gives back what is reserved beyond `bytes`.
@@ -79,13 +97,22 @@ pub async fn take(resource: Resource) -> Result<Option<Held>> {
 
 /// Raises the request's memory to `bytes`, if it has less. Call it before using that much.
 pub async fn reserve(bytes: usize) -> Result<()> {
+    reserve_with(Resource::LargeWorkTurn, bytes).await
+}
+
+/// The same for reading or parsing the request's body.
+pub async fn reserve_for_body(bytes: usize) -> Result<()> {
+    reserve_with(Resource::LargeBodyTurn, bytes).await
+}
+
+async fn reserve_with(turn: Resource, bytes: usize) -> Result<()> {
     let Some(Ticket(claim)) = (bytes >= SMALL_BYTES).then(Ticket::current).flatten() else {
         return Ok(());
     };
-    Box::pin(async { claim.memory.lock().await.grow_to(&claim.share, bytes).await }).await
+    Box::pin(async { claim.memory.lock().await.grow_to(&claim.share, bytes, turn).await }).await
 }
 
-/// The same for working on that many `bytes` of JSON.
+/// Reserves for working on that many `bytes` of stored JSON.
 pub async fn reserve_for_json(bytes: usize) -> Result<()> {
     reserve(bytes.saturating_mul(COPIES_OF_JSON)).await
 }
@@ -99,7 +126,12 @@ pub async fn release_memory() {
 
 /// `None` in background work.
 pub fn caller_name() -> Option<Arc<str>> {
-    CURRENT.try_with(|ticket| ticket.0.share.caller_name().clone()).ok()
+    Some(Ticket::current()?.0.share.caller_name().clone())
+}
+
+/// For work that clears up after a request, and so must not be refused.
+pub async fn uncharged<F: Future>(work: F) -> F::Output {
+    CURRENT.scope(None, work).await
 }
 
 /// Runs `work` off the async threads. It stays charged until it ends, even if its request has gone.

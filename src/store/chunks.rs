@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A member that is no longer than this stays where it is.
-pub const SMALL_BYTES: usize = 2048;
+pub const LONGEST_INLINE_BYTES: usize = 2048;
 /// By how much `used_ms` may be behind, which spares most writes from updating it.
 pub const USE_NOTED_WITHIN_MS: i64 = 3_600_000;
 
@@ -38,7 +38,7 @@ pub async fn save(
     json: String,
     within: &'static [&'static str],
 ) -> Result<Outline> {
-    if json.len() <= SMALL_BYTES {
+    if json.len() <= LONGEST_INLINE_BYTES {
         return Ok(Outline { json, chunks: None });
     }
     let (json, (outline, places)) =
@@ -82,7 +82,7 @@ fn large_members<'a>(json: &'a str, within: &[&str]) -> Result<Vec<&'a str>> {
     let mut found = Vec::new();
     for (name, value) in serde_json::from_str::<Members>(json)? {
         match value.get() {
-            value if value.len() <= SMALL_BYTES => {}
+            value if value.len() <= LONGEST_INLINE_BYTES => {}
             value if within.is_empty() => found.push(value),
             value if within.contains(&name) => found.extend(large_members(value, &[])?),
             _ => {}

@@ -87,7 +87,7 @@ pub async fn save(
         Kept::Plan(json) => (NO_VERSION, Some(&json[..])),
     };
     if let Kept::Reply(Document { body, .. }) = kept
-        && body.len() > chunks::SMALL_BYTES
+        && body.len() > chunks::LONGEST_INLINE_BYTES
     {
         let (body, is_timeline) = (body.clone(), timeline.is_some());
         let json = off_thread_if_large(body.len(), move || to_store(&body, is_timeline)).await??;

@@ -88,8 +88,9 @@ pub async fn erase(writer: &Writer, request: WriteRequest) -> Result<Document> {
         tx.request.precondition.check_user(has_head || !timelines.is_empty())?;
         shared::remove_member(&mut tx.connection, &tx.request.user, tx.revision.at).await?;
         // First, so that no kept reply makes the entries leave copies behind.
-        user::delete_records(&mut tx.connection, &tx.request.user).await?;
+        user::delete_kept_replies(&mut tx.connection, &tx.request.user).await?;
         delete_context_and_timelines(tx, &timelines).await?;
+        user::delete_records(&mut tx.connection, &tx.request.user).await?;
         Ok(Change::new(Effect::ErasedUser { timelines }, None, Document::default()))
     })
     .await

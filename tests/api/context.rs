@@ -97,8 +97,12 @@ fn erasing_leaves_nothing_of_that_user_and_all_of_the_others() {
         app.header("idempotency-key", "k")
             .post(&format!("{user}/offset/advance"), json!({"by": "P1D"}))
             .ok();
-        app.put(&format!("{user}/timelines/t"), json!({"entries": [{"at": "2027-03-01"}]})).ok();
+        let timeline = json!({"startDate": "2020-01-01", "metadata": {"text": "x".repeat(3000)},
+                              "entries": [{"id": "e", "at": "2027-03-01"}]});
+        app.put(&format!("{user}/timelines/t"), timeline).ok();
     }
+    app.header("idempotency-key", "pause").post("gone/timelines/t/pause", "").ok();
+    app.put("gone/timelines/t/entries/e", json!({"at": "2027-03-02"})).ok();
     let read_all =
         |user: &str| reads.map(|path| app.get(&format!("{user}/{path}")).text.replace(user, ""));
     let kept = read_all("kept");
@@ -107,9 +111,10 @@ fn erasing_leaves_nothing_of_that_user_and_all_of_the_others() {
     app.delete("gone").no_content();
     assert_eq!(app.servers.keys("*gone*"), [""; 0]);
     let moves = "history WHERE changes_clock";
-    for table in ["contexts", "offsets", moves, "timelines", "entries", "idempotency"] {
+    for table in ["contexts", "offsets", moves, "timelines", "entries", "idempotency", "chunks"] {
         assert_eq!(app.servers.count(table), 1, "{table}");
     }
+    assert_eq!(["deleted_timelines", "earlier_entries"].map(|it| app.servers.count(it)), [0, 0]);
     assert_eq!(read_all("gone"), read_all("never-seen"));
     assert_eq!(read_all("kept"), kept);
 }

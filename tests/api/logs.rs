@@ -123,13 +123,16 @@ fn each_outage_of_a_server_is_told_once_with_its_cause() {
 #[test]
 fn the_time_out_behind_an_overload_is_named_once() {
     let servers = Servers::start();
-    let (holder, waiter) = (servers.node(&[]), servers.instance(&[JSON]));
+    let secret = |caller: usize| format!("secret-of-the-caller-{caller}");
+    let keys = [0, 1, 2].map(|it| format!("caller-{it}:write:{}", secret(it))).join(",");
+    let holder = servers.node(&[]);
+    let waiter = servers.instance(&[JSON, ("TIMEMACHINE_API_KEYS", &keys)]);
     holder.postgres.hold(Towards::Server, "Asia/Seoul");
     std::thread::scope(|scope| {
         scope.spawn(|| holder.put("u/context", json!({"timeZone": "Asia/Seoul"})));
         holder.postgres.await_held();
-        crate::harness::concurrently(3, |_| {
-            waiter.delete("u/context").problem(503, "overloaded", "busy");
+        crate::harness::concurrently(3, |caller| {
+            waiter.bearer(&secret(caller)).delete("u/context").problem(503, "overloaded", "busy");
         });
         holder.postgres.release();
     });

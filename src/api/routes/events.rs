@@ -18,7 +18,7 @@ use super::{App, MayListen, Result};
 use crate::{
     domain::{Date, Instant, RefType, UserId, to_json},
     error,
-    shares::Held,
+    shares::Admitted,
     store::{
         Freshness,
         changes::Watch,
@@ -88,7 +88,7 @@ struct EventStream {
     authorization: Option<Box<str>>,
     /// When the caller's token expires.
     until: Option<Instant>,
-    _place: Held,
+    _place: Admitted,
     watch: Watch,
     sent: Option<Snapshot>,
     /// When to look again even with no notice: the day's end, the clock's expiry, or a retry.

@@ -170,6 +170,7 @@ pub async fn make_due(
     }
     let (now, mut count) = (Instant::now(), 0);
     let give_up_at = now.plus_ms(endpoint.webhook.max_late_seconds * 1000);
+    let mut connection = postgres.connection().await?;
     for status in [DeliveryStatus::Pending, DeliveryStatus::Failed] {
         let mut after = (since, 0_i64);
         loop {
@@ -177,7 +178,9 @@ pub async fn make_due(
             let query = query.bind(endpoint.id).bind(<&str>::from(status));
             let query = query.bind(after.1).bind(after.0).bind(user).bind(now).bind(give_up_at);
             // Planned afresh each time, since the best index depends on whether a user is named.
-            let Some(batch) = postgres.row::<Batch>(query.persistent(false)).await? else { break };
+            let Some(batch) = connection.row::<Batch>(query.persistent(false)).await? else {
+                break;
+            };
             (count, after) = (count + batch.count, (batch.reached_ms, batch.seq));
         }
     }

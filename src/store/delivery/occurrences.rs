@@ -206,12 +206,12 @@ impl Listing {
         Read { ref_type, .. }: &Read,
         mut slice: Slice,
     ) -> Result<Option<Part>> {
-        let head = match slice.take_head() {
-            Ok(head) => head,
-            Err(error) => {
+        let head = match slice.take_head().await {
+            Err(error @ Error::Internal(_)) => {
                 self.note_unreadable(ref_type, error);
                 return Ok(None);
             }
+            head => head?,
         };
         let part = Part {
             schedule: schedule_of(store, connection, head, &self.passage.time).await?,

@@ -69,9 +69,9 @@ impl<'a> Progress<'a> {
 
     async fn items(&mut self, read: Read<Slice>, range: &Range) -> Result<Vec<Item<Position>>> {
         let mut slice = self.source.add(read);
-        let schedule = match slice.take_head_row() {
-            Some(row) => {
-                let (head, time) = (row.parse_large().await?, self.time().await?);
+        let schedule = match slice.take_head().await? {
+            Some(head) => {
+                let time = self.time().await?;
                 schedule(self.store, head, &time, &mut self.source).await?
             }
             None => None,

@@ -41,12 +41,9 @@ impl Slice {
         self.entries.iter().chain(&self.recurring).chain(head).map(String::len).sum()
     }
 
-    pub fn take_head_row(&mut self) -> Option<HeadRow> {
-        Some(HeadRow { document: self.scheduled_head.take()?, schedule: self.schedule.take() })
-    }
-
-    pub fn take_head(&mut self) -> Result<Option<TimelineHead>> {
-        self.take_head_row().as_ref().map(HeadRow::parse).transpose()
+    pub async fn take_head(&mut self) -> Result<Option<TimelineHead>> {
+        let Some(document) = self.scheduled_head.take() else { return Ok(None) };
+        HeadRow { document, schedule: self.schedule.take() }.parse_large().await.map(Some)
     }
 
     /// For a caller that holds a connection.
@@ -56,7 +53,7 @@ impl Slice {
         connection: &mut Connection,
         time: &UserTime,
     ) -> Result<Option<Schedule>> {
-        schedule_of(store, connection, self.take_head()?, time).await
+        schedule_of(store, connection, self.take_head().await?, time).await
     }
 
     /// One page of `range`: the plain entries, with every kind of occurrence among them.

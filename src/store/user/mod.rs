@@ -20,6 +20,9 @@ use crate::{
     shares::off_thread,
 };
 
+/// Of an erase, so that no statement runs into its time-out.
+const ROWS_A_BATCH: i64 = 10_000;
+
 /// The users who have anything stored, by id, from after the user `after`.
 pub async fn list(
     postgres: &Postgres,
@@ -90,10 +93,25 @@ pub async fn select(
     Ok((time.parse(store)?, Timelines(timelines)))
 }
 
-/// Deletes all of the user's rows but their context, their timelines and those of the outbox.
+pub async fn delete_kept_replies(connection: &mut Connection, user: &UserId) -> Result<()> {
+    // By key, since `ctid` would pass over a row that another transaction updates meanwhile.
+    let sql = "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
+                    deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
+               SELECT count(*) FROM batch";
+    delete_in_batches(connection, user, sql).await
+}
+
+async fn delete_in_batches(
+    connection: &mut Connection,
+    user: &UserId,
+    sql: &'static str,
+) -> Result<()> {
+    while connection.value::<i64>(sqlx::query(sql).bind(user).bind(ROWS_A_BATCH)).await? > 0 {}
+    Ok(())
+}
+
+/// Deletes all of the user's rows but their context, timelines and kept replies, and those of the outbox.
 pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Result<()> {
-    /// So that no statement runs into its time-out.
-    const BATCH: u32 = 10_000;
     for sql in [
         "DELETE FROM offsets WHERE user_id = $1",
         "DELETE FROM deleted_timelines WHERE user_id = $1",
@@ -102,12 +120,8 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
     ] {
         connection.execute(sqlx::query(sql).bind(user)).await?;
     }
-    // By key, since `ctid` would pass over a row that another transaction updates meanwhile.
+    // Only a write under the user's lock updates a row of these two, so `ctid` misses none.
     for sql in [
-        "WITH batch AS (SELECT key FROM idempotency WHERE user_id = $1 LIMIT $2),
-              deleted AS (DELETE FROM idempotency WHERE user_id = $1 AND key = ANY(ARRAY(TABLE batch)))
-         SELECT count(*) FROM batch",
-        // Only a write under the user's lock updates a row of these two.
         "WITH deleted AS (DELETE FROM chunks WHERE ctid = ANY(ARRAY(
                               SELECT ctid FROM chunks WHERE user_id = $1 LIMIT $2)) RETURNING 1)
          SELECT count(*) FROM deleted",
@@ -115,7 +129,7 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
                               SELECT ctid FROM earlier_entries WHERE user_id = $1 LIMIT $2)) RETURNING 1)
          SELECT count(*) FROM deleted",
     ] {
-        while connection.value::<i64>(sqlx::query(sql).bind(user).bind(i64::from(BATCH))).await? > 0 {}
+        delete_in_batches(connection, user, sql).await?;
     }
     // Each batch starts where the last has ended, or it would go through all that are deleted so far.
     let sql = "WITH batch AS (SELECT max(seq) AS last FROM (
@@ -124,8 +138,7 @@ pub async fn delete_records(connection: &mut Connection, user: &UserId) -> Resul
                TABLE batch";
     let mut after = Some(i64::MIN);
     while let Some(seq) = after {
-        after =
-            connection.value(sqlx::query(sql).bind(user).bind(i64::from(BATCH)).bind(seq)).await?;
+        after = connection.value(sqlx::query(sql).bind(user).bind(ROWS_A_BATCH).bind(seq)).await?;
     }
     erase_history(connection, user).await
 }

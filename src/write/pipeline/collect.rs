@@ -1,5 +1,5 @@
 //! Before its change, a write collects what each user's clock had reached, so that no change can lose that.
-//! It has an allowance, so that it always gets through. What that does not cover gets a row that says so.
+//! It has an allowance, so that no amount is too much for it. What that does not cover gets a row that says so.
 
 use crate::{
     domain::{
@@ -52,19 +52,20 @@ pub(super) async fn list_for_write(
     }
     let whole = Allowances::of_write(&passages);
     // How much it will find is not known, and nearly always little. So it tries with little memory first.
-    let (mut bytes, mut more) = (MIB, [8 * MIB, usize::MAX].into_iter());
-    loop {
+    let mut listings = Vec::new();
+    for bytes in [MIB, 8 * MIB, usize::MAX] {
+        listings.clear();
+        if bytes > MIB {
+            reserve_for_json(bytes).await?;
+        }
         let allowances = whole.with_bytes_for_each(bytes / passages.len());
-        let listings = occurrences::list(store, connection, passages.clone(), allowances).await?;
-        let wants_more = allowances.user.bytes < whole.user.bytes
-            && listings.iter().any(|it| it.found.cut().is_some());
-        let Some(next) = more.next().filter(|_| wants_more) else {
-            return Ok(listings.into_iter().map(Listing::finish).unzip());
-        };
-        drop(listings);
-        bytes = next;
-        reserve_for_json(bytes).await?;
+        listings = occurrences::list(store, connection, passages.clone(), allowances).await?;
+        let had_all = allowances.user.bytes >= whole.user.bytes;
+        if had_all || listings.iter().all(|it| it.found.cut().is_none()) {
+            break;
+        }
     }
+    Ok(listings.into_iter().map(Listing::finish).unzip())
 }
 
 /// Those that limit what `passage` may add: only a fast clock has any.

@@ -2,7 +2,7 @@
 
 use std::{io::Read, thread, time::Duration};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{ACCESS, KEY, assert_past_share, large_entries, noise, status, token, unfinished};
 use crate::{
@@ -12,22 +12,32 @@ use crate::{
 
 const MIB: usize = 1024 * 1024;
 
+fn largest_timeline() -> Value {
+    let entry = json!({"at": "2021-03-01", "data": {"text": "x".repeat(8000)}});
+    json!({"startDate": "2020-01-01", "entries": vec![entry; 2000]})
+}
+
 #[test]
 fn with_no_memory_left_a_caller_is_refused_all_large_work_and_nobody_else_is() {
     let app = App::with(&ACCESS);
     let (user, backend) = (token(&app, "u"), app.bearer(KEY));
     freeze(&backend, "u", "2027-03-02");
     let _receiver = Receiver::accepting().subscribe(&backend, "app", json!({}));
-    backend.put("u/context", json!({"timeZone": "UTC", "metadata": noise(0, 8000)})).ok();
     backend.put("u/timelines/t", large_entries(8)).ok();
+    backend.patch("u/timelines/t", json!({"metadata": noise(0, 5000)})).ok();
+    backend.put("u/timelines/largest", largest_timeline()).ok();
     let series = json!({"at": "2027-03-03", "rrule": "FREQ=MINUTELY", "data": noise(0, 1000)});
     backend.put("u/timelines/series/entries/e", series).ok();
     let schedule = json!([{"id": "daily", "everyDays": 1}]);
     backend.put("u/timelines/plan", json!({"startDate": "2027-04-01", "schedule": schedule})).ok();
-    let history = backend.get("u/history").ok();
 
-    // Two fill the share, and the third has the large turn.
-    let held = [(); 3].map(|()| unfinished(&user, "u/timelines/other", 16 * MIB));
+    // Two fill the share, and the third has the large turn for a body.
+    let bodies = [(); 3].map(|()| unfinished(&user, "u/timelines/other", 16 * MIB));
+    // The lock's holder does not wait for those, since they could be waiting for the lock.
+    user.post("u/timelines/t/resume", "").ok();
+    let history = backend.get("u/history").ok();
+    let mut unread = user.begin("GET", "u/timelines/largest", "");
+    assert_eq!(status(&mut unread), 200);
     let large = [
         ("GET", "u", String::new()),
         ("GET", "u/history", String::new()),
@@ -50,7 +60,7 @@ fn with_no_memory_left_a_caller_is_refused_all_large_work_and_nobody_else_is() {
     user.put("u/timelines/t/entries/small", json!({"at": "2027-03-01"})).ok();
     token(&app, "v").put("v/timelines/t", large_entries(8)).ok();
     backend.get("u/timelines/t").ok();
-    drop(held);
+    drop((bodies, unread));
     assert_eq!(user.post("u/offset/advance", json!({"by": "P3D"})).ok()["deliveries"], 2881);
 }
 
@@ -58,9 +68,7 @@ fn with_no_memory_left_a_caller_is_refused_all_large_work_and_nobody_else_is() {
 fn a_reply_is_charged_until_its_last_byte_which_has_a_deadline() {
     let app = App::with(&ACCESS);
     let user = token(&app, "u");
-    let entry = json!({"at": "2027-03-01", "data": {"text": "x".repeat(8000)}});
-    user.put("u/timelines/t", json!({"startDate": "2020-01-01", "entries": vec![entry; 2000]}))
-        .ok();
+    user.put("u/timelines/t", largest_timeline()).ok();
     let ask = |method, path| {
         let mut stream = user.begin(method, path, "");
         (status(&mut stream), stream)

@@ -1,9 +1,14 @@
 //! Connections to Postgres: a caller's share of them, too few of them, and those that cannot write.
 
+use std::{thread, time::Duration};
+
 use serde_json::json;
 
-use super::{ACCESS, assert_past_share, token};
-use crate::harness::{App, Servers, Towards, concurrently, eventually};
+use super::{ACCESS, KEY, assert_past_share, token};
+use crate::{
+    clock::freeze,
+    harness::{App, Receiver, Servers, Towards, concurrently, eventually},
+};
 
 #[test]
 fn a_user_has_two_connections_and_hanging_up_does_not_free_them() {
@@ -19,6 +24,35 @@ fn a_user_has_two_connections_and_hanging_up_does_not_free_them() {
     assert_past_share(&user.get("greedy/history"), "2 database queries at a time");
     node.postgres.release();
     user.get("greedy/history").ok();
+}
+
+#[test]
+fn a_stepping_advance_that_has_moved_the_clock_is_stopped_and_not_refused() {
+    let servers = Servers::start();
+    let node = servers.node(&ACCESS);
+    let user = token(&node, "u");
+    freeze(&user, "u", "2027-03-01");
+    user.put("u/timelines/t/entries/e", json!({"at": "2027-03-02"})).ok();
+    let receiver = Receiver::start(|_| {
+        thread::sleep(Duration::from_secs(9));
+        200
+    });
+    let receiver = receiver.subscribe(&node.bearer(KEY), "app", json!({}));
+    let body = json!({"by": "P3D", "deliver": "step"});
+    let stopped = thread::scope(|scope| {
+        let advance = scope.spawn(|| user.post("u/offset/advance", body));
+        receiver.await_calls(1);
+        let _reads = [1, 2].map(|held| {
+            node.postgres.hold(Towards::Server, "greedy");
+            let read = user.uncached().begin("GET", &format!("u/timelines/greedy-{held}"), "");
+            eventually("it is held", || node.postgres.times_held() == held);
+            read
+        });
+        advance.join().unwrap()
+    });
+    node.postgres.release();
+    stopped.problem(424, "delivery_failed", "The clock was left at 2027-03-02");
+    stopped.problem(424, "delivery_failed", "2 database queries at a time");
 }
 
 #[test]

@@ -81,11 +81,15 @@ fn streams_leave_files_for_the_rest() {
     let instance = Instance::start_with_files(200, &[ACCESS[0], ACCESS[1], ("DATABASE_URL", &url)]);
     assert!(instance.log().contains("connections=100 streams=75"), "{}", instance.log());
     let mut open = Vec::new();
-    for (user, allowed, refusal) in [("a", 60, 429), ("b", 15, 503)] {
-        let listen = || token(&instance, user).begin("GET", &format!("{user}/events"), "");
-        open.extend((0..allowed).map(|_| listen()));
-        assert!(open.iter_mut().rev().take(allowed).all(|stream| status(stream) == 200));
-        assert_eq!(status(&mut listen()), refusal);
+    // A user may use a quarter of the connections, and one of those is for the request that opens a stream.
+    for (user, allowed, refusal) in [("a", 24, 429), ("b", 24, 429), ("c", 24, 429), ("d", 3, 503)]
+    {
+        let mut listen = || {
+            open.push(token(&instance, user).begin("GET", &format!("{user}/events"), ""));
+            status(open.last_mut().unwrap())
+        };
+        assert!((0..allowed).all(|_| listen() == 200));
+        assert_eq!(listen(), refusal);
     }
     instance.get("/healthz").ok();
     instance.bearer(KEY).put("a/context", json!({"timeZone": "UTC"})).ok();
@@ -105,7 +109,7 @@ fn large_heads_stay_out_of_the_cached_catalog_and_are_served_all_the_same() {
         timeline["entryCount"] = json!(1);
     }
     assert_eq!(app.all("u/timelines?limit=4"), listed);
-    assert_eq!(app.get("u/timelines/t3/day?at=2020-01-05").ok()["day"], 5);
+    assert_eq!(app.get("u/timelines/t3/day?at=2020-01-05").ok()["dayIndex"], 5);
     assert_eq!(
         app.get("u/timelines/t3/entries?from=2021-03-01T08:00&to=2021-03-02").each("id"),
         ["e"]

@@ -7,6 +7,7 @@ use sqlx::FromRow;
 use super::scripts::{FILL, RESERVE, keys};
 use crate::{
     domain::{Instant, RefType, UserId, to_json},
+    shares::off_thread_if_large,
     store::{
         Store,
         cache::{StampedLink, TOKEN_TTL_MS},
@@ -48,7 +49,7 @@ pub async fn copy_by_size(
     ref_type: &RefType,
 ) -> Option<()> {
     let query = sqlx::query(
-        "SELECT entry_bytes AS own, (
+        "SELECT entry_bytes + coalesce(octet_length(schedule), 0) AS own, (
              SELECT sum(entry_bytes + coalesce(octet_length(schedule), 0))::bigint FROM timelines
              WHERE user_id = t.user_id AND (entry_bytes, ref_type) <= (t.entry_bytes, t.ref_type)) AS with_smaller
          FROM timelines t WHERE user_id = $1 AND ref_type = $2",
@@ -93,7 +94,9 @@ async fn copy(store: &Store, link: &StampedLink, user: &UserId, ref_type: &RefTy
         }
         (version, updated_ms) = (row.version, row.updated_ms);
         if let Some(document) = row.document {
-            head = to_json(&HeadRow { document, schedule: row.schedule }.parse().ok()?);
+            let row = HeadRow { document, schedule: row.schedule };
+            let join = off_thread_if_large(row.bytes(), move || row.parse().map(|it| to_json(&it)));
+            head = join.await.ok()?.ok()?;
         }
     }
 
