@@ -117,7 +117,7 @@ impl Client {
             (!body.is_empty()).then(|| ("content-length".to_owned(), body.len().to_string()));
         let headers =
             self.headers.iter().chain(&length).map(|(name, value)| format!("{name}: {value}\r\n"));
-        let headers = Vec::from_iter(headers).concat();
+        let headers: String = headers.collect();
         self.raw(&format!(
             "{method} /v1/users/{path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n{body}"
         ))

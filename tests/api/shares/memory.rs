@@ -102,7 +102,7 @@ fn the_events_of_one_uid_have_a_limit_together() {
                 "BEGIN:VEVENT\nUID:one\nSEQUENCE:{n}\nDTSTART:20270301\nSUMMARY{parameters}:x\nEND:VEVENT\n"
             )
         };
-        let events = Vec::from_iter((0..events).map(event)).concat();
+        let events = (0..events).map(event).collect::<Vec<_>>().concat();
         app.put("u/timelines/t/calendar.ics", format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n"))
     };
     assert_eq!(import(2).ok()["entries"][0]["title"], "x");

@@ -54,5 +54,5 @@ fn noise(seed: u64, length: usize) -> Value {
 
 fn large_entries(count: u64) -> Value {
     let entry = |n| json!({"id": format!("e{n}"), "at": "2027-03-01", "data": noise(n, 8000)});
-    json!({"startDate": "2020-01-01", "entries": Vec::from_iter((0..count).map(entry))})
+    json!({"startDate": "2020-01-01", "entries": (0..count).map(entry).collect::<Vec<_>>()})
 }

@@ -85,7 +85,9 @@ fn a_read_only_postgres_is_named_as_the_cause() {
         app.get("/readyz").problem(503, "unavailable", "read-only");
         write().problem(503, "unavailable", "read-only");
         app.uncached().get("u/context").ok();
-        writable_again.iter().for_each(|sql| _ = app.servers.sql(sql));
+        for sql in writable_again {
+            app.servers.sql(sql);
+        }
         eventually("it is ready", || write().status == 200 && app.get("/readyz").status == 200);
     };
     app.servers.sql("ALTER SYSTEM SET default_transaction_read_only = on");

@@ -18,7 +18,7 @@ fn a_user_has_64_requests_and_a_backend_four_fifths() {
     for (caller, asker, share, other) in
         [(&user, &same_user, 64, &backend), (&backend, &backend, 80, &user)]
     {
-        let held = Vec::from_iter((0..share).map(|_| unfinished(caller, "u/context", 100)));
+        let held = (0..share).map(|_| unfinished(caller, "u/context", 100)).collect::<Vec<_>>();
         other.put("u/context", json!({"timeZone": "UTC"})).ok();
         assert_past_share(&asker.get("u/now"), &format!("{share} requests at a time"));
 
@@ -61,7 +61,7 @@ fn a_write_waits_for_only_one_of_another_callers_writes_to_its_user() {
     let write = |caller: &Client| caller.begin("PUT", "greedy/context", r#"{"timeZone": "UTC"}"#);
     let (user, backend) = (token(&node, "greedy"), node.bearer(KEY));
     node.postgres.hold(Towards::Server, "greedy");
-    let mut writes = Vec::from_iter((0..20).map(|_| write(&user)));
+    let mut writes = (0..20).map(|_| write(&user)).collect::<Vec<_>>();
     node.postgres.await_held();
     for callers_last in [&user, &backend] {
         writes.push(write(callers_last));
@@ -103,7 +103,7 @@ fn large_heads_stay_out_of_the_cached_catalog_and_are_served_all_the_same() {
                           "entries": [{"id": "e", "at": "2021-03-01 08:00"}]})
     };
     let mut listed =
-        Vec::from_iter((0..10).map(|n| app.put(&format!("u/timelines/t{n}"), head(n)).ok()));
+        (0..10).map(|n| app.put(&format!("u/timelines/t{n}"), head(n)).ok()).collect::<Vec<_>>();
     for timeline in &mut listed {
         timeline.as_object_mut().unwrap().remove("entries");
         timeline["entryCount"] = json!(1);

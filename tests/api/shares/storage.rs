@@ -23,7 +23,7 @@ fn growth(app: &App, writes: impl FnOnce()) -> i64 {
 
 fn schedule(changed_item: u64) -> Value {
     let item = |n| json!({"id": format!("i{n}"), "day": 1, "data": noise(n + 1000 * u64::from(n == changed_item), 8000)});
-    Value::from_iter((0..60).map(item))
+    (0..60).map(item).collect()
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_repeat_gets_the_same_reply_whatever_has_become_of_the_timeline() {
         };
         let (id, one) = entry();
         let entries: serde_json::Map<_, _> = (0..5).map(|_| entry()).collect();
-        let whole = json!({"refType": "t", "startDate": "2020-01-01", "entries": Vec::from_iter(entries.values())});
+        let whole = json!({"refType": "t", "startDate": "2020-01-01", "entries": entries.values().collect::<Vec<_>>()});
         match choice {
             0 | 1 => _ = app.put(T, whole).ok(),
             2 => _ = app.put("u", json!({"timelines": [whole]})).ok(),
