@@ -19,6 +19,7 @@ use super::{
     access::authorization,
     http::{
         Cause, Problem, Result,
+        finishing::Finishing,
         labels::{REQUEST_ID, method_label},
     },
     sending,
@@ -30,13 +31,11 @@ pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Re
     let id = HeaderValue::from_str(&tag.id).expect("an id is plain text");
     let route = app.route_names.of(request.uri().path());
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD) || route == "/v1/now";
+    let answer = answer(app.clone(), router, request, route, is_read);
     let mut response = if is_read {
-        tag.without_span(answer(app, router, request, route, true)).await
+        Finishing::new(tag.without_span(answer), &app.tasks).await
     } else {
-        // In a task of its own, a write is finished, logged and counted even if its client hangs up.
-        let tasks = app.tasks.clone();
-        let write = tasks.spawn(tag.in_span(answer(app, router, request, route, false)));
-        write.await.unwrap_or_else(|error| Problem::internal(&error.to_string()).into_response())
+        Finishing::new(tag.in_span(answer), &app.tasks).await
     };
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);

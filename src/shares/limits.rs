@@ -132,6 +132,11 @@ impl Limits {
 }
 
 impl Resource {
+    /// Whether a user's use of it has a [`Pace`](super::pace::Pace).
+    pub(super) fn is_paced(self) -> bool {
+        matches!(self, Self::PostgresConnections | Self::Threads)
+    }
+
     /// What a caller is told who is past their `share`.
     pub(super) fn refusal(self, share: usize) -> String {
         let limit = match self {

@@ -6,6 +6,7 @@
 
 mod limits;
 mod memory;
+mod pace;
 mod share;
 mod ticket;
 

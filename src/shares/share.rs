@@ -12,16 +12,23 @@ use parking_lot::Mutex;
 use strum::{EnumCount, VariantArray};
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
-    time::timeout,
+    time::{Instant, sleep, timeout},
 };
 
-use super::limits::{Limit, Limits, Resource};
+use super::{
+    limits::{Limit, Limits, Resource},
+    pace::Pace,
+};
 use crate::error::{Error, Overload, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
-/// A caller's name, and whether they reach all users.
-pub type Owner = (Arc<str>, bool);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Owner {
+    pub name: Arc<str>,
+    /// They reach all users.
+    pub is_backend: bool,
+}
 
 /// What an instance has left, and the share of each caller who is using any.
 pub struct Shares {
@@ -35,6 +42,7 @@ pub struct Share {
     shares: Arc<Shares>,
     owner: Owner,
     left: [Semaphore; Resource::COUNT],
+    paces: [Pace; Resource::COUNT],
 }
 
 /// Some of one resource. Dropping it gives that back.
@@ -42,6 +50,8 @@ pub struct Held {
     share: Arc<Share>,
     resource: Resource,
     amount: usize,
+    /// If its use is paced.
+    used_since: Option<Instant>,
 }
 
 impl Shares {
@@ -57,32 +67,41 @@ impl Shares {
         let known = in_use.entry(owner.clone()).or_default();
         known.upgrade().unwrap_or_else(|| {
             let left = array::from_fn(|index| Semaphore::new(self.size(&owner, index)));
-            let share = Arc::new(Share { shares: self.clone(), owner, left });
+            let share =
+                Arc::new(Share { shares: self.clone(), owner, left, paces: Default::default() });
             *known = Arc::downgrade(&share);
             share
         })
     }
 
-    fn size(&self, (_, is_backend): &Owner, resource: usize) -> usize {
+    fn size(&self, owner: &Owner, resource: usize) -> usize {
         let limit = &self.limits[resource];
-        if *is_backend { limit.for_a_backend } else { limit.for_a_user }
+        if owner.is_backend { limit.for_a_backend } else { limit.for_a_user }
     }
 }
 
 impl Share {
     pub fn caller_name(&self) -> &Arc<str> {
-        &self.owner.0
+        &self.owner.name
     }
 
     /// None of `resource` as yet.
     pub fn hold(self: &Arc<Self>, resource: Resource) -> Held {
-        Held { share: self.clone(), resource, amount: 0 }
+        Held { share: self.clone(), resource, amount: 0, used_since: None }
     }
 
     /// One of `resource`, if need be after a wait.
     pub async fn take(self: &Arc<Self>, resource: Resource) -> Result<Held> {
         let mut held = self.hold(resource);
-        held.grow(1).await.map(|()| held)
+        held.grow(1).await?;
+        if resource.is_paced() && !self.owner.is_backend {
+            let rest = self.paces[resource as usize].rest(Instant::now());
+            if !rest.is_zero() {
+                Box::pin(sleep(rest)).await;
+            }
+            held.used_since = Some(Instant::now());
+        }
+        Ok(held)
     }
 
     /// The same with no wait.
@@ -154,6 +173,9 @@ impl Held {
 
 impl Drop for Held {
     fn drop(&mut self) {
+        if let Some(since) = self.used_since {
+            self.share.paces[self.resource as usize].note_use(since, Instant::now());
+        }
         self.shrink_to(0);
     }
 }

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use super::{
     limits::Resource,
     memory::{Reservation, SMALL_BYTES},
-    share::{Held, Share, Shares},
+    share::{Held, Owner, Share, Shares},
 };
 use crate::{
     domain::Caller,
@@ -41,13 +41,15 @@ pub struct Admitted {
 
 impl Ticket {
     pub fn new(shares: &Arc<Shares>, caller: &Caller) -> Self {
-        Self::of(shares.of((caller.name.clone(), caller.reaches_all_users())))
+        Self::of(
+            shares.of(Owner { name: caller.name.clone(), is_backend: caller.reaches_all_users() }),
+        )
     }
 
     /// For what needs no credential. All who ask for `what` have one user's share between them.
     pub fn for_anyone(shares: &Arc<Shares>, what: &str) -> Self {
         // No caller's name has a control character.
-        Self::of(shares.of((format!("\n{what}").into(), false)))
+        Self::of(shares.of(Owner { name: format!("\n{what}").into(), is_backend: false }))
     }
 
     fn of(share: Arc<Share>) -> Self {
@@ -134,14 +136,10 @@ pub async fn uncharged<F: Future>(work: F) -> F::Output {
     CURRENT.scope(None, work).await
 }
 
-/// Runs `work` off the async threads. It stays charged until it ends, even if its request has gone.
+/// Runs `work` off the async threads.
 pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let charged = (take(Resource::Threads).await?, Ticket::current());
-    let done = spawn_blocking(move || {
-        let _charged = charged;
-        work()
-    });
-    Ok(done.await?)
+    let _thread = take(Resource::Threads).await?;
+    Ok(spawn_blocking(work).await?)
 }
 
 /// The same for work that goes through `bytes`, unless they are few.

@@ -4,6 +4,7 @@ pub mod compression;
 pub mod cors;
 pub mod deadline;
 pub mod extract;
+pub mod finishing;
 pub mod labels;
 mod page;
 mod problem;

@@ -5,9 +5,11 @@ use sqlx::FromRow;
 use super::offset::{self, OffsetRow};
 use crate::{
     domain::{
-        Instant, Name, UserId, UserTime, clock::now::StoredTime, delivery::passage::Watermark,
+        Instant, Name, Offset, UserId, UserTime, clock::now::StoredTime,
+        delivery::passage::Watermark,
     },
     error::Result,
+    shares::off_thread_if_large,
     store::{
         Connection, Document, Freshness, Read, Store, cache,
         context::{self, ContextRow},
@@ -18,7 +20,9 @@ use crate::{
 pub async fn read(store: &Store, user: &UserId, freshness: Freshness) -> Result<Read<UserTime>> {
     let keys = [context::key(store, user), offset::key(store, user)];
     let Read { value, source } = cache::read_many(&store.cache, &keys, freshness).await?;
-    let stored = parse(store, user, &value[0], &value[1])?;
+    let offset = offset::parse(store, user, &value[1])?;
+    let bytes = value[0].body.len() + value[0].private.len();
+    let stored = off_thread_if_large(bytes, move || with_context(offset, &value[0])).await??;
     Ok(Read { value: UserTime::new(stored, Instant::now()), source })
 }
 
@@ -44,8 +48,11 @@ fn parse(
     context: &Document,
     offset: &Document,
 ) -> Result<StoredTime> {
-    let (settings, memory) = (context.parse()?, context::memory_of(context)?);
-    Ok(StoredTime { settings, memory, offset: offset::parse(store, user, offset)? })
+    with_context(offset::parse(store, user, offset)?, context)
+}
+
+fn with_context(offset: Offset, context: &Document) -> Result<StoredTime> {
+    Ok(StoredTime { settings: context.parse()?, memory: context::memory_of(context)?, offset })
 }
 
 /// What Postgres has of one user's time.

@@ -7,7 +7,7 @@ use prometheus_client::metrics::counter::Counter;
 use sqlx::{
     AssertSqlSafe, Connection as _, Execute, Executor, PgConnection, Row as _, postgres::PgRow,
 };
-use tokio::{runtime::Handle, time::timeout};
+use tokio::time::timeout;
 
 use super::{
     connector::Connector,
@@ -27,7 +27,7 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(6);
 pub struct Connection {
     slot: Option<Slot>,
     /// Its place in the share of the request's caller.
-    of_share: Option<Held>,
+    _of_share: Option<Held>,
     slots: Arc<Slots>,
     monitor: Arc<Monitor>,
     queries: Option<Counter>,
@@ -48,7 +48,7 @@ impl Connection {
     ) -> Self {
         Self {
             slot: Some(slot),
-            of_share,
+            _of_share: of_share,
             slots,
             monitor,
             queries,
@@ -63,6 +63,25 @@ impl Connection {
 
     pub async fn row<T: Row>(&mut self, statement: Statement<'_>) -> Result<Option<T>> {
         Ok(self.rows(statement).await?.pop())
+    }
+
+    /// For a statement whose rows may be very large. It is given the most bytes that it may yield, and its first
+    /// column says how many it needs. If that is more than a little, it runs again once they are reserved.
+    pub async fn large_rows<T: Row>(
+        &mut self,
+        most_bytes: usize,
+        statement: impl Fn(i64) -> Statement<'static>,
+    ) -> Result<Vec<T>> {
+        const A_LITTLE: usize = 1024 * 1024;
+        let with_room = |bytes: usize| statement(bytes.try_into().unwrap_or(i64::MAX));
+        let rows = self.fetch(with_room(A_LITTLE)).await?;
+        let needed = rows.0.as_slice().first().and_then(|row| row.try_get::<i64, _>(0).ok());
+        let needed = needed.and_then(|it| usize::try_from(it).ok()).unwrap_or(0);
+        if needed <= A_LITTLE || needed > most_bytes {
+            return rows.rest();
+        }
+        shares::reserve_for_json(needed).await?;
+        self.rows(with_room(most_bytes)).await
     }
 
     /// For a statement that always yields a row.
@@ -178,20 +197,11 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         let Some(mut slot) = self.slot.take() else { return };
-        if !self.is_busy && !self.in_transaction {
+        if self.is_busy || self.in_transaction {
+            drop(Object::take(slot.connection));
+        } else {
             // One large timeline would otherwise leave its buffers behind for good.
-            return slot.connection.shrink_buffers();
-        }
-        let (mut connection, permit) = (Object::take(slot.connection), slot.permit);
-        // Postgres goes on with a read whose client has hung up, so that stays charged until it ends.
-        if !self.in_transaction
-            && let (Some(of_share), Ok(runtime)) = (self.of_share.take(), Handle::try_current())
-        {
-            let monitor = self.monitor.clone();
-            runtime.spawn(async move {
-                let _ = while_reachable(&monitor, connection.ping()).await;
-                drop((connection, permit, of_share));
-            });
+            slot.connection.shrink_buffers();
         }
     }
 }

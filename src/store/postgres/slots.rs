@@ -32,7 +32,7 @@ pub struct Slots {
 /// The connection comes first, so that it is back in the pool before its slot is free.
 pub struct Slot {
     pub connection: Object<Connector>,
-    pub permit: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl Slots {
@@ -49,7 +49,7 @@ impl Slots {
         let (deadline, _waiting) = (Instant::now() + LONGEST_WAIT, self.waiting.clone());
         while let Ok(Ok(permit)) = timeout_at(deadline, self.free.clone().acquire_owned()).await {
             let error = match self.pool.get().await {
-                Ok(connection) => return Ok(Slot { connection, permit }),
+                Ok(connection) => return Ok(Slot { connection, _permit: permit }),
                 Err(error) => error,
             };
             NO_CONNECTION.failed(&error);

@@ -10,12 +10,11 @@ use crate::{
     store::{
         Connection, Document, Freshness, Postgres, Read, Store,
         cache::{self, Documents, Key, OneDocument, Subject},
-        postgres::Statement,
     },
 };
 
 /// How much of one user's whole timelines is cached.
-const USER_SHARE_BYTES: i64 = 16 * 1024 * 1024;
+const CACHED_BYTES_A_USER: i64 = 16 * 1024 * 1024;
 
 pub(super) static TIMELINE: Subject = Subject {
     name: "references",
@@ -38,7 +37,7 @@ async fn select_for_cache(
     ref_type: Option<&RefType>,
 ) -> Result<Documents> {
     let ([user], Some(ref_type)) = (users, ref_type) else { return Ok(Documents::new()) };
-    let row = postgres.row(statement(user, ref_type)).await?;
+    let row = select_row(&mut postgres.connection().await?, user, ref_type).await?;
     Ok([(user.clone(), into_document(row).await?)].into())
 }
 
@@ -47,11 +46,19 @@ pub async fn select(
     user: &UserId,
     ref_type: &RefType,
 ) -> Result<Document> {
-    into_document(connection.row(statement(user, ref_type)).await?).await
+    into_document(select_row(connection, user, ref_type).await?).await
 }
 
-fn statement(user: &UserId, ref_type: &RefType) -> Statement<'static> {
-    sqlx::query(include_str!("whole.sql")).bind(user).bind(ref_type).bind(USER_SHARE_BYTES)
+async fn select_row(
+    connection: &mut Connection,
+    user: &UserId,
+    ref_type: &RefType,
+) -> Result<Option<TimelineRow>> {
+    let statement = |room| {
+        let query = sqlx::query(include_str!("whole.sql")).bind(user).bind(ref_type);
+        query.bind(CACHED_BYTES_A_USER).bind(room)
+    };
+    Ok(connection.large_rows(usize::MAX, statement).await?.pop())
 }
 
 async fn into_document(row: Option<TimelineRow>) -> Result<Document> {

@@ -74,10 +74,9 @@ pub async fn select(
     connection: &mut Connection,
     user: &UserId,
 ) -> Result<(TimeRecord, Timelines)> {
-    let room = i64::try_from(MAX_TIMELINES_BYTES).unwrap_or(i64::MAX);
-    let query = sqlx::query(include_str!("whole.sql")).bind(user).bind(room);
+    let statement = |room| sqlx::query(include_str!("whole.sql")).bind(user).bind(room);
     let (mut time, mut rows) = (None, Vec::new());
-    for row in connection.rows::<WholeUserRow>(query).await? {
+    for row in connection.large_rows::<WholeUserRow>(MAX_TIMELINES_BYTES, statement).await? {
         time = row.fits.then_some(row.time);
         let head = row.document.map(|document| HeadRow { document, schedule: row.schedule });
         rows.extend(head.map(|head| (head, row.entries)));

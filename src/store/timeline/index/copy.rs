@@ -20,7 +20,7 @@ const FILL_BATCH: usize = 250;
 /// Copying this much takes a few milliseconds, which a reader may as well wait for.
 const SMALL_BYTES: i64 = 64 * 1024;
 /// How much of one user's entries is indexed, as JSON. In Redis they take two or three times as much.
-const USER_SHARE_BYTES: i64 = 8 * 1024 * 1024;
+const INDEXED_BYTES_A_USER: i64 = 8 * 1024 * 1024;
 
 #[derive(FromRow)]
 struct Sizes {
@@ -40,7 +40,7 @@ struct ContentRow {
     schedule: Option<String>,
 }
 
-/// Copies a small index now, and has a large one copied later unless it is past its user's share. A timeline
+/// Copies a small index now, and has a large one copied later unless its user has too much indexed. A timeline
 /// that does not exist gets none.
 pub async fn copy_by_size(
     store: &Store,
@@ -55,7 +55,7 @@ pub async fn copy_by_size(
          FROM timelines t WHERE user_id = $1 AND ref_type = $2",
     );
     let sizes: Sizes = store.postgres.row(query.bind(user).bind(ref_type)).await.ok()??;
-    (sizes.with_smaller <= USER_SHARE_BYTES).then_some(())?;
+    (sizes.with_smaller <= INDEXED_BYTES_A_USER).then_some(())?;
     if sizes.own <= SMALL_BYTES {
         return copy(store, link, user, ref_type).await;
     }
