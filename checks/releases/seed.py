@@ -207,6 +207,10 @@ WRITES = [
     ),
     write("POST", f"{PAUSED}/timelines/course/pause", {}, key="pause-once"),
     write("POST", f"{PAUSED}/timelines/course/resume", {"on": "2025-04-02"}),
+    # Large enough to be kept in chunks, and with a kept reply that shows an entry as it was.
+    write("PUT", f"{PAUSED}/timelines/large", {**PROGRAMME, "metadata": {"note": "long " * 600}}),
+    write("POST", f"{PAUSED}/timelines/large/pause", {}, key="large-once"),
+    write("DELETE", f"{PAUSED}/timelines/large/entries/last"),
     write("PUT", COURSE, {"title": "A longer course", "days": 16, "schedule": [DIARY, SURVEY]}),
     write("POST", f"{COURSE}/rollout?reason=Longer"),
     write("PUT", COPY, {"context": {"timeZone": "Europe/Berlin"}, "offset": FROZEN}),

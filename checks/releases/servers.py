@@ -100,6 +100,8 @@ class Database:
         self.run(dump)
         # The service forgets an idempotency key after a day, so make them as good as new.
         self.run("UPDATE idempotency SET created_ms = extract(epoch FROM now()) * 1000")
+        if self.run("SELECT 1 FROM pg_tables WHERE tablename = 'earlier_entries'"):
+            self.run("UPDATE earlier_entries SET created_ms = extract(epoch FROM now()) * 1000")
         # Likewise a delivery after a week. Release 1 had none.
         if self.run("SELECT 1 FROM pg_tables WHERE tablename = 'deliveries'"):
             self.run(

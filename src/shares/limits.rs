@@ -143,9 +143,10 @@ impl Resource {
             Self::Connections => format!("{share} connections in use"),
             Self::Requests => format!("{share} requests at a time"),
             Self::Streams => format!("{share} open event streams"),
-            Self::Memory | Self::LargeMemory => {
-                format!("{} MiB of bodies and replies at a time", share / MIB)
+            Self::Memory => {
+                format!("{} MiB of bodies and replies, and a large one, at a time", share / MIB)
             }
+            Self::LargeMemory => format!("{} MiB for large requests at a time", share / MIB),
             Self::LargeBodyTurn => "one large body at a time".to_owned(),
             Self::LargeWorkTurn => "one large reply at a time".to_owned(),
             Self::PostgresConnections => format!("{share} database queries at a time"),
