@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use aws_lc_rs::digest::{Context, SHA256};
 use sqlx::FromRow;
 
-use super::{earlier_entries, head::TimelineKey};
+use super::earlier_entries::{self, TimelineKey};
 use crate::{
     domain::{
         Entry, EntryId, Instant, RefType, UserId, ValidEntry, timeline::walls::Walls, to_json,
@@ -94,6 +94,7 @@ pub async fn save(
     timeline: TimelineKey,
     rows: &[NewEntryRow],
 ) -> Result<()> {
+    earlier_entries::note(connection, timeline, rows.iter().map(|it| &it.id)).await?;
     insert(connection, include_str!("save_entries.sql"), timeline, &Vec::from_iter(rows)).await
 }
 
@@ -115,32 +116,44 @@ pub async fn replace_all(
     let sql = "SELECT id, score, sha256(convert_to(concat(document, walls), 'UTF8')) AS digest
                FROM entries WHERE timeline_id = $1";
     let stored = connection.rows(sqlx::query(sql).bind(timeline.id)).await?;
-    let ((new, outdated), rows) = off_thread(move || (compare(&rows, stored), rows)).await?;
-    delete(connection, timeline, &Vec::from_iter(&outdated)).await?;
+    let (Difference { same, new, gone }, rows) =
+        off_thread(move || (compare(&rows, stored), rows)).await?;
+    let new = column(&new, |index| &rows[*index]);
+    earlier_entries::note(connection, timeline, new.iter().map(|it| &it.id).chain(&gone)).await?;
+    // NOT IN is hashed whatever the statistics say. With `id = ANY`, a plan may go through the list for each row.
+    let sql =
+        "DELETE FROM entries WHERE timeline_id = $1 AND id NOT IN (SELECT unnest($2::text[]))";
+    connection.execute(sqlx::query(sql).bind(timeline.id).bind(same)).await?;
     let sql = "INSERT INTO entries (timeline_id, id, at_ms, score, document, walls)
                SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::text[], $6::text[])";
-    insert(connection, sql, timeline, &column(&new, |index| &rows[*index])).await?;
+    insert(connection, sql, timeline, &new).await?;
     Ok(rows)
 }
 
-/// The indexes of the `rows` that are not stored, and the ids of those that are stored and not in `rows`.
-fn compare(rows: &[NewEntryRow], stored: Vec<Stored>) -> (Vec<usize>, Vec<EntryId>) {
-    let mut outdated: HashMap<_, _> =
+struct Difference {
+    same: Vec<EntryId>,
+    /// The indexes of the rows that are added or changed.
+    new: Vec<usize>,
+    gone: Vec<EntryId>,
+}
+
+fn compare(rows: &[NewEntryRow], stored: Vec<Stored>) -> Difference {
+    let mut stored: HashMap<_, _> =
         stored.into_iter().map(|it| (it.id, (it.score, it.digest))).collect();
-    let mut new = Vec::new();
+    let (mut same, mut new) = (Vec::new(), Vec::new());
     for (index, NewEntryRow { id, score, json, walls, .. }) in rows.iter().enumerate() {
-        let is_same = |(stored_score, stored_digest): &(i64, Vec<u8>)| {
+        let is_same = |(stored_score, stored_digest): (i64, Vec<u8>)| {
             let mut digest = Context::new(&SHA256);
             [json].into_iter().chain(walls).for_each(|text| digest.update(text.as_bytes()));
-            stored_score == score && digest.finish().as_ref() == stored_digest
+            stored_score == *score && digest.finish().as_ref() == stored_digest
         };
-        if outdated.get(id).is_some_and(is_same) {
-            outdated.remove(id);
+        if stored.remove(id).is_some_and(is_same) {
+            same.push(id.clone());
         } else {
             new.push(index);
         }
     }
-    (new, outdated.into_keys().collect())
+    Difference { same, new, gone: stored.into_keys().collect() }
 }
 
 async fn insert(
@@ -151,10 +164,6 @@ async fn insert(
 ) -> Result<()> {
     // In pieces, so that no statement and no buffer grows with the timeline.
     for entries in entries.chunks(1000) {
-        if timeline.has_kept_reply {
-            earlier_entries::note(connection, timeline.id, Some(&column(entries, |it| &it.id)))
-                .await?;
-        }
         let query = sqlx::query(sql)
             .bind(timeline.id)
             .bind(column(entries, |it| &it.id))
@@ -170,16 +179,9 @@ async fn insert(
 pub async fn delete(
     connection: &mut Connection,
     timeline: TimelineKey,
-    ids: &[&EntryId],
+    id: &EntryId,
 ) -> Result<()> {
-    if ids.is_empty() {
-        return Ok(());
-    }
-    if timeline.has_kept_reply {
-        earlier_entries::note(connection, timeline.id, Some(ids)).await?;
-    }
-    // Each is looked up, since a plan that went through the list for every row would take minutes.
-    let sql = "DELETE FROM entries WHERE ctid = ANY(ARRAY(
-                   SELECT (SELECT ctid FROM entries WHERE timeline_id = $1 AND id = wanted) FROM unnest($2::text[]) AS wanted))";
-    connection.execute(sqlx::query(sql).bind(timeline.id).bind(ids)).await
+    earlier_entries::note(connection, timeline, [id]).await?;
+    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
+    connection.execute(query.bind(timeline.id).bind(id)).await
 }

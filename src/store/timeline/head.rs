@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sqlx::FromRow;
 
-use super::earlier_entries;
+use super::earlier_entries::{self, TimelineKey};
 use crate::{
     domain::{
         Instant, RefType, Size, TZDB_VERSION, TemplateVersion, TimelineHead, UserId, to_json,
@@ -43,14 +43,6 @@ impl HeadRow {
         }
         Ok(head)
     }
-}
-
-/// What a write to a timeline's entries needs to know of it.
-#[derive(Clone, Copy, FromRow)]
-pub struct TimelineKey {
-    pub id: i64,
-    /// A reply that shows its entries is kept under an `Idempotency-Key`.
-    pub has_kept_reply: bool,
 }
 
 /// With version 0 if there is none.
@@ -134,11 +126,7 @@ pub async fn save(
 
 /// With its entries.
 pub async fn delete(connection: &mut Connection, user: &UserId, ref_type: &RefType) -> Result<()> {
-    let sql = "SELECT id FROM timelines t WHERE user_id = $1 AND ref_type = $2
-               AND EXISTS (SELECT FROM idempotency WHERE timeline_id = t.id)";
-    if let Some((id,)) = connection.row(sqlx::query(sql).bind(user).bind(ref_type)).await? {
-        earlier_entries::note(connection, id, None).await?;
-    }
+    earlier_entries::note_all(connection, user, ref_type).await?;
     let query = sqlx::query(
         "WITH deleted AS (DELETE FROM timelines WHERE user_id = $1 AND ref_type = $2 RETURNING revised_s, updated_ms)
          INSERT INTO deleted_timelines SELECT $1, $2, greatest(revised_s, updated_ms / 1000) FROM deleted

@@ -1,11 +1,12 @@
--- Notes what the entries $2 of the timeline $1 are, or all of them if $2 is NULL, under the latest version for
--- which a reply is kept. If one is noted there already, that is what the reply showed, and it
--- lasts as long as the latest such reply.
+-- Notes what the entries $2 of the timeline $1 are, under the latest version for which a reply is kept. If one is
+-- noted there already, that is what the reply showed, and it lasts as long as the latest such reply.
 INSERT INTO earlier_entries (user_id, timeline_id, version, id, at_ms, document, created_ms)
 SELECT kept.user_id, $1, kept.version, changing.id, e.at_ms, e.document, kept.created_ms
 FROM (SELECT user_id, version, created_ms FROM idempotency WHERE timeline_id = $1
       ORDER BY version DESC, created_ms DESC LIMIT 1) AS kept
-CROSS JOIN (SELECT DISTINCT unnest(coalesce($2::text[], ARRAY(SELECT id FROM entries WHERE timeline_id = $1)))) AS changing (id)
-LEFT JOIN LATERAL (SELECT at_ms, document FROM entries WHERE timeline_id = $1 AND id = changing.id LIMIT 1) AS e ON true
+CROSS JOIN unnest($2::text[]) AS changing (id)
+-- Only the primary key gives this order. Asked for one id, Postgres may scan the whole timeline in the other index.
+LEFT JOIN LATERAL (SELECT id, at_ms, document FROM entries WHERE timeline_id = $1 AND id >= changing.id
+                   ORDER BY id LIMIT 1) AS e ON e.id = changing.id
 ON CONFLICT (user_id, timeline_id, version, id) DO UPDATE SET created_ms = excluded.created_ms
     WHERE earlier_entries.created_ms < excluded.created_ms

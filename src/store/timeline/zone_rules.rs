@@ -2,8 +2,8 @@
 
 use sqlx::FromRow;
 
+use super::earlier_entries::TimelineKey;
 use super::entry::{EntryRow, LEAST_RECURRING_SCORE};
-use super::head::TimelineKey;
 use crate::{
     domain::{RefType, TZDB_VERSION, UserId},
     error::Result,

@@ -113,7 +113,7 @@ impl Edit {
             Some(row) => {
                 entry::save(&mut tx.connection, timeline, std::slice::from_ref(row)).await?;
             }
-            None => entry::delete(&mut tx.connection, timeline, &[&id]).await?,
+            None => entry::delete(&mut tx.connection, timeline, &id).await?,
         }
         let (ref_type, revision) = (&new_head.ref_type, &tx.revision);
         let record =

@@ -9,7 +9,10 @@ use crate::{
         to_json,
     },
     error::Result,
-    store::timeline::head::{self, StoredTimeline, TimelineKey},
+    store::timeline::{
+        earlier_entries::TimelineKey,
+        head::{self, StoredTimeline},
+    },
     write::{Record, Transaction},
 };
 
