@@ -27,7 +27,7 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(6);
 pub struct Connection {
     slot: Option<Slot>,
     /// Its place in the share of the request's caller.
-    _of_share: Option<Held>,
+    of_share: Option<Held>,
     slots: Arc<Slots>,
     monitor: Arc<Monitor>,
     queries: Option<Counter>,
@@ -48,7 +48,7 @@ impl Connection {
     ) -> Self {
         Self {
             slot: Some(slot),
-            _of_share: of_share,
+            of_share,
             slots,
             monitor,
             queries,
@@ -199,8 +199,8 @@ impl Drop for Connection {
         let Some(mut slot) = self.slot.take() else { return };
         if self.is_busy || self.in_transaction {
             drop(Object::take(slot.connection));
-        } else {
-            // One large timeline would otherwise leave its buffers behind for good.
+        } else if self.of_share.is_some() {
+            // What the request has made them grow to would no longer be charged to anyone.
             slot.connection.shrink_buffers();
         }
     }

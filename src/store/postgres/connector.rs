@@ -160,6 +160,8 @@ impl managed::Manager for Connector {
     ) -> managed::RecycleResult<sqlx::Error> {
         if usage.last_used() > Duration::from_millis(50) {
             connection.ping().await.map_err(RecycleError::Backend)?;
+            // One large batch would otherwise leave its buffers behind for good.
+            connection.shrink_buffers();
         }
         Ok(())
     }
