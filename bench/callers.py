@@ -96,7 +96,7 @@ def beside(it: Scene, *floods: Flood, bearer: str | None = None, scope: str = ""
         time.sleep(1)
         busy, count, refused = probe(it, until)
         print(f"  the caller got {dict(sorted(sent.result().items())) or 'no reply'}")
-    print("  " + ", ".join(f"{kind} {ms:.1f} ms" for kind, ms in busy.items()))
+    print("  medians: " + ", ".join(f"{kind} {ms:.1f} ms" for kind, ms in busy.items()))
     worst = max(busy, key=lambda kind: busy[kind] / max(3 * calm[kind], 20))
     print(
         f"= others: {refused} of {count} refused; target 0. Worst median: {worst}, "
