@@ -30,7 +30,7 @@ impl Reservation {
         Self { of_share: share.hold(Resource::Memory), large: None }
     }
 
-    /// One that needs more than `turn` comes with gets that, and is bounded by the limits on its input.
+    /// A request that needs over `LARGE_MEMORY` is charged only that. The limits on its input bound the rest.
     pub async fn grow_to(
         &mut self,
         share: &Arc<Share>,
