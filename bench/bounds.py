@@ -3,7 +3,7 @@
 import json
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
@@ -11,27 +11,11 @@ from datetime import timedelta
 from callers import callers
 from neighbours import neighbours
 from parts import CONTEXT, START, minute
-from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, free_port
+from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, free_port, timed
 from turns import Bench
 
 MIB = 1024 * 1024
 LARGE_DATA = {"note": "x" * 8180}
-
-
-def timed(
-    service: Server,
-    method: str,
-    path: str,
-    body: str | None = None,
-    headers: Mapping[str, str] | None = None,
-) -> tuple[int, float]:
-    """A reply's status, and the milliseconds until its last byte."""
-    with closing(service.connect()) as connection:
-        started = time.perf_counter()
-        connection.request(method, path, body, {**AUTHORIZATION, **(headers or {})})
-        reply = connection.getresponse()
-        reply.read()
-        return reply.status, (time.perf_counter() - started) * 1000
 
 
 def outcome(status: int, ms: float) -> str:

@@ -8,13 +8,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from functools import partial
 from uuid import uuid4
 
 from flood import Flood, run
 from parts import minute
-from rig import API_KEY, Rig, token
+from rig import API_KEY, Rig, timed, token
 from scene import Scene, scene
 from turns import Bench
 
@@ -56,14 +55,8 @@ def large_entries(count: int) -> dict[str, object]:
 def ask(
     it: Scene, bearer: str, method: str, path: str, body: bytes | None = None
 ) -> tuple[int, float]:
-    """A reply's status, and the milliseconds until its last byte."""
     headers = {"Authorization": f"Bearer {bearer}", "Idempotency-Key": str(uuid4())}
-    with closing(it.service.connect()) as connection:
-        started = time.perf_counter()
-        connection.request(method, path, body, headers)
-        reply = connection.getresponse()
-        reply.read()
-        return reply.status, (time.perf_counter() - started) * 1000
+    return timed(it.service, method, path, body, headers)
 
 
 def probe(it: Scene, until: float) -> tuple[dict[str, float], int, int]:

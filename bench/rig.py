@@ -9,7 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from os import environ, sysconf
@@ -138,6 +138,22 @@ class Server:
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def timed(
+    service: Server,
+    method: str,
+    path: str,
+    body: str | bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> tuple[int, float]:
+    """A reply's status, and the milliseconds until its last byte."""
+    with closing(service.connect()) as connection:
+        started = time.perf_counter()
+        connection.request(method, path, body, {**AUTHORIZATION, **(headers or {})})
+        reply = connection.getresponse()
+        reply.read()
+        return reply.status, (time.perf_counter() - started) * 1000
 
 
 class Rig(ExitStack):

@@ -4,11 +4,7 @@
 use serde::Serialize;
 use sqlx::FromRow;
 
-use super::{
-    Connection, Document,
-    chunks::{self, Outline},
-    timeline::earlier_entries,
-};
+use super::{Connection, Document, chunks, timeline::earlier_entries};
 use crate::{
     domain::{RefType, Revision, to_json, verbatim, wire::json::Members},
     error::Result,
@@ -81,21 +77,21 @@ pub async fn save(
     timeline: Option<&RefType>,
 ) -> Result<()> {
     let query = sqlx::query(include_str!("keep_reply.sql")).bind(user).bind(&request.key);
-    let (mut timeline, mut outline, mut digests) = (timeline, None, None);
-    let (version, mut whole) = match kept {
-        Kept::Reply(reply) => (reply.version, Some(&reply.body[..])),
-        Kept::Plan(json) => (NO_VERSION, Some(&json[..])),
+    let (version, whole, outline, timeline) = match kept {
+        Kept::Plan(json) => (NO_VERSION, Some(&json[..]), None, None),
+        Kept::Reply(Document { version, body, .. })
+            if body.len() <= chunks::LONGEST_INLINE_BYTES =>
+        {
+            (*version, Some(&body[..]), None, None)
+        }
+        Kept::Reply(Document { version, body, .. }) => {
+            let (body, is_timeline) = (body.clone(), timeline.is_some());
+            let json =
+                off_thread_if_large(body.len(), move || to_store(&body, is_timeline)).await??;
+            (*version, None, Some(chunks::save(connection, user, *at, json, &[]).await?), timeline)
+        }
     };
-    if let Kept::Reply(Document { body, .. }) = kept
-        && body.len() > chunks::LONGEST_INLINE_BYTES
-    {
-        let (body, is_timeline) = (body.clone(), timeline.is_some());
-        let json = off_thread_if_large(body.len(), move || to_store(&body, is_timeline)).await??;
-        let Outline { json, chunks } = chunks::save(connection, user, *at, json, &[]).await?;
-        (whole, outline, digests) = (None, Some(json), chunks);
-    } else {
-        timeline = None;
-    }
+    let (outline, digests) = outline.map_or((None, None), |it| (Some(it.json), it.chunks));
     let query = query.bind(&request.fingerprint).bind(version).bind(whole).bind(*at);
     connection.execute(query.bind(outline).bind(digests).bind(timeline)).await
 }
