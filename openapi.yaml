@@ -3315,6 +3315,65 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/webhooks/{name}/health:
+    get:
+      tags:
+      - Webhooks
+      summary: See how a webhook is doing
+      description: What waits, what has become of the last 24 hours' deliveries, and how the receiver last answered.
+      operationId: getWebhookHealth
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/Name'
+        example: app
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Its state on all instances together
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookHealth'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          description: There is no such webhook
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such webhook
+                status: 404
+                title: Not Found
+                type: about:blank
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/webhooks/{name}/deliveries:
     get:
       tags:
@@ -3333,6 +3392,13 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/DeliveryStatus'
+      - name: reason
+        in: query
+        description: Only the rows with this `reason`, such as `closed` or `too_late`.
+        required: false
+        schema:
+          type: string
+        example: closed
       - name: from
         in: query
         description: Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
@@ -3412,8 +3478,8 @@ paths:
       - Webhooks
       summary: Send the failed deliveries, and those that wait for a retry, again now
       description: |-
-        Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
-        has closed, or that was withdrawn.
+        Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Each user's go in order. Nothing is
+        sent whose window has closed, or that was withdrawn.
       operationId: retryDeliveries
       parameters:
       - name: name
@@ -3509,6 +3575,13 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/DeliveryStatus'
+      - name: reason
+        in: query
+        description: Only the rows with this `reason`, such as `closed` or `too_late`.
+        required: false
+        schema:
+          type: string
+        example: closed
       - name: from
         in: query
         description: Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
@@ -3916,7 +3989,7 @@ components:
         retryAt:
           oneOf:
           - $ref: '#/components/schemas/Instant'
-            description: When it is tried again after a failure.
+            description: When it is tried again after a failure. `null` once that is due, and it only waits for its turn.
           - type: 'null'
         lastStatus:
           type:
@@ -3931,6 +4004,23 @@ components:
         lastReply:
           type: string
           description: How the receiver's last refusal began. Only a webhook's own log has it.
+    DeliveryCount:
+      type: object
+      description: How many rows of the log have one status and reason.
+      required:
+      - status
+      - count
+      properties:
+        status:
+          $ref: '#/components/schemas/DeliveryStatus'
+        reason:
+          type: string
+          description: As in the log.
+          examples:
+          - closed
+        count:
+          type: integer
+          format: int64
     DeliveryPage:
       type: object
       required:
@@ -5883,6 +5973,11 @@ components:
           description: Comma-separated patterns, in which `*` is any text and `?` any character.
           examples:
           - '*'
+        exceptUsers:
+          type: string
+          description: Patterns of the users who are left out.
+          examples:
+          - qa-*
         timelines:
           type:
           - array
@@ -5895,6 +5990,17 @@ components:
           format: int64
           examples:
           - 86400
+        concurrency:
+          type: integer
+          format: int64
+          description: How many calls each instance may have in flight; 64 if it is left out.
+          examples:
+          - 512
+        headerNames:
+          type: array
+          items:
+            type: string
+          description: The names of its `headers`, in lower case. Their values are never shown.
         disabled:
           type: boolean
           description: The receiver answered 410. Nothing is sent until the next PUT.
@@ -5921,6 +6027,56 @@ components:
           description: The real time at which the user's clock reached the occurrence.
         data:
           $ref: '#/components/schemas/ReachedEntry'
+    WebhookHealth:
+      type: object
+      description: A webhook's state on all instances together. Each count stops at a million.
+      required:
+      - pending
+      - oldestPendingSeconds
+      - last24Hours
+      - lastSuccessAt
+      - lastErrorAt
+      - lastError
+      - backingOff
+      - disabled
+      properties:
+        pending:
+          type: integer
+          format: int64
+          description: How many deliveries wait for a first attempt or a retry.
+        oldestPendingSeconds:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How long ago the oldest of them was reached.
+        last24Hours:
+          type: array
+          items:
+            $ref: '#/components/schemas/DeliveryCount'
+          description: What became of the deliveries that were reached in the last 24 hours.
+        lastSuccessAt:
+          oneOf:
+          - $ref: '#/components/schemas/Instant'
+            description: The real time of the last attempt that got a 2xx.
+          - type: 'null'
+        lastErrorAt:
+          oneOf:
+          - $ref: '#/components/schemas/Instant'
+            description: The real time of the last attempt that did not.
+          - type: 'null'
+        lastError:
+          type:
+          - string
+          - 'null'
+          examples:
+          - the receiver answered 503
+        backingOff:
+          type: boolean
+          description: An instance takes the receiver to be down, and sends it only probes.
+        disabled:
+          type: boolean
+          description: The receiver answered 410. Nothing is sent until the next PUT.
     WebhookInput:
       type: object
       required:
@@ -5933,6 +6089,11 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Text'
             description: Comma-separated patterns, in which `*` is any text and `?` any character; `*` by default.
+          - type: 'null'
+        exceptUsers:
+          oneOf:
+          - $ref: '#/components/schemas/Text'
+            description: The same, for users to leave out.
           - type: 'null'
         timelines:
           type:
@@ -5951,6 +6112,23 @@ components:
           description: How long after it was reached, in real time, an occurrence is still sent; a day by default.
           maximum: 604800
           minimum: 1
+        concurrency:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many calls each instance may have in flight, first attempts and retries together; 64 by default.
+          maximum: 1024
+          minimum: 1
+        headers:
+          type:
+          - object
+          - 'null'
+          description: Up to 16 that go with every call. They are kept when this is left out, and `{}` removes them.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
         secret:
           oneOf:
           - $ref: '#/components/schemas/WebhookSecret'
@@ -5961,6 +6139,13 @@ components:
           - string
           - 'null'
           readOnly: true
+        headerNames:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+            readOnly: true
         disabled:
           type: boolean
           readOnly: true

@@ -143,6 +143,9 @@ pub struct Settings {
     /// The hosts that webhooks may call, as comma-separated host or host:port patterns [default: none; loopback with `local`]
     #[arg(long, env = "TIMEMACHINE_WEBHOOK_HOSTS", value_delimiter = ',')]
     pub webhook_hosts: Vec<String>,
+    /// The http:// or https:// URL of a proxy for every call to a webhook
+    #[arg(long, env = "TIMEMACHINE_WEBHOOK_PROXY", hide_env_values = true)]
+    pub webhook_proxy: Option<String>,
     #[command(flatten)]
     pub cache: CacheSettings,
     #[command(flatten)]

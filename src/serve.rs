@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     api::{self, Access, Provider},
-    config::{Database, RedisServers, Settings},
+    config::{Database, RedisServers, Settings, given},
     delivery::{
         abandoned::let_go_forever,
         collector::{
@@ -20,7 +20,7 @@ use crate::{
             long_looks::{LongLooks, look_until},
         },
         gauges::measure_forever,
-        sender::send_until,
+        sender::{Http, send_until},
         travel_users::follow_setting_forever,
     },
     domain::{AllowedHosts, InField},
@@ -52,6 +52,7 @@ pub struct Server {
     access: Access,
     limits: Limits,
     webhook_hosts: AllowedHosts,
+    http: Arc<Http>,
 }
 
 /// A server whose background loops run, ready to serve.
@@ -66,15 +67,16 @@ impl Server {
     pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
         let address = settings.listen.address;
         let access = Access::new(&settings.access, address).await?;
-        // The soft limit is usually 1,024 files, and the hard one far higher.
-        let files = rlimit::increase_nofile_limit(Limits::files_needed(&settings) as u64)?;
+        // The soft limit is usually 1,024 files, and the hard one far higher. Webhooks may need thousands more.
+        let files = rlimit::increase_nofile_limit(u64::MAX)?;
         let limits = Limits::new(&settings, files.try_into().unwrap_or(usize::MAX))?;
         let webhook_hosts =
             AllowedHosts::new(&settings.webhook_hosts).in_field("TIMEMACHINE_WEBHOOK_HOSTS")?;
+        let http = Http::new(webhook_hosts.clone(), given(settings.webhook_proxy.as_ref()))?.into();
         let listener = api::listen(address).with_context(|| {
             format!("cannot listen on {address}; TIMEMACHINE_LISTEN chooses another address")
         })?;
-        Ok(Self { listener, settings, access, limits, webhook_hosts })
+        Ok(Self { listener, settings, access, limits, webhook_hosts, http })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
@@ -122,9 +124,11 @@ impl Server {
         let to_add = to_do.clone();
         let collect = move |it, stopping| collect_until(it, to_add.clone(), stopping);
         let look = move |it, stopping| look_until(it, to_do.clone(), stopping);
+        let http = self.http.clone();
+        let send = move |it, stopping| send_until(it, http.clone(), stopping);
         loops.start_until("delivery collector", writer, stopping, collect);
         loops.start_until("long looks", writer, stopping, look);
-        loops.start_until("delivery sender", writer, stopping, send_until);
+        loops.start_until("delivery sender", writer, stopping, send);
         loops.start("delivery gauges", writer, measure_forever);
         loops.start("abandoned clocks", writer, let_go_forever);
         loops.start("travel users", writer, follow_setting_forever);

@@ -118,6 +118,7 @@ class Servers:
     postgres_url: str
     redis_url: str
     postgres_pid: int
+    postgres_log: Path
 
     def new_database(self) -> Database:
         name = f"release_{uuid.uuid4().hex}"
@@ -200,4 +201,5 @@ def private_servers(binary: Path, **settings: str) -> Iterator[Servers]:
             postgres_url=f"postgres://timemachine:{password}@127.0.0.1:{port}",
             redis_url=f"redis://:{redis['requirepass']}@127.0.0.1:{redis['port']}",
             postgres_pid=int(pid),
+            postgres_log=folder / "postgres.log",
         )

@@ -6,10 +6,17 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::sleep;
 
 use crate::{
-    domain::Instant,
+    domain::{Instant, delivery::health::WebhookHealth},
+    error::Result,
     logging::Outage,
     metrics::LineLabels,
-    store::delivery::backlog::{self, Waits},
+    store::{
+        Postgres, column,
+        delivery::{
+            backlog::{self, Waits},
+            health,
+        },
+    },
     write::Writer,
 };
 
@@ -30,9 +37,25 @@ pub async fn measure_forever(writer: Arc<Writer>) {
                 metrics.collector_wait.get_or_create(&LineLabels { line }).set(seconds(due));
             }
         }
-        if let Some(pending) = COUNT_FAILING.watch(backlog::count_pending(&postgres).await) {
-            metrics.deliveries_pending.set(pending);
-        }
+        COUNT_FAILING.watch(measure_webhooks(&writer, &postgres).await);
         sleep(INTERVAL).await;
     }
+}
+
+async fn measure_webhooks(
+    Writer { store, metrics, .. }: &Writer,
+    postgres: &Postgres,
+) -> Result<()> {
+    let endpoints = store.endpoints.current(&mut postgres.connection().await?).await?;
+    metrics.webhooks.keep_only(&column(&endpoints.0, |it| it.webhook.name.as_str()));
+    let mut all_pending = 0;
+    for endpoint in &endpoints.0 {
+        let WebhookHealth { pending, oldest_pending_seconds, backing_off, .. } =
+            health::at_present(postgres, endpoint).await?;
+        let (name, oldest) = (endpoint.webhook.name.as_str(), oldest_pending_seconds.unwrap_or(0));
+        metrics.webhooks.set_gauges(name, pending, oldest, backing_off);
+        all_pending += pending;
+    }
+    metrics.deliveries_pending.set(all_pending.min(health::MOST_COUNTED));
+    Ok(())
 }

@@ -110,7 +110,7 @@ impl Caller {
 }
 
 /// Users, as comma-separated patterns in which `*` is any text and `?` any character.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct UserPatterns(Vec<WildMatch>);
 

@@ -98,7 +98,7 @@ impl Limits {
         })
     }
 
-    pub fn files_needed(settings: &Settings) -> usize {
+    fn files_needed(settings: &Settings) -> usize {
         /// Calls to webhooks, Redis, the background's connections to Postgres, and name lookups.
         const FOR_THE_REST: usize = 256;
         settings.max_connections as usize

@@ -31,6 +31,8 @@ const DELETED_TIMELINES: &str = "DELETE FROM deleted_timelines WHERE ctid = ANY(
 const QUEUES: &str = "DELETE FROM queues WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM queues WHERE ready_ms < $1 AND webhook_id NOT IN (SELECT id FROM webhooks)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
+const WEBHOOK_HEALTH: &str = "DELETE FROM webhook_health
+    WHERE greatest(success_ms, error_ms) < $1 AND webhook_id NOT IN (SELECT id FROM webhooks)";
 const WATERMARKS: &str = "DELETE FROM watermarks WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM watermarks WHERE collected_ms < $1 AND NOT EXISTS (SELECT FROM webhooks)
     LIMIT 5000 FOR UPDATE SKIP LOCKED))";
@@ -64,6 +66,7 @@ async fn delete_old_rows(postgres: &Postgres, retention: Retention) -> Result<()
         (DELIVERIES, i64::from(retention.delivery_days) * 86_400_000),
         (DELETED_TIMELINES, SKEW_MS),
         (QUEUES, 0),
+        (WEBHOOK_HEALTH, 0),
         (WATERMARKS, SKEW_MS),
     ] {
         while postgres.rows_changed(sqlx::query(sql).bind(now.plus_ms(-age_ms))).await? > 0 {}

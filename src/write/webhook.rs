@@ -1,7 +1,5 @@
 //! Storing, deleting and disabling webhooks, and having their deliveries tried again.
 
-use std::sync::atomic::Ordering;
-
 use super::{SharedWrite, Writer};
 use crate::{
     domain::{
@@ -12,7 +10,7 @@ use crate::{
     error::{Error, Result},
     store::{
         Postgres,
-        delivery::{log, webhooks},
+        delivery::{retries, webhooks},
         lock::{Lock, with_lock},
     },
 };
@@ -35,7 +33,10 @@ pub async fn put(
         webhooks::save(connection, &webhook, &private, private.scopes[0].from == now).await?;
         Ok(WebhookWithSecret { webhook, secret: private.secrets.current })
     });
-    saved.await.inspect(|_| writer.signals.collect_at(Instant::MIN))
+    let saved = saved.await?;
+    writer.metrics.webhooks.start(saved.webhook.name.as_str());
+    writer.signals.collect_at(Instant::MIN);
+    Ok(saved)
 }
 
 /// Its deliveries are neither sent nor shown from now on, and are cleared away with age.
@@ -81,9 +82,8 @@ pub async fn retry(
         )));
     }
     let count =
-        log::make_due(&writer.store.postgres, &endpoint, since.unwrap_or(Instant::MIN), user)
+        retries::queue_all(&writer.store.postgres, &endpoint, since.unwrap_or(Instant::MIN), user)
             .await?;
-    writer.signals.retries_are_due.store(true, Ordering::SeqCst);
-    writer.signals.sender.notify_one();
+    writer.signals.note_retried(endpoint.id);
     Ok(count)
 }

@@ -25,6 +25,7 @@ mod jwt;
 mod limits;
 mod logs;
 mod own_tokens;
+mod peak;
 mod promise;
 mod recurrence;
 mod reminders;

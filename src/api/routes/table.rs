@@ -53,6 +53,7 @@ pub fn all_routes() -> OpenApiRouter<App> {
         .routes(routes!(user::list_history))
         .routes(routes!(webhook::list_webhooks))
         .routes(routes!(webhook::get_webhook, webhook::put_webhook, webhook::delete_webhook))
+        .routes(routes!(webhook::get_webhook_health))
         .routes(routes!(webhook::list_webhook_deliveries))
         .routes(routes!(webhook::retry_deliveries))
         .routes(routes!(webhook::list_user_deliveries))

@@ -12,13 +12,15 @@ use crate::{
     domain::{
         AnyCase, Cursor, InField, Instant, Limit, Name, Webhook, Zone,
         delivery::{
-            log::{Delivery, DeliveryStatus},
+            health::WebhookHealth,
+            log::{Delivery, DeliveryStatus, Reason},
             webhook::{RetryInput, WebhookInput, WebhookWithSecret},
         },
         timeline::range::{Bound, Bounds},
         to_json,
     },
     store::delivery::{
+        health,
         log::{self, DeliveryQuery},
         webhooks,
     },
@@ -83,11 +85,30 @@ pub async fn delete_webhook(
     Ok(reply::deleted(webhook::delete(&app.writer, request, &name).await?))
 }
 
+/// See how a webhook is doing
+///
+/// What waits, what has become of the last 24 hours' deliveries, and how the receiver last answered.
+#[utoipa::path(get, path = "/v1/webhooks/{name}/health", tag = "Webhooks", responses(
+    (status = 200, description = "Its state on all instances together", body = WebhookHealth),
+    (status = 404, description = "There is no such webhook"),
+))]
+pub async fn get_webhook_health(
+    app: State<App>,
+    _: MayAdminister,
+    Path(name): Path<Name>,
+) -> Result {
+    let endpoint = webhooks::read(&app.store, &name).await?;
+    Ok(reply::json(to_json(&health::read(&app.store.postgres, &endpoint).await?)))
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct LogQuery {
     #[param(value_type = Option<DeliveryStatus>)]
     status: Option<AnyCase<DeliveryStatus>>,
+    /// Only the rows with this `reason`, such as `closed` or `too_late`.
+    #[param(value_type = Option<String>, example = "closed")]
+    reason: Option<AnyCase<Reason>>,
     /// Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
     from: Option<Bound>,
     /// Only what was reached before this real time.
@@ -100,11 +121,12 @@ pub struct LogQuery {
 
 impl LogQuery {
     fn resolve(self) -> Result<DeliveryQuery> {
-        let Self { status, from, to, limit, cursor } = self;
+        let Self { status, reason, from, to, limit, cursor } = self;
         let reached = Bounds { from, to, ..Bounds::default() }.resolve(&Zone::UTC, Instant::now());
         let reached = reached.map_err(|invalid| Problem::in_query(invalid.into()))?;
         let (status, before) = (status.map(|it| it.0), cursor.map(|it| it.0));
-        Ok(DeliveryQuery { status, reached, before, limit: limit.unwrap_or_default() })
+        let reason = reason.map(|it| it.0);
+        Ok(DeliveryQuery { status, reason, reached, before, limit: limit.unwrap_or_default() })
     }
 }
 
@@ -142,8 +164,8 @@ struct Retried {
 
 /// Send the failed deliveries, and those that wait for a retry, again now
 ///
-/// Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
-/// has closed, or that was withdrawn.
+/// Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Each user's go in order. Nothing is
+/// sent whose window has closed, or that was withdrawn.
 #[utoipa::path(post, path = "/v1/webhooks/{name}/retry", tag = "Webhooks", request_body = Option<RetryInput>, responses(
     (status = 200, description = "They are on their way", body = Retried),
     (status = 404, description = "There is no such webhook"),

@@ -50,7 +50,7 @@ pub async fn collect_until(
 }
 
 async fn collect_forever(writer: Arc<Writer>, long_looks: Arc<LongLooks>) {
-    let postgres = writer.store.postgres.batch_pool();
+    let postgres = writer.store.postgres.background_pool();
     let mut collector = Collector {
         turns: Turns { writer: writer.clone(), postgres, long_looks },
         existing: ExistingUsers::default(),

@@ -1,23 +1,23 @@
-//! Works through what the sender has claimed: the start of one queue in order, or one retry.
+//! Works through the start of one claimed queue, in order.
 
 use std::sync::{
     Arc,
     atomic::{AtomicI64, Ordering},
 };
 
-use tokio::sync::Semaphore;
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::http::post;
+use super::{gate::Pass, http::Http};
 use crate::{
     domain::{
-        Endpoint, Instant, UserId,
-        delivery::attempt::{Answer, Verdict, give_up_untried},
+        Endpoint, Instant,
+        delivery::attempt::{Answer, Jitter, Verdict, give_up_untried},
     },
     logging::spans,
+    metrics::{DeliveryResult, Metrics},
     store::delivery::queues::{ClaimedQueue, GivenBack, Job, Outcome, Queues},
-    write::Writer,
 };
 
 /// After this long, a queue's results are recorded before any more of it is sent.
@@ -27,13 +27,11 @@ const RECORD_AFTER_MS: i64 = 500;
 /// write has withdrawn or erased it.
 const FRESH_MS: i64 = 800;
 
-/// What making attempts for one webhook takes.
+/// What making attempts takes.
 pub struct Attempts {
-    pub writer: Arc<Writer>,
+    pub http: Arc<Http>,
+    pub metrics: Arc<Metrics>,
     pub queues: Queues,
-    pub endpoint: Arc<Endpoint>,
-    /// A permit for each first attempt that may be in flight.
-    pub connections: Arc<Semaphore>,
     /// No attempt begins once this is cancelled.
     pub stopping: CancellationToken,
     /// Nor is an answer waited for, once this is.
@@ -56,10 +54,8 @@ impl ClaimEnd {
 
 pub struct Finished {
     pub endpoint: Arc<Endpoint>,
-    pub user: UserId,
     pub outcomes: Vec<Outcome>,
-    /// A retry has none.
-    pub queue: Option<GivenBack>,
+    pub queue: GivenBack,
 }
 
 /// What is known of a job just before its attempt.
@@ -72,46 +68,46 @@ enum Checked {
 }
 
 impl Attempts {
-    pub async fn send_queue(self, queue: ClaimedQueue, claim: ClaimEnd) -> Finished {
-        let _permit = self.stopping.run_until_cancelled(self.connections.acquire()).await;
+    /// One that is given no `pass` makes no call, and only gives up on what can no longer be sent.
+    pub async fn send_queue(
+        self: Arc<Self>,
+        endpoint: Arc<Endpoint>,
+        queue: ClaimedQueue,
+        claim: ClaimEnd,
+        pass: oneshot::Receiver<Pass>,
+    ) -> Finished {
+        let pass = self.stopping.run_until_cancelled(pass).await.and_then(Result::ok);
         let ends = Instant::now().plus_ms(RECORD_AFTER_MS);
         let (mut outcomes, mut through_seq) = (Vec::<Outcome>::new(), queue.through_seq);
         let may_begin = || claim.holds() && !self.stopping.is_cancelled();
+        let valid_pass = || pass.as_ref().filter(|it| it.is_valid());
         for job in queue.jobs {
             let is_disabled = outcomes.last().is_some_and(|last| last.answer.is_gone());
-            let seq = job.seq;
-            let checked = if may_begin() && Instant::now() <= ends && !is_disabled {
-                self.check(job).await
-            } else {
-                Checked::NotNow
-            };
+            let is_worth_checking = valid_pass().is_some() || give_up(&endpoint, &job).is_some();
+            let before_it = job.queue_position() - 1;
+            let checked =
+                if may_begin() && Instant::now() <= ends && !is_disabled && is_worth_checking {
+                    self.check(job).await
+                } else {
+                    Checked::NotNow
+                };
             let outcome = match checked {
                 Checked::Gone => continue,
-                Checked::Send(job) if may_begin() => {
-                    self.out_of_time.run_until_cancelled(self.attempt(job)).await
-                }
+                Checked::Send(job) if may_begin() => self.send(&endpoint, job, valid_pass()).await,
                 _ => None,
             };
-            let Some(outcome) = outcome else {
-                through_seq = seq - 1;
+            let goes_on = outcome.as_ref().is_some_and(|it| it.verdict != Verdict::HeldBack);
+            outcomes.extend(outcome);
+            if !goes_on {
+                through_seq = before_it;
                 break;
-            };
-            outcomes.push(outcome);
+            }
         }
-        let has_had_its_turn = may_begin();
+        let goes_first = !may_begin();
+        let has_had_its_turn = pass.is_some() && !goes_first;
         let is_long = if has_had_its_turn { through_seq < queue.last_seq } else { queue.is_long };
-        let user = queue.key.user_id.clone();
-        let queue = Some(GivenBack { key: queue.key, through_seq, is_long, has_had_its_turn });
-        Finished { endpoint: self.endpoint.clone(), user, outcomes, queue }
-    }
-
-    pub async fn retry(self, job: Job) -> Finished {
-        let user = job.queue.user_id.clone();
-        let outcome = match self.check(job).await {
-            Checked::Send(job) => self.out_of_time.run_until_cancelled(self.attempt(job)).await,
-            Checked::Gone | Checked::NotNow => None,
-        };
-        Finished { endpoint: self.endpoint, user, outcomes: Vec::from_iter(outcome), queue: None }
+        let queue = GivenBack { key: queue.key, through_seq, is_long, goes_first };
+        Finished { endpoint, outcomes, queue }
     }
 
     async fn check(&self, job: Job) -> Checked {
@@ -126,34 +122,48 @@ impl Attempts {
         }
     }
 
-    async fn attempt(&self, mut job: Job) -> Outcome {
-        let (started, metrics) = (Instant::now(), &self.writer.metrics);
-        let (webhook, is_late) = (&self.endpoint.webhook, started > job.give_up_at);
-        let is_closed = job.closes_at.is_some_and(|closes_at| closes_at <= started);
-        if let Some(verdict) = give_up_untried(webhook, job.attempts, is_closed, is_late) {
-            metrics.count_deliveries(verdict.status().into(), 1);
+    /// `None` if it is left to be claimed again.
+    async fn send(&self, endpoint: &Endpoint, job: Job, pass: Option<&Pass>) -> Option<Outcome> {
+        let outcome = if let Some(verdict) = give_up(endpoint, &job) {
             let error = verdict.reason().map(|reason| reason.explain().to_owned());
-            return Outcome {
-                job,
-                verdict,
-                tried: None,
-                answer: Answer { error, ..Answer::default() },
-            };
-        }
+            Outcome { job, verdict, tried: None, answer: Answer { error, ..Answer::default() } }
+        } else {
+            self.out_of_time.run_until_cancelled(self.attempt(endpoint, job, pass?)).await?
+        };
+        let result = match outcome.verdict {
+            Verdict::Delivered => DeliveryResult::Delivered,
+            Verdict::RetryAt(_) | Verdict::HeldBack => DeliveryResult::Retrying,
+            Verdict::Failed(_) => DeliveryResult::Failed,
+            Verdict::Skipped(_) => DeliveryResult::Skipped,
+        };
+        self.metrics.webhooks.count(endpoint.webhook.name.as_str(), result, 1);
+        Some(outcome)
+    }
+
+    async fn attempt(&self, endpoint: &Endpoint, mut job: Job, pass: &Pass) -> Outcome {
+        let (started, name) = (Instant::now(), endpoint.webhook.name.as_str());
         if job.attempts == 0 {
-            metrics.delivery_lateness.observe(started.seconds_since(job.reached));
+            self.metrics.delivery_lateness.observe(started.seconds_since(job.reached));
         }
-        let body = std::mem::take(&mut job.body);
-        let span = spans::attempt(webhook.name.as_str(), &job.id, job.attempts + 1);
-        let answer = post(&self.endpoint, &self.writer.webhook_hosts, &job.id, body)
-            .instrument(span.clone())
-            .await;
+        let (body, span) =
+            (std::mem::take(&mut job.body), spans::attempt(name, &job.id, job.attempts + 1));
+        let answer = self.http.post(endpoint, &job.id, body).instrument(span.clone()).await;
         tracing::debug!(parent: &span, status = answer.status, cause = answer.error, "attempted");
-        let failures = job.attempts.try_into().unwrap_or(0);
-        let verdict =
-            answer.verdict(failures, Instant::now(), job.give_up_at, fastrand::i64(0..=100));
-        let is_retrying = matches!(verdict, Verdict::RetryAt(_));
-        metrics.count_deliveries(if is_retrying { "retrying" } else { verdict.status().into() }, 1);
+        let (user, now) = (&job.queue.user_id, Instant::now());
+        self.metrics.webhooks.observe_attempt(name, now.seconds_since(started));
+        let verdict = if pass.note(user, started, &answer) {
+            Verdict::HeldBack
+        } else {
+            let failures = job.attempts.try_into().unwrap_or(0);
+            answer.verdict(failures, now, job.give_up_at, Jitter::of(user))
+        };
         Outcome { job, verdict, tried: Some(started), answer }
     }
+}
+
+/// What becomes of `job` if it is not to be tried any more.
+fn give_up(endpoint: &Endpoint, job: &Job) -> Option<Verdict> {
+    let now = Instant::now();
+    let is_closed = job.closes_at.is_some_and(|closes_at| closes_at <= now);
+    give_up_untried(&endpoint.webhook, job.attempts, is_closed, now > job.give_up_at)
 }

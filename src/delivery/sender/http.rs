@@ -1,98 +1,171 @@
 //! One attempt at a delivery: a signed POST, and as much of the answer as is worth keeping.
 
 use std::{
+    cell::Cell,
     error::Error as _,
     net::SocketAddr,
     sync::{Arc, OnceLock},
     time::Duration,
 };
 
+use anyhow::Context;
+use bytes::Bytes;
 use reqwest::{
-    Client, Response,
+    Client, Proxy, Response,
     dns::{Addrs, Resolve, Resolving},
-    header,
+    header::{self, HeaderValue},
 };
 use tokio::time::timeout;
+use tower::util::MapResponseLayer;
+use url::Url;
 
 use crate::{
     coalesce::Coalescer,
     domain::{
         AllowedHosts, Endpoint, Instant,
-        delivery::attempt::{Answer, retry_after},
+        delivery::{
+            attempt::{Answer, retry_after},
+            headers::{Headers, MAX_VALUE_BYTES},
+        },
     },
 };
 
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// The status has decided by then, so a slow body is not waited for.
 const BODY_TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_REPLY_BYTES: usize = 1024;
 
-/// Made on first use, since loading the system's certificates takes time.
-fn client() -> Result<&'static Client, Answer> {
-    static CLIENT: OnceLock<reqwest::Result<Client>> = OnceLock::new();
-    let client = CLIENT.get_or_init(|| {
-        Client::builder()
-            .user_agent(concat!("TimeMachine/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .no_proxy()
-            .dns_resolver(OneLookupForEachHost::default())
-            // Shorter than receivers' own, so that none closes a connection just as it is used again.
-            .pool_idle_timeout(Duration::from_millis(1500))
-            .build()
-    });
-    client.as_ref().map_err(|error| Answer::none(format!("no HTTP client could be made: {error}")))
+tokio::task_local! {
+    /// Whether the call in progress has made a new connection, which reqwest does not say.
+    static HAS_CONNECTED: Cell<bool>;
 }
 
-pub async fn post(endpoint: &Endpoint, hosts: &AllowedHosts, id: &str, body: String) -> Answer {
-    let sent = async {
-        hosts.check(&endpoint.url).map_err(|invalid| Answer::none(invalid.message))?;
+pub struct Http {
+    hosts: AllowedHosts,
+    proxy: Option<Proxy>,
+    lookups: Arc<OneLookupForEachHost>,
+    /// Each is made on first use, since loading the system's certificates takes time.
+    keeping_connections: OnceLock<reqwest::Result<Client>>,
+    always_connecting: OnceLock<reqwest::Result<Client>>,
+}
+
+impl Http {
+    /// A refusal does not repeat `proxy`, which may hold a password.
+    pub fn new(hosts: AllowedHosts, proxy: Option<&str>) -> anyhow::Result<Self> {
+        let read = |text: &str| {
+            let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+            url.and_then(|url| Proxy::all(url).ok()).context(
+                "TIMEMACHINE_WEBHOOK_PROXY must be a URL that starts with http:// or https://, such as http://proxy:3128",
+            )
+        };
+        Ok(Self {
+            hosts,
+            proxy: proxy.map(read).transpose()?,
+            lookups: Arc::default(),
+            keeping_connections: OnceLock::new(),
+            always_connecting: OnceLock::new(),
+        })
+    }
+
+    pub async fn post(&self, endpoint: &Endpoint, id: &str, body: String) -> Answer {
+        match timeout(ANSWER_TIMEOUT, self.call(endpoint, id, body)).await {
+            Ok(Ok(response)) => read_answer(response, &endpoint.private.headers).await,
+            Ok(Err(answer)) => answer,
+            Err(_) => Answer::unreachable("the receiver did not answer within 15 seconds"),
+        }
+    }
+
+    async fn call(&self, endpoint: &Endpoint, id: &str, body: String) -> Result<Response, Answer> {
+        self.hosts.check(&endpoint.url).map_err(|invalid| Answer::unreachable(invalid.message))?;
         let now = Instant::now();
-        let request = client()?
-            .post(endpoint.url.clone())
-            .header(header::CONTENT_TYPE, "application/json")
-            .header("webhook-id", id)
-            .header("webhook-timestamp", now.ms() / 1000)
-            .header("webhook-signature", endpoint.private.secrets.sign(id, now, &body));
-        let response = timeout(ANSWER_TIMEOUT, request.body(body).send()).await;
-        response
-            .map_err(|_| Answer::none("the receiver did not answer within 15 seconds"))?
-            .map_err(|error| {
-                // The error itself has the URL, which may hold a secret.
-                let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-                let cause = cause.map(ToString::to_string).unwrap_or_default();
-                Answer::none(format!("the receiver could not be reached: {cause}"))
-            })
-    };
-    match sent.await {
-        Ok(response) => read_answer(response).await,
-        Err(answer) => answer,
+        let (signature, body) = (endpoint.private.secrets.sign(id, now, &body), Bytes::from(body));
+        let send = |client: &Client| {
+            let mut request = client
+                .post(endpoint.url.clone())
+                .header(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))
+                .header("webhook-id", id)
+                .header("webhook-timestamp", now.ms() / 1000)
+                .header("webhook-signature", &signature);
+            for (name, value) in endpoint.private.headers.iter() {
+                request = request.header(name, value);
+            }
+            request.body(body.clone()).send()
+        };
+        let client = self.client(&self.keeping_connections, usize::MAX)?;
+        let first = async { (send(client).await, HAS_CONNECTED.with(Cell::get)) };
+        let (mut response, has_connected) = HAS_CONNECTED.scope(Cell::new(false), first).await;
+        if response.as_ref().is_err_and(|error| !error.is_connect()) && !has_connected {
+            // The receiver may have closed an idle connection just as it was used, and others with it.
+            response = Box::pin(send(self.client(&self.always_connecting, 0)?)).await;
+        }
+        response.map_err(|error| self.explain(&error))
+    }
+
+    fn client<'a>(
+        &self,
+        made: &'a OnceLock<reqwest::Result<Client>>,
+        idle_connections: usize,
+    ) -> Result<&'a Client, Answer> {
+        let client = made.get_or_init(|| {
+            let builder = Client::builder()
+                .user_agent(concat!("TimeMachine/", env!("CARGO_PKG_VERSION")))
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .no_proxy()
+                .dns_resolver(self.lookups.clone())
+                .connect_timeout(CONNECT_TIMEOUT)
+                .connector_layer(MapResponseLayer::new(|connection| {
+                    let _ = HAS_CONNECTED.try_with(|it| it.set(true));
+                    connection
+                }))
+                .pool_max_idle_per_host(idle_connections)
+                // Shorter than most receivers' own, so that few close a connection just as it is used again.
+                .pool_idle_timeout(Duration::from_millis(1500));
+            self.proxy.iter().cloned().fold(builder, reqwest::ClientBuilder::proxy).build()
+        });
+        let failure = |error| Answer::unreachable(format!("no HTTP client could be made: {error}"));
+        client.as_ref().map_err(failure)
+    }
+
+    fn explain(&self, error: &reqwest::Error) -> Answer {
+        // The error itself has the URL, which may hold a secret.
+        let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
+        let cause = match cause {
+            _ if error.is_connect() && error.is_timeout() => {
+                "no connection within 5 seconds".into()
+            }
+            cause => cause.map(ToString::to_string).unwrap_or_default(),
+        };
+        let way = if self.proxy.is_some() { " through the proxy" } else { "" };
+        Answer::unreachable(format!("the receiver could not be reached{way}: {cause}"))
     }
 }
 
-async fn read_answer(mut response: Response) -> Answer {
+async fn read_answer(mut response: Response, headers: &Headers) -> Answer {
+    // More than is kept, so that a header's value which begins in that part is found whole.
+    const READ_BYTES: usize = MAX_REPLY_BYTES + MAX_VALUE_BYTES;
     // Read after a success too, so that the connection can be used again.
     let mut reply = Vec::new();
     let read = async {
-        while reply.len() < MAX_REPLY_BYTES
+        while reply.len() < READ_BYTES
             && let Ok(Some(chunk)) = response.chunk().await
         {
-            reply.extend(chunk.iter().take(MAX_REPLY_BYTES - reply.len()));
+            reply.extend(chunk.iter().take(READ_BYTES - reply.len()));
         }
     };
     let _ = timeout(BODY_TIMEOUT, read).await;
-    let status = response.status();
-    if status.is_success() {
-        return Answer { status: Some(status.as_u16()), ..Answer::default() };
+    let answer = Answer::with_status(response.status().as_u16());
+    if answer.error.is_none() {
+        return answer;
     }
-    let hint = if status.is_redirection() { ", and redirects are not followed" } else { "" };
-    let reply = String::from_utf8_lossy(&reply).replace(char::is_control, " ").trim().to_owned();
+    let reply = headers.hide_in(String::from_utf8_lossy(&reply).into_owned());
+    let reply = reply[..reply.floor_char_boundary(MAX_REPLY_BYTES)].replace(char::is_control, " ");
     let wait = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok());
     Answer {
-        status: Some(status.as_u16()),
-        error: Some(format!("the receiver answered {}{hint}", status.as_u16())),
-        reply: (!reply.is_empty()).then_some(reply),
+        reply: Some(reply.trim().to_owned()).filter(|it| !it.is_empty()),
         retry_after: wait.and_then(|header| retry_after(header, Instant::now())),
+        ..answer
     }
 }
 

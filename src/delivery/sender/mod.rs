@@ -1,15 +1,13 @@
-//! The sender, which claims work for each webhook up to that webhook's share, and records the results.
+//! The sender, which claims queues for each webhook up to that webhook's share, and records the results.
 //! It holds no transaction while it waits for a receiver, and waits for no write.
 
 mod attempts;
+mod gate;
+mod health;
 mod http;
 mod shares;
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{cmp::Reverse, collections::HashSet, sync::Arc, time::Duration};
 
 use tokio::{
     task::JoinSet,
@@ -17,9 +15,12 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
+pub use self::http::Http;
 use self::{
     attempts::{Attempts, Finished},
-    shares::{CONNECTIONS, Shares},
+    gate::Gate,
+    health::SavedHealth,
+    shares::Shares,
 };
 use crate::{
     domain::Instant,
@@ -27,7 +28,10 @@ use crate::{
     logging::Outage,
     store::{
         Endpoints, Postgres, column,
-        delivery::queues::{CLAIM_MS, Queues},
+        delivery::{
+            queues::{CLAIM_MS, Lane, Queues},
+            retries,
+        },
     },
     write::{
         Writer,
@@ -36,7 +40,9 @@ use crate::{
     },
 };
 
-/// While there is a backlog, results are gathered for up to this long, so that each statement does more.
+/// With this many queues in hand there is a backlog.
+const BACKLOG: usize = 64;
+/// Results are then gathered for up to this long, so that each statement does more.
 const GATHER: Duration = Duration::from_millis(25);
 /// How long attempts may take to finish when the instance stops. The rest of its time is for recording them.
 const GRACE: Duration = Duration::from_secs(7);
@@ -46,37 +52,41 @@ static FAILING: Outage = Outage::new("cannot claim or record deliveries; trying 
 struct Sender {
     writer: Arc<Writer>,
     postgres: Postgres,
-    queues: Queues,
+    attempts: Arc<Attempts>,
     endpoints: Arc<Endpoints>,
     shares: Shares,
+    health: SavedHealth,
     sending: JoinSet<Finished>,
     unrecorded: Vec<Finished>,
     /// Recording has lately run into a write's locks.
     meets_writes: bool,
-    has_backlog: bool,
     has_more_retries: bool,
     polled: Instant,
-    stopping: CancellationToken,
-    out_of_time: CancellationToken,
 }
 
 /// Once `stopping` is cancelled, it begins nothing, and ends when all that it had is recorded or given back.
-pub async fn send_until(writer: Arc<Writer>, stopping: CancellationToken) {
-    let (postgres, out_of_time) = (writer.store.postgres.batch_pool(), CancellationToken::new());
-    let mut sender = Sender {
+pub async fn send_until(writer: Arc<Writer>, http: Arc<Http>, stopping: CancellationToken) {
+    let (postgres, out_of_time) =
+        (writer.store.postgres.background_pool(), CancellationToken::new());
+    let attempts = Arc::new(Attempts {
+        http,
+        metrics: writer.metrics.clone(),
         queues: Queues::new(postgres.clone()),
-        postgres,
+        stopping: stopping.clone(),
+        out_of_time: out_of_time.clone(),
+    });
+    let mut sender = Sender {
         writer,
+        postgres,
+        attempts,
         endpoints: Arc::default(),
         shares: Shares::default(),
+        health: SavedHealth::default(),
         sending: JoinSet::new(),
         unrecorded: Vec::new(),
         meets_writes: false,
-        has_backlog: false,
         has_more_retries: false,
         polled: Instant::MIN,
-        stopping: stopping.clone(),
-        out_of_time: out_of_time.clone(),
     };
     let end_grace = async {
         stopping.cancelled().await;
@@ -89,32 +99,37 @@ pub async fn send_until(writer: Arc<Writer>, stopping: CancellationToken) {
 
 impl Sender {
     async fn run(&mut self) {
-        let mut has_news = true;
         while !self.is_finished() {
-            if FAILING.watch(self.work(has_news).await).is_none() {
+            if FAILING.watch(self.work().await).is_none() {
                 sleep(POLL_INTERVAL / 4).await;
             }
-            has_news = !self.is_finished() && self.wait().await;
+            if !self.is_finished() {
+                self.wait().await;
+            }
         }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.sending.is_empty() && self.unrecorded.is_empty()
     }
 
     fn is_finished(&self) -> bool {
-        self.stopping.is_cancelled() && self.sending.is_empty() && self.unrecorded.is_empty()
+        self.attempts.stopping.is_cancelled() && self.is_idle()
     }
 
-    /// Waits for some sending to finish, a poll or a signal, and returns whether there may be new deliveries.
-    async fn wait(&mut self) -> bool {
+    /// Waits for some sending to finish, a poll or a signal.
+    async fn wait(&mut self) {
         let poll = if self.endpoints.0.is_empty() { IDLE_POLL_INTERVAL } else { POLL_INTERVAL };
-        let poll = if self.unrecorded.is_empty() { poll } else { GATHER };
-        let is_idle = self.sending.is_empty() && self.unrecorded.is_empty();
-        let (mut has_news, mut done) = (false, Vec::new());
+        let poll = if self.has_more_retries || !self.unrecorded.is_empty() { GATHER } else { poll };
+        let (is_idle, has_backlog) = (self.is_idle(), self.sending.len() >= BACKLOG);
+        let mut done = Vec::new();
         tokio::select! {
             Some(finished) = self.sending.join_next() => done.push(finished),
-            () = self.writer.signals.sender.notified() => has_news = true,
-            () = sleep(poll) => has_news = true,
-            () = self.stopping.cancelled(), if is_idle => {}
+            () = self.writer.signals.sender.notified() => {}
+            () = sleep(poll) => {}
+            () = self.attempts.stopping.cancelled(), if is_idle => {}
         }
-        if self.has_backlog {
+        if has_backlog {
             let gather = async {
                 while done.len() < self.sending.len()
                     && let Some(finished) = self.sending.join_next().await
@@ -128,128 +143,123 @@ impl Sender {
         // If an attempt panicked, the sender starts afresh and its claims run out.
         self.unrecorded
             .extend(done.into_iter().map(|finished| finished.expect("no attempt panicked")));
-        has_news
     }
 
-    async fn work(&mut self, has_news: bool) -> Result<()> {
-        let has_more = self.record().await?;
-        let now = Instant::now();
-        let is_poll_due =
+    async fn work(&mut self) -> Result<()> {
+        let (now, is_stopping) = (Instant::now(), self.attempts.stopping.is_cancelled());
+        let is_poll =
             now.seconds_since(self.polled) >= POLL_INTERVAL.as_secs_f64() || now < self.polled;
-        let was_asked = self.writer.signals.retries_are_due.swap(false, Ordering::SeqCst);
+        self.health.update(&self.postgres, self.shares.gates().collect(), is_poll).await?;
+        self.record().await?;
+        let retried = self.writer.signals.take_retried();
         let is_outdated = !Arc::ptr_eq(&self.endpoints, &self.writer.store.endpoints.last_seen());
-        if is_poll_due || was_asked || is_outdated {
-            self.endpoints =
+        if is_poll || is_outdated {
+            let current =
                 self.writer.store.endpoints.current(&mut self.postgres.connection().await?).await?;
+            self.follow(current);
         }
-        if is_poll_due {
+        retried.into_iter().filter_map(|id| self.shares.gate(id)).for_each(Gate::stop_backing_off);
+        if is_poll {
             self.renew(now).await?;
         }
-        if self.endpoints.0.is_empty() || self.stopping.is_cancelled() {
+        if self.endpoints.0.is_empty() || is_stopping {
             return Ok(());
         }
-        if has_news || has_more || is_poll_due {
-            self.claim_queues().await?;
-        }
-        if is_poll_due || was_asked || self.has_more_retries {
-            self.claim_retries().await?;
-        }
-        Ok(())
+        self.queue_retries(is_poll).await?;
+        self.claim().await
     }
 
-    /// Returns whether there may be a queue to claim: one that has more in it, or that there was no room for.
-    async fn record(&mut self) -> Result<bool> {
+    fn follow(&mut self, endpoints: Arc<Endpoints>) {
+        self.shares.follow(&endpoints);
+        self.endpoints = endpoints;
+    }
+
+    async fn record(&mut self) -> Result<()> {
         if self.unrecorded.is_empty() {
-            return Ok(false);
+            return Ok(());
         }
         for Finished { endpoint, outcomes, .. } in &self.unrecorded {
             if outcomes.iter().any(|outcome| outcome.answer.is_gone()) {
                 disable(&self.postgres, &endpoint.webhook).await?;
             }
         }
-        let mut idle = None;
+        let (queues, mut idle) = (&self.attempts.queues, None);
         if self.meets_writes {
             // A long write holds back the results of its own users alone.
-            let users = column(&self.unrecorded, |it| it.user.clone());
-            idle = Some(self.queues.idle_among(&users).await?.into_iter().collect::<HashSet<_>>());
+            let users = column(&self.unrecorded, |it| it.queue.key.user_id.clone());
+            idle = Some(queues.idle_among(&users).await?.into_iter().collect::<HashSet<_>>());
         }
-        let is_ready = |it: &Finished| idle.as_ref().is_none_or(|idle| idle.contains(&it.user));
+        let is_ready =
+            |it: &Finished| idle.as_ref().is_none_or(|idle| idle.contains(&it.queue.key.user_id));
         let ready = self.unrecorded.iter().filter(|it| is_ready(it));
         let outcomes: Vec<_> = ready.clone().flat_map(|it| &it.outcomes).collect();
-        let given_back: Vec<_> = ready.filter_map(|it| it.queue.clone()).collect();
-        let was_full = self.has_backlog || self.shares.has_full_long_queues();
-        let has_made_room = was_full && !given_back.is_empty();
-        let is_any_left = match self.queues.record(&outcomes, given_back).await {
+        match queues.record(&outcomes, ready.map(|it| it.queue.clone()).collect()).await {
             Err(Error::Overloaded(Overload::LockTimeout)) => {
                 self.meets_writes = true;
-                return Ok(false);
+                return Ok(());
             }
             recorded => recorded?,
-        };
+        }
         self.writer.signals.recorded.send_replace(());
         for finished in self.unrecorded.extract_if(.., |it| is_ready(it)) {
-            self.shares.release(&finished);
+            self.shares.release(&finished.queue.key);
         }
         self.meets_writes = !self.unrecorded.is_empty();
-        Ok(is_any_left || has_made_room)
+        Ok(())
     }
 
     async fn renew(&mut self, now: Instant) -> Result<()> {
         let (in_hand, until) = (self.shares.queues(), now.plus_ms(CLAIM_MS));
+        let mut renewed = Vec::new();
         if !in_hand.is_empty() {
-            self.shares.note_renewed(self.queues.renew(&in_hand, until).await?, until);
+            renewed = self.attempts.queues.renew(&in_hand, until).await?;
         }
+        self.shares.note_renewed(renewed, until);
         self.polled = now;
-        self.shares.forget_idle();
         Ok(())
     }
 
-    async fn claim_queues(&mut self) -> Result<()> {
-        let until = Instant::now().plus_ms(CLAIM_MS);
-        let (claimed, versions) =
-            self.queues.claim(&self.shares.room_for_queues(&self.endpoints)).await?;
-        if let Some(versions) = versions {
-            let known = &self.writer.store.endpoints;
-            self.endpoints = match known.in_memory(&versions) {
-                Some(endpoints) => endpoints,
-                None => known.as_of(&mut self.postgres.connection().await?, &versions).await?,
-            };
+    async fn queue_retries(&mut self, is_poll: bool) -> Result<()> {
+        let gates: Vec<_> = self.shares.gates().collect();
+        for (id, gate) in &gates {
+            // Or else their later deliveries, which are held back, could overtake them.
+            retries::queue_of_users(&self.postgres, *id, &gate.take_first_users()).await?;
         }
-        if claimed.iter().filter(|queue| !queue.is_long).count() > CONNECTIONS {
+        if is_poll || self.has_more_retries {
+            self.has_more_retries =
+                retries::queue_due(&self.postgres, &column(&gates, |it| it.0)).await?;
+        }
+        Ok(())
+    }
+
+    async fn claim(&mut self) -> Result<()> {
+        let until = Instant::now().plus_ms(CLAIM_MS);
+        let (mut claimed, versions) =
+            self.attempts.queues.claim(&self.shares.room(&self.endpoints)).await?;
+        let Some(versions) = versions else { return Ok(()) };
+        let known = &self.writer.store.endpoints;
+        let endpoints = match known.in_memory(&versions) {
+            Some(endpoints) => endpoints,
+            None => known.as_of(&mut self.postgres.connection().await?, &versions).await?,
+        };
+        self.follow(endpoints);
+        if self.shares.gates().any(|(_, gate)| gate.is_backing_off()) {
+            // The first is the probe. The newest is the likeliest to succeed, if only some users fail.
+            claimed.sort_by_key(|queue| (queue.is_long, Reverse(queue.last_seq)));
+        } else if claimed.iter().filter(|queue| !queue.is_long).count() > BACKLOG {
             self.writer.signals.note_peak();
         }
         for queue in claimed {
-            if let Some(attempts) = self.attempts_for(queue.key.webhook_id)
-                && let Some(claim) = self.shares.take_queue(&queue, until)
+            let id = queue.key.webhook_id;
+            if let Some(endpoint) = self.endpoints.with_id(id)
+                && let Some(claim) = self.shares.take(&queue, until)
+                && let Some(gate) = self.shares.gate(id)
             {
-                self.sending.spawn(attempts.send_queue(queue, claim));
+                let pass = gate.enter(queue.lane() == Lane::Stepping);
+                let attempts = self.attempts.clone();
+                self.sending.spawn(attempts.send_queue(endpoint.clone(), queue, claim, pass));
             }
         }
-        self.has_backlog = self.sending.len() >= CONNECTIONS;
         Ok(())
-    }
-
-    async fn claim_retries(&mut self) -> Result<()> {
-        for job in self.queues.claim_retries(&self.shares.room_for_retries(&self.endpoints)).await?
-        {
-            if let Some(attempts) = self.attempts_for(job.queue.webhook_id) {
-                self.shares.take_retry(job.queue.webhook_id);
-                self.sending.spawn(attempts.retry(job));
-            }
-        }
-        self.has_more_retries = self.shares.has_full_retries();
-        Ok(())
-    }
-
-    /// `None` if the webhook has been deleted.
-    fn attempts_for(&mut self, webhook_id: i64) -> Option<Attempts> {
-        Some(Attempts {
-            endpoint: self.endpoints.0.iter().find(|it| it.id == webhook_id)?.clone(),
-            writer: self.writer.clone(),
-            queues: self.queues.clone(),
-            connections: self.shares.connections(webhook_id),
-            stopping: self.stopping.clone(),
-            out_of_time: self.out_of_time.clone(),
-        })
     }
 }

@@ -1,101 +1,93 @@
 //! What the sender has in hand for each webhook, and how much more each may have.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 
-use tokio::sync::Semaphore;
+use strum::{EnumCount, VariantArray};
 
-use super::attempts::{ClaimEnd, Finished};
+use super::{attempts::ClaimEnd, gate::Gate};
 use crate::{
-    domain::Instant,
+    domain::{Instant, Webhook},
     store::{
-        Endpoints, column,
-        delivery::queues::{ClaimedQueue, QueueKey, Room},
+        Endpoints,
+        delivery::queues::{ClaimedQueue, Lane, QueueKey, Room},
     },
 };
 
-/// One webhook's first attempts in flight, and its retries.
-pub const CONNECTIONS: usize = 64;
-const RETRIES: usize = 32;
-/// Fewer than the connections, so that some are always free for a user with little to send.
-const LONG_QUEUES: usize = 48;
-/// The other queues in hand: of one webhook, and of all together, which bounds their memory.
-const QUEUES: usize = 512;
-const ALL_QUEUES: usize = 2048;
+/// The queues that wait in hand for a call, so that none is idle while more are claimed: for each call, for
+/// one webhook, and for all together, which bounds their memory.
+const WAITING_FOR_A_CALL: usize = 7;
+const WAITING: usize = 448;
+const ALL_WAITING: usize = 2048;
 
 #[derive(Default)]
 pub struct Shares {
     by_webhook: HashMap<i64, Share>,
-    /// Each with whether it was claimed as a long one.
-    in_hand: HashMap<QueueKey, (ClaimEnd, bool)>,
+    in_hand: HashMap<QueueKey, (ClaimEnd, Lane)>,
 }
 
 struct Share {
-    connections: Arc<Semaphore>,
-    queues: usize,
-    long_queues: usize,
-    retries: usize,
-}
-
-impl Share {
-    fn count_of(&mut self, is_long: bool) -> &mut usize {
-        if is_long { &mut self.long_queues } else { &mut self.queues }
-    }
+    gate: Gate,
+    /// How many queues it has in hand, in each lane.
+    in_hand: [usize; Lane::COUNT],
 }
 
 impl Shares {
-    pub fn room_for_queues(&mut self, Endpoints(all): &Endpoints) -> Vec<Room> {
-        let kinds = [(false, QUEUES.min(ALL_QUEUES / all.len().max(1))), (true, LONG_QUEUES)];
-        let of_one = |webhook_id| {
-            kinds.map(|(is_long, most)| {
-                let count = most.saturating_sub(*self.of(webhook_id).count_of(is_long));
-                Room { webhook_id, is_long, count }
-            })
-        };
-        all.iter().map(|it| it.id).flat_map(of_one).collect()
+    /// Gives each of the webhooks a share, and takes away those of the deleted ones.
+    pub fn follow(&mut self, Endpoints(all): &Endpoints) {
+        self.by_webhook.retain(|id, _| all.iter().any(|it| it.id == *id));
+        for endpoint in all {
+            let new = || Share { gate: Gate::new(&endpoint.webhook), in_hand: Default::default() };
+            self.by_webhook.entry(endpoint.id).or_insert_with(new).gate.follow(&endpoint.webhook);
+        }
+    }
+
+    pub fn gate(&self, webhook_id: i64) -> Option<&Gate> {
+        self.by_webhook.get(&webhook_id).map(|share| &share.gate)
     }
 
     /// By each webhook's id.
-    pub fn room_for_retries(&self, Endpoints(all): &Endpoints) -> Vec<(i64, usize)> {
-        column(all, |it| (it.id, RETRIES - self.by_webhook.get(&it.id).map_or(0, |it| it.retries)))
+    pub fn gates(&self) -> impl Iterator<Item = (i64, &Gate)> {
+        self.by_webhook.iter().map(|(id, share)| (*id, &share.gate))
     }
 
-    pub fn has_full_retries(&self) -> bool {
-        self.by_webhook.values().any(|share| share.retries == RETRIES)
-    }
-
-    pub fn has_full_long_queues(&self) -> bool {
-        self.by_webhook.values().any(|share| share.long_queues == LONG_QUEUES)
-    }
-
-    pub fn connections(&mut self, webhook_id: i64) -> Arc<Semaphore> {
-        self.of(webhook_id).connections.clone()
+    pub fn room(&self, Endpoints(all): &Endpoints) -> Vec<Room> {
+        let mut room = Vec::new();
+        for endpoint in all {
+            let Some(Share { gate, in_hand }) = self.by_webhook.get(&endpoint.id) else { continue };
+            let is_open = gate.is_open();
+            for &lane in Lane::VARIANTS.iter().filter(|it| is_open || **it == Lane::Stepping) {
+                let most = most_in_hand(&endpoint.webhook, lane, all.len());
+                let count = most.saturating_sub(in_hand[lane as usize]);
+                room.push(Room { webhook_id: endpoint.id, lane, count });
+            }
+        }
+        room
     }
 
     /// `None` if it is in hand already, as it can be when its claim has run out during an outage.
-    pub fn take_queue(&mut self, queue: &ClaimedQueue, until: Instant) -> Option<ClaimEnd> {
+    pub fn take(&mut self, queue: &ClaimedQueue, until: Instant) -> Option<ClaimEnd> {
         if self.in_hand.contains_key(&queue.key) {
             return None;
         }
         let claim = ClaimEnd::default();
         claim.lasts_until(until);
-        self.in_hand.insert(queue.key.clone(), (claim.clone(), queue.is_long));
-        *self.of(queue.key.webhook_id).count_of(queue.is_long) += 1;
+        self.by_webhook.get_mut(&queue.key.webhook_id)?.in_hand[queue.lane() as usize] += 1;
+        self.in_hand.insert(queue.key.clone(), (claim.clone(), queue.lane()));
         Some(claim)
     }
 
-    pub fn take_retry(&mut self, webhook_id: i64) {
-        self.of(webhook_id).retries += 1;
-    }
-
-    pub fn release(&mut self, Finished { endpoint, queue, .. }: &Finished) {
-        match queue.as_ref().and_then(|queue| self.in_hand.remove(&queue.key)) {
-            Some((_, is_long)) => *self.of(endpoint.id).count_of(is_long) -= 1,
-            None => self.of(endpoint.id).retries -= 1,
+    pub fn release(&mut self, key: &QueueKey) {
+        if let Some((_, lane)) = self.in_hand.remove(key)
+            && let Some(share) = self.by_webhook.get_mut(&key.webhook_id)
+        {
+            let count = &mut share.in_hand[lane as usize];
+            *count = count.saturating_sub(1);
         }
     }
 
+    /// Without those of deleted webhooks.
     pub fn queues(&self) -> Vec<&QueueKey> {
-        self.in_hand.keys().collect()
+        self.in_hand.keys().filter(|key| self.by_webhook.contains_key(&key.webhook_id)).collect()
     }
 
     /// Work stops on every queue that is not among the `renewed`.
@@ -109,17 +101,16 @@ impl Shares {
             });
         }
     }
+}
 
-    pub fn forget_idle(&mut self) {
-        self.by_webhook.retain(|_, share| share.queues + share.long_queues + share.retries > 0);
-    }
-
-    fn of(&mut self, webhook_id: i64) -> &mut Share {
-        self.by_webhook.entry(webhook_id).or_insert_with(|| Share {
-            connections: Arc::new(Semaphore::new(CONNECTIONS)),
-            queues: 0,
-            long_queues: 0,
-            retries: 0,
-        })
+fn most_in_hand(webhook: &Webhook, lane: Lane, webhooks: usize) -> usize {
+    let calls = webhook.most_calls();
+    match lane {
+        Lane::Stepping => calls,
+        Lane::Ordinary => {
+            calls + (WAITING_FOR_A_CALL * calls).min(WAITING).min(ALL_WAITING / webhooks)
+        }
+        // Fewer than the calls, so that some are always free for a user with little to send.
+        Lane::Long => (calls * 3 / 4).max(1),
     }
 }

@@ -1,7 +1,7 @@
 //! A delivery as the log shows it.
 
 use serde::{Deserialize, Serialize};
-use strum::{IntoStaticStr, VariantNames};
+use strum::{IntoStaticStr, VariantArray, VariantNames};
 use utoipa::ToSchema;
 
 use crate::domain::{Caller, EntryId, Instant, Name, RefType, UserId, quoted, shortened};
@@ -19,7 +19,8 @@ pub enum DeliveryStatus {
 }
 
 /// Why a delivery is `skipped` or `failed`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
     Passed,
@@ -94,7 +95,7 @@ pub struct Delivery {
     /// From then to its last attempt.
     #[schema(required)]
     pub lateness_ms: Option<i64>,
-    /// When it is tried again after a failure.
+    /// When it is tried again after a failure. `null` once that is due, and it only waits for its turn.
     #[schema(required)]
     pub retry_at: Option<Instant>,
     /// The HTTP status of the receiver's last reply.

@@ -2,10 +2,13 @@
 
 pub mod allowance;
 pub mod attempt;
+pub mod back_off;
 pub mod backlog;
 pub mod decide;
 pub mod edit;
 pub mod found;
+pub mod headers;
+pub mod health;
 pub mod listing;
 pub mod log;
 pub mod message;

@@ -54,8 +54,7 @@ pub async fn pending_keys(
         "SELECT DISTINCT $2 || substr(unnest(keys), length(coalesce(key_prefix, $2)) + 1)
          FROM outbox WHERE user_id = $1",
     );
-    // Planned afresh each time: a plan kept from when the outbox was empty would scan all of it.
-    connection.values(query.bind(user).bind(prefix).persistent(false)).await
+    connection.values(query.bind(user).bind(prefix)).await
 }
 
 /// The rows of this instance's writes that were invalidated and can go.

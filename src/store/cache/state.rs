@@ -59,7 +59,7 @@ impl Cache {
             postgres: postgres.clone(),
             loader: Arc::new(Loader::new(postgres.clone())),
             lease: Lease::default(),
-            settled: Arc::new(SettledRows::new(postgres.batch_pool())),
+            settled: Arc::new(SettledRows::new(postgres.background_pool())),
             loads: Coalescer::default(),
             metrics: metrics.clone(),
         })

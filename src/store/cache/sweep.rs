@@ -35,7 +35,7 @@ struct Pass {
 
 pub async fn sweep_forever(cache: Arc<Cache>) {
     let (postgres, mut watch, mut previous) =
-        (cache.postgres.batch_pool(), TermWatch::default(), None);
+        (cache.postgres.background_pool(), TermWatch::default(), None);
     let mut last_in_term = Instant::now();
     loop {
         let next = Instant::now() + LEASE / 8;

@@ -6,7 +6,7 @@ SELECT wanted.user_id,
        -- Until a new webhook's walk has ended, a wake-up may not allow for it.
        CASE WHEN NOT EXISTS (SELECT FROM webhooks WHERE walk_after IS NOT NULL) THEN w.wake_ms END AS wake
 FROM unnest($1::text[]) WITH ORDINALITY AS wanted (user_id, number)
-LEFT JOIN contexts c ON c.user_id = wanted.user_id
-LEFT JOIN offsets o ON o.user_id = wanted.user_id
-LEFT JOIN watermarks w ON w.user_id = wanted.user_id
+LEFT JOIN contexts c ON c.user_id = ANY(ARRAY[wanted.user_id])
+LEFT JOIN offsets o ON o.user_id = ANY(ARRAY[wanted.user_id])
+LEFT JOIN watermarks w ON w.user_id = ANY(ARRAY[wanted.user_id])
 ORDER BY number

@@ -2,8 +2,9 @@
 -- for those after the seq $2, and for two kinds of any age that are still in a queue. One that is withdrawn
 -- may have a handler at work, and one with a window must not be overtaken by the clock.
 WITH awaited AS (
-    SELECT *, last_error IS NOT NULL AS went_wrong FROM deliveries
-    WHERE user_id = ANY($1) AND seq > $2 AND status IN ('pending', 'failed') AND reason IS DISTINCT FROM 'closed'
+    SELECT d.*, last_error IS NOT NULL AS went_wrong FROM unnest($1::text[]) AS wanted (user_id), LATERAL (
+        SELECT * FROM deliveries WHERE user_id = wanted.user_id AND seq > $2
+        AND status || '' IN ('pending', 'failed') AND reason IS DISTINCT FROM 'closed' ORDER BY seq) AS d
     UNION ALL
     SELECT d.*, false FROM queues q, LATERAL (
         SELECT * FROM deliveries WHERE user_id = q.user_id AND seq > q.after_seq AND seq <= q.last_seq AND webhook_id + 0 = q.webhook_id

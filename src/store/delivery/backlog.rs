@@ -41,18 +41,7 @@ pub struct Waits {
     pub fast: Option<Instant>,
 }
 
-/// This and the count are planned afresh each time, since their tables are empty one minute and large the next.
 pub async fn waits(postgres: &Postgres) -> Result<Waits> {
-    let query = sqlx::query(include_str!("waits.sql")).persistent(false);
+    let query = sqlx::query(include_str!("waits.sql"));
     Ok(postgres.row(query).await?.unwrap_or_default())
-}
-
-/// Up to a million.
-pub async fn count_pending(postgres: &Postgres) -> Result<i64> {
-    let query = sqlx::query(
-        "SELECT count(*) FROM (SELECT FROM webhooks w, LATERAL (
-             SELECT FROM deliveries WHERE webhook_id = w.id AND status = 'pending' LIMIT 1000000) AS of_one
-         LIMIT 1000000) AS pending",
-    );
-    postgres.connection().await?.value(query.persistent(false)).await
 }

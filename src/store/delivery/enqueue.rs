@@ -66,9 +66,10 @@ pub async fn save(
 /// Lets the users' queues that wait for the time `settled` go at once.
 pub async fn mark_settled(postgres: &Postgres, users: &[UserId], settled: Instant) -> Result<()> {
     let query = sqlx::query(
-        "UPDATE queues SET settled_ms = 0 FROM set_config('synchronous_commit', 'off', true)
-         WHERE (user_id, webhook_id) IN (SELECT user_id, webhook_id FROM queues WHERE user_id = ANY($1)
-             AND settled_ms = $2 ORDER BY user_id, webhook_id FOR UPDATE)",
+        "UPDATE queues q SET settled_ms = 0
+         FROM (SELECT user_id, webhook_id FROM queues WHERE user_id = ANY($1) AND settled_ms = $2
+               ORDER BY user_id, webhook_id FOR UPDATE) AS locked, set_config('synchronous_commit', 'off', true)
+         WHERE q.user_id = ANY(ARRAY[locked.user_id]) AND q.webhook_id + 0 = locked.webhook_id",
     );
     postgres.execute(query.bind(users).bind(settled)).await
 }

@@ -1,12 +1,13 @@
 -- Puts what went wrong for the users $1 after the seq $2 back in its queues, to be tried until at least $3.
 WITH again AS (
-    SELECT user_id, seq, nextval('versions') AS new_seq FROM (
-        SELECT user_id, seq FROM deliveries WHERE user_id = ANY($1) AND seq > $2
-        AND (retry_ms IS NOT NULL OR (status = 'failed' AND reason IS DISTINCT FROM 'closed')) ORDER BY seq) AS undelivered
+    SELECT id, nextval('versions') AS new_seq FROM (
+        SELECT d.id FROM unnest($1::text[]) AS wanted (user_id),
+        LATERAL (SELECT * FROM deliveries WHERE user_id = wanted.user_id AND seq > $2 ORDER BY seq) AS d
+        WHERE retry_ms IS NOT NULL OR (status = 'failed' AND reason IS DISTINCT FROM 'closed') ORDER BY seq) AS undelivered
 ), added AS (
     UPDATE deliveries d SET seq = again.new_seq, status = 'pending', reason = NULL, retry_ms = NULL,
         last_error = NULL, last_reply = NULL, give_up_ms = greatest(give_up_ms, $3)
-    FROM again WHERE d.user_id = again.user_id AND d.seq = again.seq AND d.status <> 'delivered'
+    FROM again WHERE d.id = ANY(ARRAY[again.id]) AND d.status <> 'delivered'
     RETURNING d.user_id, d.webhook_id, d.seq
 )
 INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms)

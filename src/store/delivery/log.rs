@@ -7,9 +7,9 @@ use strum::VariantNames;
 
 use crate::{
     domain::{
-        Endpoint, Instant, Item, Limit, Page, UserId,
+        Instant, Item, Limit, Page, UserId,
         delivery::{
-            log::{Delivery, DeliveryStatus},
+            log::{Delivery, DeliveryStatus, Reason},
             message::MessageSubject,
         },
         to_json,
@@ -21,6 +21,7 @@ use crate::{
 
 pub struct DeliveryQuery {
     pub status: Option<DeliveryStatus>,
+    pub reason: Option<Reason>,
     /// The real times at which they were reached, in milliseconds.
     pub reached: Range<i64>,
     /// That time and the `seq` of the last item of the page before.
@@ -69,7 +70,7 @@ impl LogRow {
             reached_at: self.reached_ms,
             sent_at: self.tried_ms.filter(|_| is_delivered),
             lateness_ms: self.tried_ms.map(|tried| (tried.ms() - self.reached_ms.ms()).max(0)),
-            retry_at: self.retry_ms,
+            retry_at: self.retry_ms.filter(|at| *at != Instant::ZERO),
             last_status: self.last_status,
             last_error: self.last_error,
             last_reply: self.last_reply,
@@ -95,15 +96,14 @@ pub async fn of_webhook(
 async fn page(
     postgres: &Postgres,
     statement: Statement<'_>,
-    DeliveryQuery { status, reached, before, limit }: DeliveryQuery,
+    DeliveryQuery { status, reason, reached, before, limit }: DeliveryQuery,
     shows_replies: bool,
 ) -> Result<Page> {
     let statuses = status.map_or(DeliveryStatus::VARIANTS.to_vec(), |only| vec![only.into()]);
     let (end_ms, end_seq) = before.unwrap_or((i64::MAX, 0)).min((reached.end, i64::MIN));
     let statement = statement.bind(statuses).bind(reached.start).bind(end_ms).bind(end_seq);
-    // Planned afresh each time: a plan kept from when the log was empty would scan all of it.
-    let rows: Vec<LogRow> =
-        postgres.rows(statement.bind(i64::from(limit.to_fetch())).persistent(false)).await?;
+    let statement = statement.bind(reason.map(<&str>::from)).bind(i64::from(limit.to_fetch()));
+    let rows: Vec<LogRow> = postgres.rows(statement).await?;
     let item = move |row: LogRow| {
         let (position, last_reply) =
             ((row.reached_ms.ms(), row.seq), row.last_reply.filter(|_| shows_replies));
@@ -133,14 +133,6 @@ pub async fn awaited(
         row: LogRow,
         went_wrong: bool,
     }
-    // Mostly there is none, and this takes a third as long to plan.
-    let any = sqlx::query(
-        "SELECT FROM queues WHERE user_id = ANY($1) UNION ALL
-         SELECT FROM deliveries WHERE user_id = ANY($1) AND seq > $2 AND status <> 'delivered' LIMIT 1",
-    );
-    if connection.row::<()>(any.bind(users).bind(seq)).await?.is_none() {
-        return Ok(None);
-    }
     let query = sqlx::query(include_str!("awaited.sql")).bind(users).bind(seq);
     let parse = |AwaitedRow { row, went_wrong }| Ok(Awaited { delivery: row.parse()?, went_wrong });
     connection.row(query).await?.map(parse).transpose()
@@ -149,40 +141,8 @@ pub async fn awaited(
 /// Without those that were skipped.
 pub async fn count_after(connection: &mut Connection, users: &[UserId], seq: i64) -> Result<usize> {
     let query = sqlx::query(
-        "SELECT count(*) FROM deliveries WHERE user_id = ANY($1) AND seq > $2 AND status <> 'skipped'",
+        "SELECT count(*) FROM unnest($1::text[]) AS wanted (user_id), LATERAL (
+             SELECT FROM deliveries WHERE user_id = wanted.user_id AND seq > $2 AND status <> 'skipped' ORDER BY seq) AS d",
     );
     Ok(connection.value::<i64>(query.bind(users).bind(seq)).await?.try_into().unwrap_or(0))
-}
-
-/// Makes the failed deliveries, and those that wait for a retry, due now, unless they are known to
-/// have closed. Returns how many are to be sent.
-pub async fn make_due(
-    postgres: &Postgres,
-    endpoint: &Endpoint,
-    since: Instant,
-    user: Option<&UserId>,
-) -> Result<usize> {
-    #[derive(FromRow)]
-    struct Batch {
-        count: i64,
-        reached_ms: Instant,
-        seq: i64,
-    }
-    let (now, mut count) = (Instant::now(), 0);
-    let give_up_at = now.plus_ms(endpoint.webhook.max_late_seconds * 1000);
-    let mut connection = postgres.connection().await?;
-    for status in [DeliveryStatus::Pending, DeliveryStatus::Failed] {
-        let mut after = (since, 0_i64);
-        loop {
-            let query = sqlx::query(include_str!("make_due.sql"));
-            let query = query.bind(endpoint.id).bind(<&str>::from(status));
-            let query = query.bind(after.1).bind(after.0).bind(user).bind(now).bind(give_up_at);
-            // Planned afresh each time, since the best index depends on whether a user is named.
-            let Some(batch) = connection.row::<Batch>(query.persistent(false)).await? else {
-                break;
-            };
-            (count, after) = (count + batch.count, (batch.reached_ms, batch.seq));
-        }
-    }
-    Ok(count.try_into().unwrap_or(0))
 }

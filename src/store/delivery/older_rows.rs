@@ -40,7 +40,7 @@ pub async fn save(connection: &mut Connection, rows: &[Identified]) -> Result<()
         "UPDATE deliveries d SET (ref_type, entry_id, at_ms, date, same_as) = (new.ref_type, new.entry_id, new.at_ms, new.date, new.same_as)
          FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::text[], $6::text[])
               AS new (id, ref_type, entry_id, at_ms, date, same_as)
-         WHERE d.id = new.id",
+         WHERE d.id = ANY(ARRAY[new.id])",
     );
     let query = query
         .bind(column(rows, |it| &it.id))

@@ -1,5 +1,5 @@
 -- Gives the waiting rows $1 their new windows ($3, $4) and bodies ($5), and withdraws those that $2 marks,
--- in the words $6. Yields how many it withdrew.
+-- in the words $6. Yields the webhook of each that it withdrew.
 WITH linked AS MATERIALIZED (
     SELECT same_as, min(id) AS id FROM deliveries WHERE same_as = ANY($1) GROUP BY same_as
 ), revised AS (
@@ -10,7 +10,7 @@ WITH linked AS MATERIALIZED (
         last_error = CASE WHEN is_withdrawn THEN $6 ELSE last_error END
     FROM unnest($1::text[], $2::bool[], $3::bigint[], $4::bigint[], $5::text[]) AS new (id, is_withdrawn, window_end_ms, closes_ms, body)
     LEFT JOIN linked ON linked.same_as = new.id
-    WHERE d.id = coalesce(linked.id, new.id) AND d.status || '' IN ('pending', 'failed')
-    RETURNING is_withdrawn
+    WHERE d.id = ANY(ARRAY[coalesce(linked.id, new.id)]) AND d.status || '' IN ('pending', 'failed')
+    RETURNING d.webhook_id, is_withdrawn
 )
-SELECT count(*) FILTER (WHERE is_withdrawn) FROM revised
+SELECT webhook_id FROM revised WHERE is_withdrawn

@@ -121,9 +121,9 @@ impl Pages {
     }
 }
 
-/// Returns how many it has withdrawn. A row that has been delivered meanwhile stays so.
-pub async fn revise(connection: &mut Connection, rows: &[Revised]) -> Result<usize> {
-    let mut withdrawn = 0;
+/// Returns the webhook's id of each that it has withdrawn. A row that has been delivered meanwhile stays so.
+pub async fn revise(connection: &mut Connection, rows: &[Revised]) -> Result<Vec<i64>> {
+    let mut withdrawn = Vec::new();
     for rows in rows.chunks(1000) {
         let query = sqlx::query(include_str!("revise.sql"))
             .bind(column(rows, |it| &it.id))
@@ -131,7 +131,7 @@ pub async fn revise(connection: &mut Connection, rows: &[Revised]) -> Result<usi
             .bind(column(rows, |it| it.window_end))
             .bind(column(rows, |it| it.closes_at))
             .bind(column(rows, |it| it.body.as_deref()));
-        withdrawn += connection.value::<i64>(query.bind(Reason::Withdrawn.explain())).await?;
+        withdrawn.extend(connection.values::<i64>(query.bind(Reason::Withdrawn.explain())).await?);
     }
-    Ok(withdrawn.try_into().unwrap_or(0))
+    Ok(withdrawn)
 }

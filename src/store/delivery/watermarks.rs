@@ -20,11 +20,11 @@ pub struct Outlook {
 
 pub async fn outlook(postgres: &Postgres) -> Result<Outlook> {
     let sql = "SELECT count(*) > 0 AS has_webhooks, count(walk_after) > 0 AS has_walk,
-                      (SELECT min(wake_ms) FROM watermarks WHERE turn_ms IS NULL) AS ordinary,
-                      (SELECT min(greatest(wake_ms, turn_ms)) FROM watermarks
-                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND NOT is_fast) AS heavy,
-                      (SELECT min(greatest(wake_ms, turn_ms)) FROM watermarks
-                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND is_fast) AS fast
+                      (SELECT wake_ms FROM watermarks WHERE wake_ms IS NOT NULL AND turn_ms IS NULL ORDER BY 1 LIMIT 1) AS ordinary,
+                      (SELECT greatest(wake_ms, turn_ms) FROM watermarks
+                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND NOT is_fast ORDER BY 1 LIMIT 1) AS heavy,
+                      (SELECT greatest(wake_ms, turn_ms) FROM watermarks
+                       WHERE wake_ms IS NOT NULL AND turn_ms IS NOT NULL AND is_fast ORDER BY 1 LIMIT 1) AS fast
                FROM webhooks";
     postgres.one_row(sqlx::query(sql)).await
 }
@@ -98,7 +98,7 @@ pub async fn renew(
          FROM unnest($1::text[], $2::bigint[], $3::bigint[]) AS claim (user_id, collected_ms, turn_ms),
               LATERAL (SELECT user_id FROM watermarks WHERE user_id = claim.user_id
                        AND collected_ms = claim.collected_ms AND turn_ms = claim.turn_ms FOR UPDATE SKIP LOCKED) AS held
-         WHERE w.user_id = held.user_id RETURNING w.user_id, claim.collected_ms AS collected, claim.turn_ms AS until",
+         WHERE w.user_id = ANY(ARRAY[held.user_id]) RETURNING w.user_id, claim.collected_ms AS collected, claim.turn_ms AS until",
     );
     let query = query.bind(column(claims, |it| &it.user)).bind(column(claims, |it| it.collected));
     connection.rows(query.bind(column(claims, |it| it.until)).bind(until)).await

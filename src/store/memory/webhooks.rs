@@ -22,6 +22,10 @@ impl Endpoints {
         self.0.iter().filter(|it| it.has_been_for(user)).cloned().collect()
     }
 
+    pub fn with_id(&self, id: i64) -> Option<&Arc<Endpoint>> {
+        self.0.iter().find(|it| it.id == id)
+    }
+
     pub fn named(&self, name: &Name) -> Option<Arc<Endpoint>> {
         self.0.iter().find(|it| it.webhook.name == *name).cloned()
     }

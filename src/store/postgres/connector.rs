@@ -31,15 +31,20 @@ const SETTINGS: [&str; 5] = [
     "jit = off",
 ];
 
-/// A queue's table is empty one second and large the next, so its statistics are never right. These
-/// leave the planner only the plan that suits any size: looking each key up in an index.
-const BATCH_SETTINGS: [&str; 5] = [
+/// A prepared statement keeps its plan while its tables grow, and a queue's statistics are never right. These
+/// leave the planner only the plan that suits any size: looking each key up in an index. `docs/architecture.md`
+/// says how to write a statement for them.
+const PLANNER_SETTINGS: [&str; 5] = [
     "enable_seqscan = off",
     "enable_bitmapscan = off",
     "enable_hashjoin = off",
     "enable_mergejoin = off",
     "plan_cache_mode = force_generic_plan",
 ];
+
+/// Between two indexes that cost the same on an empty table, Postgres may still choose badly. So a connection
+/// plans afresh after this many uses, for the sizes that the tables have then.
+const USES_OF_A_PLAN: usize = 1000;
 
 #[derive(Clone)]
 pub struct Connector {
@@ -49,7 +54,6 @@ pub struct Connector {
     /// Behind a pooler in transaction mode, nothing outlasts a transaction: no setting, and no
     /// prepared statement.
     pub has_session: bool,
-    is_for_batches: bool,
 }
 
 pub struct ServerState {
@@ -68,7 +72,7 @@ impl Connector {
         }
         let schema = given(database.database_schema.as_ref())
             .map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
-        Ok(Self { options, schema, has_session, is_for_batches: false })
+        Ok(Self { options, schema, has_session })
     }
 
     /// For migrating, listening and background work, which need a session.
@@ -76,10 +80,6 @@ impl Connector {
         let Some(url) = given(database.database_direct_url.as_ref()) else { return Ok(self) };
         let options = options("TIMEMACHINE_DATABASE_DIRECT_URL", url)?;
         Ok(Self { options, has_session: true, ..self })
-    }
-
-    pub fn for_batches(self) -> Self {
-        Self { is_for_batches: true, ..self }
     }
 
     /// What begins a transaction, in which each statement sees all that was committed before it.
@@ -94,9 +94,8 @@ impl Connector {
     }
 
     fn set(&self, command: &str) -> String {
-        let batch = BATCH_SETTINGS.into_iter().filter(|_| self.is_for_batches);
         let path = self.schema.as_ref().map(|schema| format!("search_path = {schema}"));
-        let settings = SETTINGS.into_iter().chain(batch).map(str::to_owned).chain(path);
+        let settings = SETTINGS.into_iter().chain(PLANNER_SETTINGS).map(str::to_owned).chain(path);
         settings.map(|setting| format!("{command} {setting};")).collect::<Vec<_>>().concat()
     }
 
@@ -162,6 +161,9 @@ impl managed::Manager for Connector {
             connection.ping().await.map_err(RecycleError::Backend)?;
             // One large batch would otherwise leave its buffers behind for good.
             connection.shrink_buffers();
+        }
+        if usage.recycle_count % USES_OF_A_PLAN == USES_OF_A_PLAN - 1 && self.has_session {
+            connection.execute("DISCARD PLANS").await.map_err(RecycleError::Backend)?;
         }
         Ok(())
     }

@@ -48,12 +48,6 @@ impl Postgres {
         Self { slots: Slots::new(Connector::clone(&self.direct), 1), ..self.without_metrics() }
     }
 
-    /// The same for statements that take batches of keys.
-    pub fn batch_pool(&self) -> Self {
-        let connector = Connector::clone(&self.direct).for_batches();
-        Self { slots: Slots::new(connector, 1), ..self.without_metrics() }
-    }
-
     /// The same pool, for background work that is too brief to need a connection of its own.
     pub fn without_metrics(&self) -> Self {
         Self { metrics: None, ..self.clone() }

@@ -17,8 +17,8 @@ pub async fn read(
     version: Option<i64>,
 ) -> Result<Option<Template>> {
     let query = sqlx::query(
-        "SELECT v.document, v.schedule FROM templates t JOIN template_versions v
-         ON v.name = t.name AND v.version = coalesce($2, t.version) WHERE t.name = $1",
+        "SELECT document, schedule FROM template_versions
+         WHERE version = (SELECT coalesce($2, version) FROM templates WHERE name = $1) AND name || '' = $1",
     );
     let row = connection.row(query.bind(name).bind(version)).await?;
     row.as_ref().map(TemplateRow::parse).transpose()

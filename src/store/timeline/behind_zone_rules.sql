@@ -7,6 +7,6 @@ WITH batch AS (
     ) AS has_wall_times
     FROM timelines t WHERE tzdb < $1 AND id <> ALL($4) ORDER BY tzdb LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED
 ), marked AS (
-    UPDATE timelines t SET tzdb = $1 FROM batch WHERE t.id = batch.id AND NOT has_wall_times
+    UPDATE timelines t SET tzdb = $1 FROM batch WHERE t.id = ANY(ARRAY[batch.id]) AND NOT has_wall_times
 )
 SELECT id, user_id, ref_type, has_wall_times FROM batch

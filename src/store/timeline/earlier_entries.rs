@@ -24,8 +24,7 @@ pub(super) async fn note(
     ids: impl IntoIterator<Item = &EntryId>,
 ) -> Result<()> {
     if timeline.has_kept_reply {
-        // Planned afresh each time: a plan kept from when there were few entries would scan them all for each id.
-        let query = sqlx::query(include_str!("note_earlier_entries.sql")).persistent(false);
+        let query = sqlx::query(include_str!("note_earlier_entries.sql"));
         connection.execute(query.bind(timeline.id).bind(Vec::from_iter(ids))).await?;
     }
     Ok(())
@@ -38,7 +37,7 @@ pub(super) async fn note_all(
     ref_type: &RefType,
 ) -> Result<()> {
     let sql = "SELECT id, ARRAY(SELECT id FROM entries WHERE timeline_id = t.id) FROM timelines t
-               WHERE user_id = $1 AND ref_type = $2 AND EXISTS (SELECT FROM idempotency WHERE timeline_id = t.id)";
+               WHERE user_id = $1 AND ref_type = $2 AND EXISTS (SELECT FROM idempotency WHERE timeline_id = t.id OFFSET 0)";
     let found = connection.row::<(_, Vec<EntryId>)>(sqlx::query(sql).bind(user).bind(ref_type));
     let Some((id, ids)) = found.await? else { return Ok(()) };
     note(connection, TimelineKey { id, has_kept_reply: true }, &ids).await

@@ -68,8 +68,8 @@ pub async fn select(
     id: &EntryId,
 ) -> Result<Option<EntryRow>> {
     let query = sqlx::query(
-        "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = t.id
-         WHERE t.user_id = $1 AND t.ref_type = $2 AND e.id = $3",
+        "SELECT e.document, e.walls FROM timelines t, entry_by_id(t.id, $3) AS e
+         WHERE t.user_id = $1 AND t.ref_type = $2",
     );
     connection.row(query.bind(user).bind(ref_type).bind(id)).await
 }
@@ -82,8 +82,8 @@ pub async fn stored_among(
     ids: &[&EntryId],
 ) -> Result<Vec<EntryId>> {
     let query = sqlx::query(
-        "SELECT e.id FROM timelines t JOIN entries e ON e.timeline_id = t.id
-         WHERE t.user_id = $1 AND t.ref_type = $2 AND e.id = ANY($3) ORDER BY e.id",
+        r#"SELECT DISTINCT wanted.id COLLATE "C" FROM timelines t, unnest($3::text[]) AS wanted (id), entry_by_id(t.id, wanted.id)
+           WHERE t.user_id = $1 AND t.ref_type = $2 ORDER BY 1"#,
     );
     connection.values(query.bind(user).bind(ref_type).bind(ids)).await
 }
@@ -182,6 +182,7 @@ pub async fn delete(
     id: &EntryId,
 ) -> Result<()> {
     earlier_entries::note(connection, timeline, [id]).await?;
-    let query = sqlx::query("DELETE FROM entries WHERE timeline_id = $1 AND id = $2");
+    let query =
+        sqlx::query("DELETE FROM entries WHERE ctid = (SELECT place FROM entry_by_id($1, $2))");
     connection.execute(query.bind(timeline.id).bind(id)).await
 }

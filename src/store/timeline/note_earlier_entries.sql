@@ -5,8 +5,6 @@ SELECT kept.user_id, $1, kept.version, changing.id, e.at_ms, e.document, kept.cr
 FROM (SELECT user_id, version, created_ms FROM idempotency WHERE timeline_id = $1
       ORDER BY version DESC, created_ms DESC LIMIT 1) AS kept
 CROSS JOIN unnest($2::text[]) AS changing (id)
--- Only the primary key gives this order. Asked for one id, Postgres may scan the whole timeline in the other index.
-LEFT JOIN LATERAL (SELECT id, at_ms, document FROM entries WHERE timeline_id = $1 AND id >= changing.id
-                   ORDER BY id LIMIT 1) AS e ON e.id = changing.id
+LEFT JOIN entry_by_id($1, changing.id) AS e ON true
 ON CONFLICT (user_id, timeline_id, version, id) DO UPDATE SET created_ms = excluded.created_ms
     WHERE earlier_entries.created_ms < excluded.created_ms

@@ -8,4 +8,4 @@ SET version = $3, updated_ms = $4, document = $5, entry_count = $6, entry_bytes 
     schedule = CASE WHEN timelines.schedule = $8 THEN timelines.schedule ELSE $8 END,
     template = $9, template_version = $10, tzdb = least(timelines.tzdb, $11),
     revised_s = greatest(timelines.revised_s, timelines.updated_ms / 1000) + 1
-RETURNING id, EXISTS (SELECT FROM idempotency WHERE timeline_id = timelines.id) AS has_kept_reply
+RETURNING id, EXISTS (SELECT FROM idempotency WHERE timeline_id = timelines.id OFFSET 0) AS has_kept_reply

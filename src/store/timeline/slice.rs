@@ -110,7 +110,7 @@ pub async fn select(
     let query = match filter {
         EntryFilter::One(id) => {
             let sql = "SELECT version, updated_ms,
-                              ARRAY(SELECT document FROM entries WHERE timeline_id = t.id AND id = $3) AS entries
+                              ARRAY(SELECT document FROM entry_by_id(t.id, $3)) AS entries
                        FROM timelines t WHERE user_id = $1 AND ref_type = $2";
             sqlx::query(sql).bind(user).bind(ref_type).bind(id)
         }

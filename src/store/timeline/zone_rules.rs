@@ -35,7 +35,7 @@ pub async fn outdated_entries(
     ref_type: &RefType,
 ) -> Result<Vec<EntryRow>> {
     let query = sqlx::query(
-        "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = t.id
+        "SELECT e.document, e.walls FROM timelines t JOIN entries e ON e.timeline_id = ANY(ARRAY[t.id])
          WHERE t.user_id = $1 AND t.ref_type = $2 AND t.tzdb < $3 AND (score >= $4 OR walls IS NOT NULL OR t.tzdb = '')",
     );
     let query = query.bind(user).bind(ref_type).bind(TZDB_VERSION);
@@ -50,7 +50,7 @@ pub async fn mark_up_to_date(
 ) -> Result<Option<TimelineKey>> {
     let query = sqlx::query(
         "UPDATE timelines SET tzdb = $3 WHERE user_id = $1 AND ref_type = $2 AND tzdb < $3
-         RETURNING id, EXISTS (SELECT FROM idempotency WHERE timeline_id = timelines.id) AS has_kept_reply",
+         RETURNING id, EXISTS (SELECT FROM idempotency WHERE timeline_id = timelines.id OFFSET 0) AS has_kept_reply",
     );
     connection.row(query.bind(user).bind(ref_type).bind(TZDB_VERSION)).await
 }

@@ -147,13 +147,12 @@ async fn erase_history(connection: &mut Connection, user: &UserId) -> Result<()>
     /// Each row can have a copy for every other member of a shared clock.
     const BATCH: i64 = 500;
     let name = to_json(&token_name(user));
-    let take_turns = sqlx::query(include_str!("take_turns_to_erase.sql")).persistent(false);
+    let take_turns = sqlx::query(include_str!("take_turns_to_erase.sql"));
     connection.execute(take_turns.bind(user).bind(Lock::SharedHistories.number())).await?;
     let sql = r#"UPDATE rollouts SET caller = '"an erased user"', reason = NULL WHERE caller = $1"#;
     connection.execute(sqlx::query(sql).bind(&name)).await?;
-    // Planned afresh each time: a plan kept from when the history was empty would scan all of it.
     let batch = || {
-        let query = sqlx::query(include_str!("erase_history.sql")).persistent(false);
+        let query = sqlx::query(include_str!("erase_history.sql"));
         query.bind(user).bind(BATCH).bind(&name)
     };
     while connection.value::<i64>(batch()).await? > 0 {}

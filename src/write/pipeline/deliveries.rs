@@ -1,6 +1,6 @@
 //! After its change, a write decides what that has reached, and what becomes of the rows that still wait.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     change::Effect,
@@ -42,8 +42,8 @@ pub struct Decided {
     passages: Vec<Passage>,
     /// For the request's user, if the write can have changed their timelines.
     compared: Option<Compared>,
-    /// How many rows were withdrawn. Known once they are saved.
-    pub withdrawn: usize,
+    /// How many rows were withdrawn, by their webhook's id. Known once they are saved.
+    pub withdrawn: HashMap<i64, usize>,
 }
 
 impl Decided {
@@ -84,7 +84,9 @@ impl Decided {
                     fates.into_iter().map(|(row, it)| row.revised(it, &time.offset, time.real));
                 revised.extend(changed.flatten());
             }
-            self.withdrawn += waiting::revise(connection, &revised).await?;
+            for webhook_id in waiting::revise(connection, &revised).await? {
+                *self.withdrawn.entry(webhook_id).or_default() += 1;
+            }
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ use crate::{
     domain::{Instant, UserId},
     error::{Error, Result},
     logging::spans,
+    metrics::DeliveryResult,
     store::{
         Document,
         cache::{self, outbox},
@@ -118,7 +119,9 @@ pub async fn write(
                 // A stepping advance has nothing to wait for.
                 writer.signals.recorded.send_replace(());
             }
-            writer.metrics.count_deliveries("withdrawn", decided.withdrawn);
+            for (&webhook_id, &count) in &decided.withdrawn {
+                writer.count_deliveries(webhook_id, DeliveryResult::Withdrawn, count);
+            }
             writer.announce(&decided.decisions);
         }
         Ok(reply)

@@ -1,43 +1,20 @@
 //! The sender, when it is stopped, loses a queue, meets a write or has long queues.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, RwLock},
-    thread,
-};
+use std::{collections::HashSet, thread};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::{
-    clock::freeze,
     deliveries::sent,
-    harness::{App, Call, Client, Receiver, eventually},
+    harness::{App, Call, eventually},
+    peak::{gated, queue},
 };
-
-/// A receiver that answers the calls which `waits` picks only while nobody holds the gate.
-fn gated(app: &App, waits: fn(&Call) -> bool) -> (Receiver, Arc<RwLock<()>>) {
-    let gate = Arc::new(RwLock::new(()));
-    let inner = gate.clone();
-    let receiver = Receiver::start(move |call| {
-        drop(waits(call).then(|| inner.read()));
-        200
-    });
-    (receiver.subscribe(app, "w", json!({})), gate)
-}
-
-/// Gives the user as many deliveries at once.
-fn queue(client: &Client, user: &str, count: usize) {
-    freeze(client, user, "2027-03-01");
-    let entries: Vec<_> =
-        (0..count).map(|n| json!({"id": format!("e{n:02}"), "at": "2027-03-01"})).collect();
-    client.put(&format!("{user}/timelines/t"), json!({"entries": entries})).ok();
-}
 
 #[test]
 fn a_stopping_instance_begins_nothing_records_its_answers_and_gives_its_queues_back() {
     let mut app = App::start();
-    let (receiver, gate) = gated(&app, |_| true);
+    let (receiver, gate) = gated(&app, json!({}), |_| true);
     let closed = gate.write().unwrap();
     for number in 0..70 {
         queue(&app, &format!("u{number}"), 3);
@@ -65,7 +42,7 @@ fn a_stopping_instance_begins_nothing_records_its_answers_and_gives_its_queues_b
 #[test]
 fn an_attempt_that_outlasts_the_grace_time_is_given_back_with_those_before_it_recorded() {
     let mut app = App::start();
-    let (receiver, gate) = gated(&app, |call| call.field("id") == "e01");
+    let (receiver, gate) = gated(&app, json!({}), |call| call.field("id") == "e01");
     let _closed = gate.write().unwrap();
     queue(&app, "u", 3);
     receiver.await_calls(2);
@@ -77,7 +54,7 @@ fn an_attempt_that_outlasts_the_grace_time_is_given_back_with_those_before_it_re
 #[test]
 fn work_stops_on_a_queue_whose_claim_is_gone() {
     let app = App::start();
-    let (receiver, gate) = gated(&app, |_| true);
+    let (receiver, gate) = gated(&app, json!({}), |_| true);
     let closed = gate.write().unwrap();
     for number in 0..64 {
         queue(&app, &format!("u{number}"), 1);
@@ -105,7 +82,7 @@ fn work_stops_on_a_queue_whose_claim_is_gone() {
 #[test]
 fn a_long_write_holds_back_the_results_of_its_own_user_alone() {
     let app = App::start();
-    let (receiver, gate) = gated(&app, |call| call.field("userId") == "written");
+    let (receiver, gate) = gated(&app, json!({}), |call| call.field("userId") == "written");
     let closed = gate.write().unwrap();
     queue(&app, "written", 1);
     receiver.await_calls(1);
@@ -133,7 +110,7 @@ fn a_long_write_holds_back_the_results_of_its_own_user_alone() {
 #[test]
 fn long_queues_leave_connections_for_a_user_with_one_reminder() {
     let app = App::start();
-    let (receiver, gate) = gated(&app, |call| call.field("id") == "e16");
+    let (receiver, gate) = gated(&app, json!({}), |call| call.field("id") == "e16");
     let _closed = gate.write().unwrap();
     for number in 0..70 {
         queue(&app, &format!("u{number}"), 17);

@@ -24,7 +24,7 @@ pub use self::{
     instance::{Instance, Settings, command},
     operations::{Operation, operations},
     proxy::{Link, Proxy, Towards},
-    receiver::{Answer, Call, Receiver},
+    receiver::{Answer, Call, Receiver, read_call},
 };
 
 pub const HIT: &str = "timemachine; hit";

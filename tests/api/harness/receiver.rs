@@ -101,7 +101,7 @@ impl Receiver {
     }
 }
 
-fn read_call(reader: &mut BufReader<&TcpStream>) -> Option<Call> {
+pub fn read_call(reader: &mut BufReader<&TcpStream>) -> Option<Call> {
     let lines = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let header = |line: String| {
         line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))

@@ -5,6 +5,7 @@
 //! it can only look each key up, where with `= key` it would scan a table that was once nearly empty.
 
 use sqlx::{FromRow, Row, postgres::PgRow};
+use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use crate::{
     domain::{
@@ -17,8 +18,6 @@ use crate::{
 
 /// How long after its instance has died a queue is taken up by another.
 pub const CLAIM_MS: i64 = 5000;
-/// Longer than an attempt can take, since the claim on a retry is not renewed.
-const RETRY_CLAIM_MS: i64 = 20_000;
 /// How much of a queue one claim takes, and how many of its user's rows it goes through for that.
 const JOBS_AT_ONCE: u16 = 16;
 const BYTES_AT_ONCE: u16 = 16 * 1024;
@@ -36,6 +35,7 @@ pub struct Job {
     #[sqlx(flatten)]
     pub queue: QueueKey,
     pub seq: i64,
+    is_retry: bool,
     pub id: String,
     pub attempts: i32,
     #[sqlx(rename = "reached_ms")]
@@ -48,6 +48,13 @@ pub struct Job {
     /// All this was so at this real time or later.
     #[sqlx(rename = "read_ms")]
     pub read_at: Instant,
+}
+
+impl Job {
+    /// Its seq, or for a retry one below all first attempts.
+    pub fn queue_position(&self) -> i64 {
+        if self.is_retry { 0 } else { self.seq }
+    }
 }
 
 /// A job that a join may not have found.
@@ -66,6 +73,7 @@ struct ClaimedRow {
     #[sqlx(flatten)]
     job: MaybeJob,
     is_long: bool,
+    is_stepping: bool,
     last_seq: i64,
     seen_seq: i64,
     webhook_versions: Vec<i64>,
@@ -80,21 +88,53 @@ pub struct Outcome {
     pub answer: Answer,
 }
 
+impl Outcome {
+    /// [`Instant::ZERO`] marks a retry that is in its queue.
+    fn retry_at(&self) -> Option<Instant> {
+        match self.verdict {
+            Verdict::RetryAt(at) => Some(at),
+            Verdict::HeldBack => Some(Instant::ZERO),
+            _ => None,
+        }
+    }
+}
+
 /// The start of a queue that this instance has claimed.
 pub struct ClaimedQueue {
     pub key: QueueKey,
-    /// It has had a turn that did not empty it.
+    /// It has had a turn that did not empty it, or it began with retries.
     pub is_long: bool,
+    is_stepping: bool,
     pub jobs: Vec<Job>,
     /// How far the queue is dealt with once all of `jobs` are.
     pub through_seq: i64,
     pub last_seq: i64,
 }
 
-/// How many to claim of one webhook's queues that are long, or that are not.
+impl ClaimedQueue {
+    pub fn lane(&self) -> Lane {
+        match (self.is_stepping, self.is_long) {
+            (true, _) => Lane::Stepping,
+            (false, true) => Lane::Long,
+            (false, false) => Lane::Ordinary,
+        }
+    }
+}
+
+/// The queues of each are claimed apart, so that they do not wait for those of another.
+#[derive(Clone, Copy, PartialEq, Eq, EnumCount, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Lane {
+    /// Of users whose clock a stepping advance holds.
+    Stepping,
+    Ordinary,
+    Long,
+}
+
+/// How many to claim of one webhook's queues in one lane.
 pub struct Room {
     pub webhook_id: i64,
-    pub is_long: bool,
+    pub lane: Lane,
     pub count: usize,
 }
 
@@ -104,8 +144,8 @@ pub struct GivenBack {
     /// How far it is dealt with.
     pub through_seq: i64,
     pub is_long: bool,
-    /// If not, it goes ahead of the others.
-    pub has_had_its_turn: bool,
+    /// Ahead of the others in its lane, and not behind them.
+    pub goes_first: bool,
 }
 
 /// One instance's claims.
@@ -124,55 +164,45 @@ impl Queues {
     pub async fn claim(&self, room: &[Room]) -> Result<(Vec<ClaimedQueue>, Option<Vec<i64>>)> {
         let query = sqlx::query(include_str!("claim.sql"))
             .bind(column(room, |it| it.webhook_id))
-            .bind(column(room, |it| it.is_long))
+            .bind(column(room, |it| <&str>::from(it.lane)))
             .bind(column(room, |it| i64::try_from(it.count).unwrap_or(0)));
         let query = query.bind(self.holder).bind(Instant::now()).bind(CLAIM_MS);
         let query = query.bind(i64::from(JOBS_AT_ONCE)).bind(i64::from(BYTES_AT_ONCE));
         let (mut queues, mut versions) = (Vec::<ClaimedQueue>::new(), None);
         for row in self.postgres.rows(query.bind(ROWS_AT_ONCE)).await? {
-            let ClaimedRow { key, job, is_long, last_seq, seen_seq, webhook_versions } = row;
+            let ClaimedRow { key, job, is_long, is_stepping, last_seq, seen_seq, webhook_versions } =
+                row;
             versions = Some(webhook_versions);
             if queues.last().is_none_or(|queue| queue.key != key) {
                 let (jobs, through_seq) = (Vec::new(), seen_seq);
-                queues.push(ClaimedQueue { key, is_long, jobs, through_seq, last_seq });
+                queues.push(ClaimedQueue {
+                    key,
+                    is_long,
+                    is_stepping,
+                    jobs,
+                    through_seq,
+                    last_seq,
+                });
             }
             if let (Some(queue), MaybeJob(Some(job))) = (queues.last_mut(), job) {
-                let seq = job.seq;
+                let position = job.queue_position();
                 queue.jobs.push(job);
                 let bytes: usize = queue.jobs.iter().map(|it| it.body.len()).sum();
                 if queue.jobs.len() == usize::from(JOBS_AT_ONCE)
                     || bytes >= usize::from(BYTES_AT_ONCE)
                 {
-                    queue.through_seq = seq;
+                    queue.through_seq = position;
                 }
             }
         }
         Ok((queues, versions))
     }
 
-    /// Claims deliveries whose time to be tried again has come, which belong to no queue. `wanted` has each
-    /// webhook's id, and how many.
-    pub async fn claim_retries(&self, wanted: &[(i64, usize)]) -> Result<Vec<Job>> {
-        let query = sqlx::query(
-            "UPDATE deliveries d SET retry_ms = $3 + $4
-             FROM unnest($1::bigint[], $2::bigint[]) AS wanted (id, count),
-                  LATERAL (SELECT ctid FROM deliveries WHERE webhook_id = wanted.id AND retry_ms <= $3
-                           ORDER BY retry_ms LIMIT wanted.count FOR UPDATE SKIP LOCKED) AS ready,
-                  set_config('synchronous_commit', 'off', true)
-             WHERE d.ctid = ready.ctid
-             RETURNING d.webhook_id, d.user_id, d.seq, d.id, d.attempts, d.reached_ms, d.give_up_ms, d.closes_ms, d.body,
-                       $3 AS read_ms",
-        );
-        let query = query
-            .bind(column(wanted, |it| it.0))
-            .bind(column(wanted, |it| i64::try_from(it.1).unwrap_or(0)));
-        self.postgres.rows(query.bind(Instant::now()).bind(RETRY_CLAIM_MS)).await
-    }
-
     /// The job as it is now. `None` if it is no longer to be sent.
     pub async fn read_again(&self, job: &Job) -> Result<Option<Job>> {
         let query = sqlx::query(
-            "SELECT webhook_id, user_id, seq, id, attempts, reached_ms, give_up_ms, closes_ms, body, $3::bigint AS read_ms
+            "SELECT webhook_id, user_id, seq, retry_ms IS NOT NULL AS is_retry, id, attempts, reached_ms, give_up_ms, closes_ms, body,
+                    $3::bigint AS read_ms
              FROM deliveries WHERE user_id = $1 AND seq = $2 AND status || '' = 'pending'",
         );
         self.postgres.row(query.bind(&job.queue.user_id).bind(job.seq).bind(Instant::now())).await
@@ -195,12 +225,12 @@ impl Queues {
 
     /// Saves `outcomes`, and gives queues back. Most are
     /// empty then, and go in the same statement. Queues are locked in the order of their keys, as
-    /// everywhere. It can be repeated, and must be after a lock time-out. Returns whether any queue is left.
+    /// everywhere. It can be repeated, and must be after a lock time-out.
     pub async fn record(
         &self,
         outcomes: &[&Outcome],
         mut given_back: Vec<GivenBack>,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         given_back.sort_unstable();
         let with_given_back = |sql: &'static str| {
             let query = sqlx::query(sql).bind(column(&given_back, |it| &it.key.user_id));
@@ -212,14 +242,15 @@ impl Queues {
             .bind(column(outcomes, |it| it.job.seq))
             .bind(column(outcomes, |it| <&str>::from(it.verdict.status())))
             .bind(column(outcomes, |it| it.verdict.reason().map(<&str>::from)))
-            .bind(column(outcomes, |it| it.verdict.retry_at()))
+            .bind(column(outcomes, |it| it.retry_at()))
             .bind(column(outcomes, |it| it.tried))
             .bind(column(outcomes, |it| it.answer.status.map(i32::from)))
             .bind(column(outcomes, |it| it.answer.error.as_deref()))
-            .bind(column(outcomes, |it| it.answer.reply.as_deref()));
+            .bind(column(outcomes, |it| it.answer.reply.as_deref()))
+            .bind(column(outcomes, |it| it.answer.retry_after));
         let (emptied,): (i64,) = self.postgres.one_row(query).await?;
         if usize::try_from(emptied) == Ok(given_back.len()) {
-            return Ok(false);
+            return Ok(());
         }
         let query = with_given_back(
             "UPDATE queues q SET after_seq = greatest(q.after_seq, done.seq), holder = NULL,
@@ -229,11 +260,10 @@ impl Queues {
                   set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way
              WHERE q.user_id = ANY(ARRAY[done.user_id]) AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
-        let ready =
-            |it: &GivenBack| if it.has_had_its_turn { Instant::now() } else { Instant::ZERO };
+        let ready = |it: &GivenBack| if it.goes_first { Instant::ZERO } else { Instant::now() };
         let query =
             query.bind(column(&given_back, |it| it.is_long)).bind(column(&given_back, ready));
-        self.postgres.execute(query).await.map(|()| true)
+        self.postgres.execute(query).await
     }
 
     /// Those of `users` who are not being written, so that recording for them waits for nobody.

@@ -5,4 +5,4 @@ SELECT NULL AS id, version, updated_ms, schedule, 0::bigint AS score, NULL AS un
 FROM timelines WHERE user_id = $1 AND ref_type = $2
 UNION ALL
 SELECT e.id, 0, 0, NULL, e.score, CASE WHEN e.score < $3 THEN entry_until(e.document) END, e.document
-FROM timelines t JOIN entries e ON e.timeline_id = t.id WHERE t.user_id = $1 AND t.ref_type = $2
+FROM entries e WHERE timeline_id = (SELECT id FROM timelines WHERE user_id = $1 AND ref_type = $2)

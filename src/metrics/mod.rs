@@ -1,4 +1,6 @@
-//! What `/metrics` reports. No label holds anything that a caller chose.
+//! What `/metrics` reports. No label holds anything that a caller chose, but the name of a webhook.
+
+mod webhooks;
 
 use std::{sync::atomic::AtomicU64, time::Duration};
 
@@ -8,6 +10,9 @@ use prometheus_client::{
     registry::{Metric, Registry},
 };
 use strum::{IntoStaticStr, VariantNames};
+
+pub use self::webhooks::DeliveryResult;
+use self::webhooks::WebhookMetrics;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub struct RequestLabels {
@@ -25,11 +30,6 @@ pub struct ReadLabels {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 pub struct PoolLabels {
     pub state: &'static str,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct DeliveryLabels {
-    result: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -66,7 +66,7 @@ pub struct Metrics {
     pub postgres_pool: Family<PoolLabels, Gauge>,
     pub redis_connections: Gauge,
     pub event_streams: Gauge,
-    deliveries: Family<DeliveryLabels, Counter>,
+    pub webhooks: WebhookMetrics,
     pub delivery_lateness: Histogram,
     pub deliveries_pending: Gauge,
     pub delivery_wait: Gauge<f64, AtomicU64>,
@@ -93,12 +93,7 @@ impl Metrics {
         let histogram: fn() -> Histogram = || Histogram::new(LATENCY_BUCKETS);
         let set_aside: Family<WorkLabels, Counter> =
             metric!("set_aside", "Times that background work failed on one user");
-        let deliveries: Family<DeliveryLabels, Counter> =
-            metric!("deliveries", "Attempts and what was given up on");
         // From 0, so that an alert sees the first.
-        for result in ["retrying", "failed", "skipped"] {
-            drop(deliveries.get_or_create(&DeliveryLabels { result }));
-        }
         for work in Work::VARIANTS {
             drop(set_aside.get_or_create(&WorkLabels { work }));
         }
@@ -118,7 +113,7 @@ impl Metrics {
             postgres_pool: metric!("postgres_pool", "Connections and waiters"),
             redis_connections: metric!("redis_connections", "Pooled connections"),
             event_streams: metric!("event_streams", "Open event streams"),
-            deliveries,
+            webhooks: WebhookMetrics::new(&mut registry),
             delivery_lateness: metric!(
                 "delivery_lateness_seconds",
                 "From being reached to the first attempt",
@@ -135,10 +130,6 @@ impl Metrics {
     pub fn observe_request(&self, labels: &RequestLabels, took: Duration) {
         self.requests.get_or_create(labels).inc();
         self.latency.get_or_create(labels).observe(took.as_secs_f64());
-    }
-
-    pub fn count_deliveries(&self, result: &'static str, count: usize) {
-        self.deliveries.get_or_create(&DeliveryLabels { result }).inc_by(count as u64);
     }
 
     pub fn count_set_aside(&self, work: Work) {

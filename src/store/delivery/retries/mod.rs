@@ -1,0 +1,129 @@
+//! Putting deliveries that went wrong in their users' queues again, where they go first and in their old order.
+
+use std::collections::HashMap;
+
+use sqlx::FromRow;
+
+use super::queues::QueueKey;
+use crate::{
+    domain::{Endpoint, Instant, UserId},
+    error::{Error, Overload, Result},
+    shares,
+    store::{Connection, Postgres, column, lock},
+};
+
+/// How many of one webhook's due retries are queued at a time.
+const DUE_AT_ONCE: u16 = 250;
+/// How many of its user's earlier ones a due retry takes along. A limit keeps the calls for a user with a
+/// great many from growing with their square.
+const TAKEN_ALONG: i64 = 100;
+const BATCH: i64 = 2000;
+
+#[derive(FromRow)]
+struct Due {
+    id: String,
+    #[sqlx(flatten)]
+    queue: QueueKey,
+    reached_ms: Instant,
+    seq: i64,
+}
+
+/// A time and a seq, and how many of a queue's rows to go through back from there.
+type LookBack = ((Instant, i64), i64);
+
+/// Queues the retries that are due, each with its user's earlier ones. Returns whether there may be more.
+pub async fn queue_due(postgres: &Postgres, webhook_ids: &[i64]) -> Result<bool> {
+    let mut connection = postgres.connection().await?;
+    let query = sqlx::query(include_str!("due.sql")).bind(webhook_ids).bind(Instant::now());
+    let mut due: Vec<Due> = connection.rows(query.bind(i64::from(DUE_AT_ONCE))).await?;
+    if due.is_empty() {
+        return Ok(false);
+    }
+    let has_more = due.len() >= DUE_AT_ONCE.into();
+    // A long write holds back the retries of its own users alone.
+    let idle =
+        lock::try_users(&mut connection, &column(&due, |it| it.queue.user_id.clone())).await?;
+    due.retain(|it| idle.contains(&it.queue.user_id));
+    let (mut ids, mut look_backs) = (Vec::new(), HashMap::<_, LookBack>::new());
+    for Due { id, queue, reached_ms, seq } in due {
+        let (last, count) = look_backs.entry(queue).or_insert(((reached_ms, seq), TAKEN_ALONG));
+        (*last, *count) = ((*last).max((reached_ms, seq)), *count + 1);
+        ids.push(id);
+    }
+    ids.extend(earlier(&mut connection, &look_backs.into_iter().collect::<Vec<_>>()).await?);
+    drop(connection);
+    queue_unless_locked(postgres, &ids).await.map(|()| has_more)
+}
+
+/// Queues the latest retries of `users` before their time.
+pub async fn queue_of_users(postgres: &Postgres, webhook_id: i64, users: &[UserId]) -> Result<()> {
+    if users.is_empty() {
+        return Ok(());
+    }
+    let from_the_end = ((Instant::MAX, 0), TAKEN_ALONG);
+    let look_backs =
+        column(users, |it| (QueueKey { user_id: it.clone(), webhook_id }, from_the_end));
+    let ids = earlier(&mut postgres.connection().await?, &look_backs).await?;
+    queue_unless_locked(postgres, &ids).await
+}
+
+/// Queues the failed deliveries, and those that wait for a retry, unless they are known to have closed.
+/// Returns how many are to be sent.
+pub async fn queue_all(
+    postgres: &Postgres,
+    endpoint: &Endpoint,
+    since: Instant,
+    user: Option<&UserId>,
+) -> Result<usize> {
+    #[derive(FromRow)]
+    struct Seen {
+        id: String,
+        reached_ms: Instant,
+        seq: i64,
+        is_wanted: bool,
+    }
+    let give_up_at = Instant::now().plus_ms(endpoint.webhook.max_late_seconds * 1000);
+    let (mut after, mut count) = ((since, 0_i64), 0);
+    loop {
+        let query = sqlx::query(include_str!("gone_wrong.sql")).bind(endpoint.id);
+        let seen: Vec<Seen> =
+            postgres.rows(query.bind(after.0).bind(after.1).bind(user).bind(BATCH)).await?;
+        let Some(last) = seen.last() else { return Ok(count) };
+        after = (last.reached_ms, last.seq);
+        let ids: Vec<_> = seen.into_iter().filter(|it| it.is_wanted).map(|it| it.id).collect();
+        count += queue(postgres, &ids, Some(give_up_at), "3s").await?;
+        shares::release_memory().await;
+    }
+}
+
+async fn earlier(
+    connection: &mut Connection,
+    wanted: &[(QueueKey, LookBack)],
+) -> Result<Vec<String>> {
+    let query = sqlx::query(include_str!("earlier.sql"))
+        .bind(column(wanted, |(queue, _)| &queue.user_id))
+        .bind(column(wanted, |(queue, _)| queue.webhook_id))
+        .bind(column(wanted, |(_, ((reached, _), _))| *reached))
+        .bind(column(wanted, |(_, ((_, seq), _))| *seq))
+        .bind(column(wanted, |(_, (_, count))| *count));
+    connection.values(query.bind(Instant::now())).await
+}
+
+/// For the sender, which waits for no write. They stay as they are if one is in the way.
+async fn queue_unless_locked(postgres: &Postgres, ids: &[String]) -> Result<()> {
+    match queue(postgres, ids, None, "100ms").await {
+        Ok(_) | Err(Error::Overloaded(Overload::LockTimeout)) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+async fn queue(
+    postgres: &Postgres,
+    ids: &[String],
+    give_up_at: Option<Instant>,
+    lock_timeout: &str,
+) -> Result<usize> {
+    let query = sqlx::query(include_str!("queue.sql")).bind(ids).bind(Instant::now());
+    let (count,): (i64,) = postgres.one_row(query.bind(give_up_at).bind(lock_timeout)).await?;
+    Ok(count.try_into().unwrap_or(0))
+}
