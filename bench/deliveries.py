@@ -71,7 +71,7 @@ def burst(bench: Bench, rig: Rig) -> None:
             "TimeMachine": partial(service_burst, rig, receiver, users),
         }
     )
-    bench.ratio(f"{users:,} at once / graphile-worker", "TimeMachine", "graphile-worker", ">= 2")
+    bench.ratio(f"{users:,} at once / graphile-worker", "TimeMachine", "graphile-worker", ">= 3")
 
 
 def large_burst(bench: Bench, rig: Rig) -> None:

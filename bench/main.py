@@ -10,6 +10,7 @@ from bounds import bounds
 from clocks import clocks
 from deliveries import burst, idle, large_burst, protocol, steady, stepping
 from parts import USERS, calendars, million, postgres, reads, streams, timelines
+from peak import growth, outage, slow_peak
 from programmes import months, rollouts, storage
 from rig import Rig
 from turns import Bench
@@ -39,6 +40,9 @@ def main() -> None:
     self_seeding = {
         "burst": burst,
         "large-burst": large_burst,
+        "slow-peak": slow_peak,
+        "outage": outage,
+        "growth": growth,
         "steady": steady,
         "idle": idle,
         "stepping": stepping,

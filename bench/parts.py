@@ -52,7 +52,7 @@ def reads(bench: Bench, rig: Rig, chart: Path | None) -> None:
         }
     )
     require_hits(service)
-    bench.ratio("context / Webdis", "context, API key", "Webdis", ">= 1.0")
+    bench.ratio("context / Webdis", "context, API key", "Webdis", ">= 1.2")
     bench.ratio("its p99 / Webdis's", "context, API key", "Webdis", "<= 2", of="p99_ms")
     bench.ratio("JWT / API key", "context, JWT", "context, API key", ">= 0.9")
     bench.ratio("now / context", "now, API key", "context, API key", ">= 0.8")

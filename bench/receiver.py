@@ -11,10 +11,11 @@ STALL_SECONDS = 30
 class Receiver:
     """Starts node/receiver.js, and stores a webhook that sends to it."""
 
-    def __init__(self, rig: Rig, users: str = "*") -> None:
+    def __init__(self, rig: Rig, users: str = "*", path: str = "hooks", **fields: int) -> None:
         self.server = rig.node("receiver.js")
-        self.url = f"http://127.0.0.1:{self.server.port}/hooks"
-        rig.setup.send("PUT", "/v1/webhooks/bench", json.dumps({"url": self.url, "users": users}))
+        self.url = f"http://127.0.0.1:{self.server.port}/{path}"
+        webhook = {"url": self.url, "users": users, **fields}
+        rig.setup.send("PUT", "/v1/webhooks/bench", json.dumps(webhook))
         rig.await_no_rows("webhooks WHERE walk_after IS NOT NULL")
         rig.await_no_rows("watermarks WHERE wake_ms <= date_part('epoch', now()) * 1000")
 
@@ -25,8 +26,6 @@ class Receiver:
     def lateness_ms(self, users: int, first_ms: int, gap_ms: int = 0) -> list[int]:
         """Waits for user n's delivery, due n gaps after the first. A lost or early one fails it."""
         progressed, arrived = first_ms / 1000, 0
-        if time.time() > progressed:
-            raise RuntimeError("the users fell due before they had all been stored")
         while arrived < users:
             time.sleep(0.2)
             before, arrived = arrived, int(self.server.send("GET", "/count"))

@@ -58,6 +58,7 @@ def store_reminders(rig: Rig, users: int, times_ms: Sequence[int], gap_ms: int =
     )
     rig.sql("VACUUM ANALYZE timelines, entries, watermarks")
     rig.sql("CHECKPOINT")
+    require_ahead(min(times_ms))
 
 
 def store_jobs(rig: Rig, due_ms: int) -> None:
@@ -71,3 +72,9 @@ def store_jobs(rig: Rig, due_ms: int) -> None:
     )
     rig.sql("VACUUM ANALYZE graphile_worker._private_jobs")
     rig.sql("CHECKPOINT")
+    require_ahead(due_ms)
+
+
+def require_ahead(due_ms: int) -> None:
+    if now_ms() > due_ms:
+        raise RuntimeError("the users fell due before they had all been stored")

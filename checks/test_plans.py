@@ -12,7 +12,7 @@ import pytest
 from releases import seed
 from releases.endpoint import endpoint
 from releases.replies import send
-from releases.servers import wait_until
+from releases.servers import Database, wait_until
 from workload import call
 
 ROWS = 30_000
@@ -23,7 +23,7 @@ LARGE = "users/large"
 
 # For each table, what differs in the nth copy of one of its rows.
 OTHER = "'user_id', 'other-' || n"
-NEW_DELIVERY = "'id', md5(random()::text), 'seq', -n, 'body', body, 'attempts', 1"
+NEW_DELIVERY = "'id', md5(random()::text), 'seq', -n, 'attempts', 1"
 COPIES = [
     ("contexts", "true", OTHER),
     ("offsets", "clock IS NULL AND stepping IS NULL", OTHER),
@@ -84,8 +84,12 @@ def use_everything(client, database, tag):
             call(client, "GET", f"{log}/deliveries?{only}limit=5")
     call(client, "GET", "webhooks/gone/health")
     call(client, "POST", "webhooks/failing/retry", {"userId": f"hook-waiting{tag}"})
-    database.run(f"UPDATE deliveries SET retry_ms = 1 WHERE user_id = 'hook-waiting{tag}' AND retry_ms > 0")
-    wait_until("they are due", lambda: not database.run("SELECT 1 FROM deliveries WHERE retry_ms = 1"))
+    database.run(
+        f"UPDATE deliveries SET retry_ms = 1 WHERE user_id = 'hook-waiting{tag}' AND retry_ms > 0"
+    )
+    wait_until(
+        "they are due", lambda: not database.run("SELECT 1 FROM deliveries WHERE retry_ms = 1")
+    )
     for user in "carer", "paused":
         call(client, "DELETE", f"users/qa-{tag}{user}")
 
@@ -96,9 +100,9 @@ def wasteful_scans(node):
     children = node.get("Plans", [])
     pages -= sum(it["Shared Hit Blocks"] + it["Shared Read Blocks"] for it in children)
     rows = loops * node["Actual Rows"]
-    if "Relation Name" in node and node["Node Type"].endswith("Scan"):
-        if pages > SPARE_PAGES + 12 * loops + 3 * rows or max(rows, loops) >= ROWS:
-            yield f"{node.get('Index Name', node['Relation Name'])}: {pages} pages, {rows} rows"
+    is_much = pages > SPARE_PAGES + 12 * loops + 3 * rows or max(rows, loops) >= ROWS
+    if "Relation Name" in node and node["Node Type"].endswith("Scan") and is_much:
+        yield f"{node.get('Index Name', node['Relation Name'])}: {pages} pages, {rows} rows"
     for child in children:
         yield from wasteful_scans(child)
 
@@ -121,7 +125,7 @@ def test_no_statement_scans_what_it_does_not_need(servers, analysed):
         "auto_explain.log_nested_statements = on",
     ):
         database.run(f"ALTER DATABASE {database.url.rpartition('/')[2]} SET {setting}")
-    unlogged = type(database)(f"{database.url}?options=-cauto_explain.log_min_duration%3D-1")
+    unlogged = Database(f"{database.url}?options=-cauto_explain.log_min_duration%3D-1")
     unlogged.run("ALTER SYSTEM SET autovacuum = off; SELECT pg_reload_conf()")
     with (
         endpoint() as host,

@@ -36,6 +36,7 @@ packages_of() {
     initdb | pg_basebackup | pgbench | psql) echo postgresql postgresql@17 ;;
     redis-server | redis-cli) echo redis-server redis ;;
     python3 | venv) echo python3-venv python ;;
+    tinyproxy) echo tinyproxy-bin tinyproxy ;;
     pkill) echo procps proctools ;;
     npm) echo npm node ;;
     firefox) echo firefox-esr firefox ;;

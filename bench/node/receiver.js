@@ -2,12 +2,15 @@
 // `GET /count` says how many have. `GET /arrivals` lists them as [user, milliseconds] and forgets them.
 // `GET /repeats` says how many came again. It notes nothing of users whose id starts with "heavy".
 // It answers a POST to /slow after 200 ms, one to /refuse with 500, and one to /hang never.
+// After `GET /down-until/MILLISECONDS` it answers 503 until then, and `GET /refused` says how often.
 
 import { createServer } from "node:http";
 
 /** @type {Map<unknown, {body: string, ms: number}>} */
 const arrivals = new Map();
 let repeats = 0;
+let refused = 0;
+let downUntil = 0;
 
 const server = createServer((request, response) => {
   if (request.url === "/count") {
@@ -18,6 +21,14 @@ const server = createServer((request, response) => {
     const list = Array.from(arrivals.values(), ({ body, ms }) => [JSON.parse(body).data.userId, ms]);
     arrivals.clear();
     response.end(JSON.stringify(list));
+  } else if (request.url === "/refused") {
+    response.end(String(refused));
+  } else if (request.url?.startsWith("/down-until/")) {
+    downUntil = Number(request.url.split("/")[2]);
+    response.end();
+  } else if (downUntil && Date.now() < downUntil) {
+    refused += 1;
+    response.writeHead(503).end();
   } else {
     let body = "";
     request.on("data", (chunk) => {
@@ -33,4 +44,4 @@ const server = createServer((request, response) => {
   }
 });
 server.keepAliveTimeout = 60_000;
-server.listen(Number(process.env.PORT), "127.0.0.1");
+server.listen(Number(process.env.PORT), "127.0.0.1", 2048);

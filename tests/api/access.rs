@@ -28,6 +28,7 @@ fn requirement(operation: &str) -> &'static str {
         "putOffset" | "patchOffset" | "deleteOffset" | "advanceOffset" | "touchOffset" => "travel",
         "listWebhooks"
         | "getWebhook"
+        | "getWebhookHealth"
         | "putWebhook"
         | "deleteWebhook"
         | "listWebhookDeliveries"

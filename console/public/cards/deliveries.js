@@ -22,7 +22,9 @@ export function showDeliveries(page, user) {
   async function read(most) {
     /** @type {Api.List<Api.Delivery>} */
     const found = await list(`${user.path}/deliveries`, most);
-    const failed = found.items.filter(({ status, retryAt }) => status === "failed" || retryAt);
+    const failed = found.items.filter(
+      ({ status, lastError }) => status === "failed" || (status === "pending" && lastError),
+    );
     failing = new Set(failed.map(({ webhook }) => webhook));
     page.byId("deliveries").hidden = found.items.length === 0;
     page.byId("retry").hidden = failing.size === 0;

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::watermarks;
 use crate::{
-    domain::{Instant, UserId, delivery::decide::Decision, to_json},
+    domain::{Instant, UserId, delivery::decide::Decision},
     error::Result,
     store::{Connection, Postgres, Store, column},
 };
@@ -21,20 +22,14 @@ pub async fn save(
     ready: Option<Instant>,
     settled: Option<Instant>,
 ) -> Result<()> {
+    watermarks::save(store, connection, decisions).await?;
     let all =
         decisions.iter().flat_map(|it| it.deliveries.iter().map(|delivery| (&it.user, delivery)));
     let (all, mut left_out) = (all.collect::<Vec<_>>(), HashSet::<String>::new());
-    // In pieces, so that no statement grows with the work. The watermarks go with the first.
+    // In pieces, so that no statement grows with the work.
     let largest = all.iter().map(|(_, it)| it.body.len()).max().unwrap_or(1);
-    let (mut pieces, mut marked) =
-        (all.chunks((PIECE_BYTES / largest).clamp(1, 1000)), &*decisions);
-    while let Some(rows) = pieces.next().or((!marked.is_empty()).then_some(&[])) {
+    for rows in all.chunks((PIECE_BYTES / largest).clamp(1, 1000)) {
         let query = sqlx::query(include_str!("enqueue.sql"))
-            .bind(column(marked, |it| &it.user))
-            .bind(column(marked, |it| it.watermark.collected))
-            .bind(column(marked, |it| it.watermark.epoch))
-            .bind(column(marked, |it| it.watermark.wake))
-            .bind(column(marked, |it| store.travel_users.includes(&it.user)))
             .bind(column(rows, |(user, _)| *user))
             .bind(column(rows, |(_, it)| it.webhook_id))
             .bind(column(rows, |(_, it)| &it.id))
@@ -50,12 +45,8 @@ pub async fn save(
             .bind(column(rows, |(_, it)| it.window_end))
             .bind(column(rows, |(_, it)| it.closes_at))
             .bind(ready)
-            .bind(settled)
-            .bind(column(marked, |it| it.watermark.turn))
-            .bind(column(marked, |it| it.watermark.place.as_ref().map(to_json)))
-            .bind(column(marked, |it| it.watermark.is_fast));
+            .bind(settled);
         left_out.extend(connection.values(query).await?);
-        marked = &[];
     }
     for decision in decisions {
         decision.deliveries.retain(|it| !left_out.contains(&it.id));

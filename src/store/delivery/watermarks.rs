@@ -3,9 +3,9 @@
 use sqlx::FromRow;
 
 use crate::{
-    domain::{Instant, UserId},
+    domain::{Instant, UserId, delivery::decide::Decision, to_json},
     error::Result,
-    store::{Connection, Postgres, column, lock},
+    store::{Connection, Postgres, Store, column, lock},
 };
 
 #[derive(FromRow)]
@@ -61,6 +61,22 @@ pub async fn lock(connection: &mut Connection, whose: Whose<'_>) -> Result<(Vec<
         due.push(user.clone());
     }
     Ok((lock::try_users(connection, &due).await?, version))
+}
+
+pub(super) async fn save(store: &Store, connection: &mut Connection, decisions: &[Decision]) -> Result<()> {
+    if decisions.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query(include_str!("save_watermarks.sql"))
+        .bind(column(decisions, |it| &it.user))
+        .bind(column(decisions, |it| it.watermark.collected))
+        .bind(column(decisions, |it| it.watermark.epoch))
+        .bind(column(decisions, |it| it.watermark.wake))
+        .bind(column(decisions, |it| store.travel_users.includes(&it.user)))
+        .bind(column(decisions, |it| it.watermark.turn))
+        .bind(column(decisions, |it| it.watermark.place.as_ref().map(to_json)))
+        .bind(column(decisions, |it| it.watermark.is_fast));
+    connection.execute(query).await
 }
 
 /// Takes `users` out of the ordinary line with nothing collected, to have their next turn at `turn`.

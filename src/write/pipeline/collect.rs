@@ -33,7 +33,9 @@ pub struct Followed {
     pub(super) running: Passage,
     /// What it had reached and nobody had collected.
     pub collected: Decision,
+    /// One who has none has no deliveries either, since the two are saved together.
     pub(super) has_watermark: bool,
+    pub(super) has_timelines: bool,
     /// The first occurrence ahead of the clock, if `knows_next`.
     pub(super) next: Option<Instant>,
     pub(super) knows_next: bool,
@@ -117,7 +119,7 @@ pub async fn collect(
         let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
         for (((record, before_expiry), running), found) in round {
             let has_watermark = record.watermark.is_some() || before_expiry.is_some();
-            let (next, knows_next) = (found.next, found.knows_next());
+            let (next, knows_next, has_timelines) = (found.next, found.knows_next(), found.has_timelines);
             let backlogs = backlogs(connection, &running, &found).await?;
             let collected = decide_off_thread(&running, found, backlogs, Rest::Skipped).await?;
             let collected = collected.after(before_expiry);
@@ -128,6 +130,7 @@ pub async fn collect(
                     running,
                     collected,
                     has_watermark,
+                    has_timelines,
                     next,
                     knows_next,
                     contents: None,

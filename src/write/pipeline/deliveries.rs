@@ -38,7 +38,7 @@ pub struct Decided {
     pub subscribed: Vec<UserId>,
     /// The ids of the rows that the change itself is to send.
     caused: HashSet<String>,
-    /// The write's passage for each user whom it follows.
+    /// The write's passage for each user whom it follows, and who may have rows that wait.
     passages: Vec<Passage>,
     /// For the request's user, if the write can have changed their timelines.
     compared: Option<Compared>,
@@ -116,20 +116,16 @@ pub async fn decide_after_change(
     if followed.is_empty() {
         return Ok(decided);
     }
-    let users = column(&followed, |it| it.running.time.user().clone());
-    let records = time::select(store, connection, &users).await?;
-    let passage = |(Followed { running, .. }, record): (&Followed, TimeRecord)| {
-        // An edit goes on from what was collected, which another instance's clock may have put ahead of ours.
-        let real = if passing == Passing::Edit { running.time.real } else { revision.at };
-        Passage::of_write(running, passing, UserTime::new(record.time, real), revision.version)
-    };
-    let passages = followed.iter().zip(records).map(passage).collect();
+    let times = times_after(store, connection, revision, &followed, target, passing).await?;
+    let passages = (followed.iter().zip(times))
+        .map(|(user, time)| Passage::of_write(&user.running, passing, time, revision.version))
+        .collect();
     let (passages, lists) = list_for_write(store, connection, passages).await?;
     if passing.is_advance() {
         check_advance(&lists)?;
     }
 
-    for ((user, passage), mut found) in followed.into_iter().zip(&passages).zip(lists) {
+    for ((user, passage), mut found) in followed.into_iter().zip(passages).zip(lists) {
         let Followed { running, collected, has_watermark, contents, .. } = user;
         let time = &passage.time;
         if *time.user() == revision.user
@@ -139,18 +135,45 @@ pub async fn decide_after_change(
             decided.compared = Some(compared);
         }
         let has_timelines = found.has_timelines;
-        let decision = decide_off_thread(passage, found, Backlogs::new(), Rest::Skipped).await?;
+        let decision = decide_off_thread(&passage, found, Backlogs::new(), Rest::Skipped).await?;
         let sent = decision.deliveries.iter().filter(|it| it.skipped.is_none());
         decided.caused.extend(sent.map(|it| it.id.clone()));
         if passage.endpoints.iter().any(|it| it.is_for(time.user())) {
             decided.subscribed.push(time.user().clone());
         }
+        let decision = decision.after(Some(collected));
+        let may_have_rows = has_watermark || !decision.deliveries.is_empty();
         // A user who has never had a timeline gets no watermark.
-        if has_timelines || has_watermark || !collected.deliveries.is_empty() {
-            decided.decisions.push(decision.after(Some(collected)));
+        if has_timelines || may_have_rows {
+            decided.decisions.push(decision);
+        }
+        if may_have_rows {
+            decided.passages.push(passage);
         }
     }
-    Ok(Decided { passages, ..decided })
+    Ok(decided)
+}
+
+/// The time of each of `followed`, now that the change is made.
+async fn times_after(
+    store: &Store,
+    connection: &mut Connection,
+    revision: &Revision,
+    followed: &[Followed],
+    target: Target<'_>,
+    passing: Passing,
+) -> Result<Vec<UserTime>> {
+    if matches!(target, Target::Timeline(_) | Target::Head(_) | Target::Entry(..)) {
+        return Ok(column(followed, |it| it.running.time.clone()));
+    }
+    let users = column(followed, |it| it.running.time.user().clone());
+    let records = time::select(store, connection, &users).await?;
+    let time = |(Followed { running, .. }, record): (&Followed, TimeRecord)| {
+        // An edit goes on from what was collected, which another instance's clock may have put ahead of ours.
+        let real = if passing == Passing::Edit { running.time.real } else { revision.at };
+        UserTime::new(record.time, real)
+    };
+    Ok(followed.iter().zip(records).map(time).collect())
 }
 
 /// Refuses now to go to the reading `target` in steps, if going there at once would cause too many deliveries.

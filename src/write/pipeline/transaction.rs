@@ -143,9 +143,13 @@ impl Transaction {
                 .iter_mut()
                 .filter(|it| it.collected.user == revision.user && !is_stepping(it))
             {
-                older_rows::identify(store, connection, &user.running).await?;
-                user.contents =
-                    edits::contents_of(store, connection, &user.running.time, target, &[]).await?;
+                if user.has_watermark {
+                    older_rows::identify(store, connection, &user.running).await?;
+                }
+                if user.has_timelines {
+                    user.contents =
+                        edits::contents_of(store, connection, &user.running.time, target, &[]).await?;
+                }
             }
         }
         Ok(())

@@ -1,8 +1,6 @@
 //! The sender's SQL: claiming work for a while, and recording how it went.
 //!
-//! None of it waits for the disk. What a crash of Postgres undoes is only sent again. A `+ 0` or
-//! `|| ''` keeps the planner from an index that would have it read a whole webhook's rows. With `= ANY(ARRAY[key])`
-//! it can only look each key up, where with `= key` it would scan a table that was once nearly empty.
+//! None of it waits for the disk. What a crash of Postgres undoes is only sent again.
 
 use sqlx::{FromRow, Row, postgres::PgRow};
 use strum::{EnumCount, IntoStaticStr, VariantArray};
