@@ -45,15 +45,17 @@ def reads(bench: Bench, rig: Rig, chart: Path | None) -> None:
         ),
         "now, API key": (service, [template("/v1/users/user-#N#/now")]),
     }
+    one_thread = {"context, one thread": (rig.serve(TOKIO_WORKER_THREADS="1"), [READ])}
     bench.in_turns(
         {
             name: partial(at.load, sent, bench.seconds, len(users))
-            for name, (at, sent) in loads.items()
+            for name, (at, sent) in (loads | one_thread).items()
         }
     )
     require_hits(service)
     bench.ratio("context / Webdis", "context, API key", "Webdis", ">= 1.2")
     bench.ratio("its p99 / Webdis's", "context, API key", "Webdis", "<= 2", of="p99_ms")
+    bench.ratio("with one thread / Webdis", "context, one thread", "Webdis", "none")
     bench.ratio("JWT / API key", "context, JWT", "context, API key", ">= 0.9")
     bench.ratio("now / context", "now, API key", "context, API key", ">= 0.8")
     print(f"= peak memory: {service.peak_mib():.0f} MiB; target <= 50")

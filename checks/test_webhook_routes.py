@@ -21,10 +21,10 @@ TOKEN = "Bearer for-the-gateway"
 def authority(tmp_path):
     """The authority's certificate. Beside it is one for 127.0.0.1 that it has signed."""
     new = "openssl req -x509 -newkey rsa:2048 -nodes -subj"
+    own = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
     for command in (
         f"{new} /CN=authority -out ca.crt -keyout ca.key",
-        f"{new} /CN=receiver -out own.crt -keyout own.key -CA ca.crt -CAkey ca.key "
-        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE",
+        f"{new} /CN=receiver -out own.crt -keyout own.key -CA ca.crt -CAkey ca.key {own}",
     ):
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     return tmp_path / "ca.crt"

@@ -1,4 +1,4 @@
 SET LOCAL lock_timeout = '2s';
 
--- Retries have joined it since it was last claimed, or were left over then. So it is not empty, whatever its seqs say.
+-- Retries have joined it since it was last claimed. So it is not empty, whatever its seqs say.
 ALTER TABLE queues ADD COLUMN has_retries boolean NOT NULL DEFAULT false;

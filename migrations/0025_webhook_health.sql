@@ -4,6 +4,7 @@ CREATE TABLE webhook_health (
     success_ms bigint,
     error_ms   bigint,
     error      text,
-    -- An instance that is backing off keeps this a little ahead of real time.
-    backing_off_until_ms bigint
+    -- When an instance last said that it was backing off, and when one last stopped, or all were told to.
+    backing_off_ms bigint,
+    resumed_ms     bigint
 );

@@ -146,10 +146,10 @@ def webhooks(host: str) -> list[Request]:
     return [
         put("app", "200", **app, secret=secret(b"the secret before a rotation")),
         put("app", "200", **app, secret=secret(b"the secret after a rotation")),
-        put("gone", "410", users="hook-gone"),
+        put("gone", "410", users="hook-gone", concurrency=8, headers={"X-Key": "for the gateway"}),
         put("failing", "503", users="hook-waiting"),
         # While the first delivery waits for its answer, the second becomes too late.
-        put("slow", "slow", users="hook-late", maxLateSeconds=1),
+        put("slow", "slow", users="hook-late", exceptUsers="qa-*", maxLateSeconds=1),
         # A queue has a row only until its first attempts are made, and these never end.
         put("silent", "silent", users="hook-waiting"),
     ]

@@ -1,12 +1,10 @@
 //! How one instance's writes and background loops wake each other. Other instances find out at their next poll.
 
 use std::{
-    collections::HashSet,
     sync::atomic::{AtomicI64, Ordering},
     time::Duration,
 };
 
-use parking_lot::Mutex;
 use tokio::{
     sync::{Notify, watch},
     time::{sleep, timeout},
@@ -28,8 +26,6 @@ pub struct Signals {
     collector_wakes: AtomicI64,
     collector: Notify,
     pub sender: Notify,
-    /// The ids of the webhooks for which `retry` has been called, and the sender has not heard of it.
-    retried: Mutex<HashSet<i64>>,
     /// The sender has recorded how some attempts went.
     pub recorded: watch::Sender<()>,
     pub rollout_started: Notify,
@@ -43,15 +39,6 @@ impl Signals {
         if at.ms() < self.collector_wakes.load(Ordering::SeqCst) {
             self.collector.notify_one();
         }
-    }
-
-    pub fn note_retried(&self, webhook_id: i64) {
-        self.retried.lock().insert(webhook_id);
-        self.sender.notify_one();
-    }
-
-    pub fn take_retried(&self) -> HashSet<i64> {
-        std::mem::take(&mut self.retried.lock())
     }
 
     pub fn note_peak(&self) {

@@ -10,7 +10,10 @@ use crate::{
     error::{Error, Result},
     store::{
         Postgres,
-        delivery::{retries, webhooks},
+        delivery::{
+            health::{self, Sighting},
+            retries, webhooks,
+        },
         lock::{Lock, with_lock},
     },
 };
@@ -66,7 +69,7 @@ pub async fn disable(postgres: &Postgres, webhook: &Webhook) -> Result<()> {
     Ok(())
 }
 
-/// Returns how many deliveries are being sent again.
+/// Also ends every instance's backing off. Returns how many deliveries are being sent again.
 pub async fn retry(
     writer: &Writer,
     request: SharedWrite,
@@ -84,6 +87,8 @@ pub async fn retry(
     let count =
         retries::queue_all(&writer.store.postgres, &endpoint, since.unwrap_or(Instant::MIN), user)
             .await?;
-    writer.signals.note_retried(endpoint.id);
+    let resumed = Sighting { resumed: Some(Instant::now()), ..Sighting::default() };
+    health::save(&writer.store.postgres, endpoint.id, &resumed).await?;
+    writer.signals.sender.notify_one();
     Ok(count)
 }

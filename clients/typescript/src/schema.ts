@@ -622,6 +622,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/webhooks/{name}/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See how a webhook is doing
+         * @description What waits, what has become of the last 24 hours' deliveries, and how the receiver last answered.
+         */
+        get: operations["getWebhookHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/webhooks/{name}/deliveries": {
         parameters: {
             query?: never;
@@ -650,8 +670,8 @@ export interface paths {
         put?: never;
         /**
          * Send the failed deliveries, and those that wait for a retry, again now
-         * @description Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Nothing is sent whose window
-         *     has closed, or that was withdrawn.
+         * @description Each keeps its `webhook-id`, and is tried for another `maxLateSeconds`. Each user's go in order. Nothing is
+         *     sent whose window has closed, or that was withdrawn.
          */
         post: operations["retryDeliveries"];
         delete?: never;
@@ -884,6 +904,17 @@ export interface components {
             lastError: string | null;
             /** @description How the receiver's last refusal began. Only a webhook's own log has it. */
             lastReply?: string;
+        };
+        /** @description How many rows of the log have one status and reason. */
+        DeliveryCount: {
+            status: components["schemas"]["DeliveryStatus"];
+            /**
+             * @description As in the log.
+             * @example closed
+             */
+            reason?: string;
+            /** Format: int64 */
+            count: number;
         };
         DeliveryPage: {
             items: components["schemas"]["Delivery"][];
@@ -1852,6 +1883,11 @@ export interface components {
              * @example *
              */
             users: string;
+            /**
+             * @description Patterns of the users who are left out.
+             * @example qa-*
+             */
+            exceptUsers?: string;
             /** @description `null` for all. */
             timelines: components["schemas"]["RefType"][] | null;
             /**
@@ -1859,6 +1895,14 @@ export interface components {
              * @example 86400
              */
             maxLateSeconds: number;
+            /**
+             * Format: int64
+             * @description How many calls each instance may have in flight; 64 if it is left out.
+             * @example 512
+             */
+            concurrency?: number;
+            /** @description The names of its `headers`, in lower case. Their values are never shown. */
+            headerNames?: string[];
             /** @description The receiver answered 410. Nothing is sent until the next PUT. */
             disabled: boolean;
             /** Format: int64 */
@@ -1876,6 +1920,29 @@ export interface components {
             timestamp: components["schemas"]["Instant"];
             data: components["schemas"]["ReachedEntry"];
         };
+        /** @description A webhook's state on all instances together. Each count stops at a million. */
+        WebhookHealth: {
+            /**
+             * Format: int64
+             * @description How many deliveries wait for a first attempt or a retry.
+             */
+            pending: number;
+            /**
+             * Format: int64
+             * @description How long ago the oldest of them was reached.
+             */
+            oldestPendingSeconds: number | null;
+            /** @description What became of the deliveries that were reached in the last 24 hours. */
+            last24Hours: components["schemas"]["DeliveryCount"][];
+            lastSuccessAt: components["schemas"]["Instant"] | null;
+            lastErrorAt: components["schemas"]["Instant"] | null;
+            /** @example the receiver answered 503 */
+            lastError: string | null;
+            /** @description An instance takes the receiver to be down, and sends it only probes. */
+            backingOff: boolean;
+            /** @description The receiver answered 410. Nothing is sent until the next PUT. */
+            disabled: boolean;
+        };
         /**
          * @example {
          *       "timelines": [
@@ -1888,6 +1955,7 @@ export interface components {
             /** @description Its host must be in `TIMEMACHINE_WEBHOOK_HOSTS`. Redirects are not followed. */
             url: components["schemas"]["Text"];
             users?: components["schemas"]["Text"] | null;
+            exceptUsers?: components["schemas"]["Text"] | null;
             /** @description All by default. */
             timelines?: components["schemas"]["RefType"][] | null;
             /**
@@ -1895,8 +1963,18 @@ export interface components {
              * @description How long after it was reached, in real time, an occurrence is still sent; a day by default.
              */
             maxLateSeconds?: number | null;
+            /**
+             * Format: int64
+             * @description How many calls each instance may have in flight, first attempts and retries together; 64 by default.
+             */
+            concurrency?: number | null;
+            /** @description Up to 16 that go with every call. They are kept when this is left out, and `{}` removes them. */
+            headers?: {
+                [key: string]: string;
+            } | null;
             secret?: components["schemas"]["WebhookSecret"] | null;
             readonly name?: string | null;
+            headerNames?: string[] | null;
             readonly disabled?: boolean;
             /** Format: int64 */
             readonly version?: number;
@@ -4505,10 +4583,67 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    getWebhookHealth: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example app */
+                name: components["schemas"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its state on all instances together */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookHealth"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description There is no such webhook */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such webhook",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     listWebhookDeliveries: {
         parameters: {
             query?: {
                 status?: components["schemas"]["DeliveryStatus"];
+                /**
+                 * @description Only the rows with this `reason`, such as `closed` or `too_late`.
+                 * @example closed
+                 */
+                reason?: string;
                 /**
                  * @description Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
                  * @example now-P7D
@@ -4641,6 +4776,11 @@ export interface operations {
         parameters: {
             query?: {
                 status?: components["schemas"]["DeliveryStatus"];
+                /**
+                 * @description Only the rows with this `reason`, such as `closed` or `too_late`.
+                 * @example closed
+                 */
+                reason?: string;
                 /**
                  * @description Only what was reached from this real time on. A wall time is read in UTC, and `now` is real time.
                  * @example now-P7D

@@ -11,7 +11,7 @@ use crate::{
         Instant, UserId, Webhook,
         delivery::{attempt::Answer, back_off::BackOff},
     },
-    store::delivery::health::LastAnswers,
+    store::delivery::health::Sighting,
 };
 
 /// For how long after a step one call is kept free for the next.
@@ -23,7 +23,8 @@ pub struct Gate(Arc<Mutex<State>>);
 struct State {
     webhook: Webhook,
     back_off: BackOff,
-    last_answers: LastAnswers,
+    last_success: Option<Instant>,
+    last_error: Option<(Instant, String)>,
     /// The passes that are out.
     out: usize,
     out_for_steps: usize,
@@ -52,7 +53,8 @@ impl Gate {
         Self(Arc::new(Mutex::new(State {
             webhook: webhook.clone(),
             back_off: BackOff::default(),
-            last_answers: LastAnswers::default(),
+            last_success: None,
+            last_error: None,
             out: 0,
             out_for_steps: 0,
             is_probe_out: false,
@@ -93,8 +95,11 @@ impl Gate {
         self.0.lock().back_off.is_backing_off()
     }
 
-    pub fn stop_backing_off(&self) {
-        self.0.lock().back_off.end(Instant::now());
+    /// As [`BackOff::end_if_outdated`].
+    pub fn resume_if_outdated(&self, resumed: Option<Instant>) {
+        let mut state = self.0.lock();
+        let is_probing = state.is_probe_out || state.out >= state.webhook.most_calls();
+        state.back_off.end_if_outdated(resumed, is_probing, Instant::now());
     }
 
     /// As [`BackOff::take_first_users`], once a probe may go.
@@ -103,8 +108,14 @@ impl Gate {
         if state.is_open() { state.back_off.take_first_users() } else { Vec::new() }
     }
 
-    pub fn last_answers(&self) -> LastAnswers {
-        self.0.lock().last_answers.clone()
+    pub fn sighting(&self) -> Sighting {
+        let State { last_success, last_error, back_off, .. } = &*self.0.lock();
+        Sighting {
+            success: *last_success,
+            error: last_error.clone(),
+            backing_off_since: back_off.since(),
+            resumed: back_off.resumed(),
+        }
     }
 
     fn let_in(&self) {
@@ -167,8 +178,8 @@ impl Pass {
     pub fn note(&self, user: &UserId, started: Instant, answer: &Answer) -> bool {
         let (mut state, now) = (self.gate.0.lock(), Instant::now());
         match &answer.error {
-            None => state.last_answers.success = Some(now),
-            Some(error) => state.last_answers.error = Some((now, error.clone())),
+            None => state.last_success = Some(now),
+            Some(error) => state.last_error = Some((now, error.clone())),
         }
         let was_backing_off = state.back_off.is_backing_off();
         let is_held_back = state.back_off.note(user, started, now, answer);

@@ -1,29 +1,27 @@
-//! Saves how each receiver has answered this instance, so that any instance can report it.
+//! Shares with the other instances how each receiver has answered this one, so that any can report it, and
+//! all stop backing off when one does.
 
 use std::collections::HashMap;
 
 use super::gate::Gate;
 use crate::{
-    domain::Instant,
     error::Result,
     store::{
         Postgres,
-        delivery::health::{self, LastAnswers},
+        delivery::health::{self, Sighting},
     },
 };
 
 /// In a burst, a later answer of the same kind is saved only this often.
 const INTERVAL_MS: i64 = 1000;
-/// For how long a webhook is shown as backing off if this instance says no more.
-const SHOWN_MS: i64 = 5000;
 
-/// What was last saved for each webhook, with whether it was backing off.
+/// What was last saved for each webhook.
 #[derive(Default)]
-pub struct SavedHealth(HashMap<i64, (LastAnswers, bool)>);
+pub struct SharedHealth(HashMap<i64, Sighting>);
 
-impl SavedHealth {
+impl SharedHealth {
     /// At a poll it saves every change, and otherwise only news.
-    pub async fn update(
+    pub async fn exchange(
         &mut self,
         postgres: &Postgres,
         gates: Vec<(i64, &Gate)>,
@@ -31,18 +29,16 @@ impl SavedHealth {
     ) -> Result<()> {
         self.0.retain(|id, _| gates.iter().any(|(it, _)| it == id));
         for (id, gate) in gates {
-            let (answers, is_backing_off) = (gate.last_answers(), gate.is_backing_off());
-            let (saved, was_backing_off) = self.0.entry(id).or_default();
-            let times = |it: &LastAnswers| [it.success, it.error.as_ref().map(|error| error.0)];
+            let (seen, saved) = (gate.sighting(), self.0.entry(id).or_default());
+            let times = |it: &Sighting| [it.success, it.error.as_ref().map(|error| error.0)];
             let gap_ms = if is_poll { 0 } else { INTERVAL_MS };
-            let has_news = (times(&answers).into_iter().zip(times(saved)))
+            let has_news = (times(&seen).into_iter().zip(times(saved)))
                 .any(|(latest, saved)| latest > saved.map(|it| it.plus_ms(gap_ms)));
-            let has_changed = is_backing_off != *was_backing_off;
-            if has_news || has_changed || (is_backing_off && is_poll) {
-                let shown_until = Instant::now().plus_ms(if is_backing_off { SHOWN_MS } else { 0 });
-                let shown_until = (is_backing_off || has_changed).then_some(shown_until);
-                health::save(postgres, id, &answers, shown_until).await?;
-                (*saved, *was_backing_off) = (answers, is_backing_off);
+            let has_changed =
+                (seen.backing_off_since, seen.resumed) != (saved.backing_off_since, saved.resumed);
+            if has_news || has_changed || (seen.backing_off_since.is_some() && is_poll) {
+                gate.resume_if_outdated(health::save(postgres, id, &seen).await?);
+                *saved = seen;
             }
         }
         Ok(())

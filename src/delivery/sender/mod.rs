@@ -18,8 +18,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::http::Http;
 use self::{
     attempts::{Attempts, Finished},
-    gate::Gate,
-    health::SavedHealth,
+    health::SharedHealth,
     shares::Shares,
 };
 use crate::{
@@ -55,7 +54,7 @@ struct Sender {
     attempts: Arc<Attempts>,
     endpoints: Arc<Endpoints>,
     shares: Shares,
-    health: SavedHealth,
+    health: SharedHealth,
     sending: JoinSet<Finished>,
     unrecorded: Vec<Finished>,
     /// Recording has lately run into a write's locks.
@@ -81,7 +80,7 @@ pub async fn send_until(writer: Arc<Writer>, http: Arc<Http>, stopping: Cancella
         attempts,
         endpoints: Arc::default(),
         shares: Shares::default(),
-        health: SavedHealth::default(),
+        health: SharedHealth::default(),
         sending: JoinSet::new(),
         unrecorded: Vec::new(),
         meets_writes: false,
@@ -149,16 +148,14 @@ impl Sender {
         let (now, is_stopping) = (Instant::now(), self.attempts.stopping.is_cancelled());
         let is_poll =
             now.seconds_since(self.polled) >= POLL_INTERVAL.as_secs_f64() || now < self.polled;
-        self.health.update(&self.postgres, self.shares.gates().collect(), is_poll).await?;
+        self.health.exchange(&self.postgres, self.shares.gates().collect(), is_poll).await?;
         self.record().await?;
-        let retried = self.writer.signals.take_retried();
         let is_outdated = !Arc::ptr_eq(&self.endpoints, &self.writer.store.endpoints.last_seen());
         if is_poll || is_outdated {
             let current =
                 self.writer.store.endpoints.current(&mut self.postgres.connection().await?).await?;
             self.follow(current);
         }
-        retried.into_iter().filter_map(|id| self.shares.gate(id)).for_each(Gate::stop_backing_off);
         if is_poll {
             self.renew(now).await?;
         }
@@ -244,8 +241,10 @@ impl Sender {
         };
         self.follow(endpoints);
         if self.shares.gates().any(|(_, gate)| gate.is_backing_off()) {
-            // The first is the probe. The newest is the likeliest to succeed, if only some users fail.
-            claimed.sort_by_key(|queue| (queue.is_long, Reverse(queue.last_seq)));
+            // The first is the probe. In case only some users fail, that is the newest of those who have not
+            // yet, or else anyone.
+            fastrand::shuffle(&mut claimed);
+            claimed.sort_by_key(|queue| Reverse((!queue.is_long).then_some(queue.last_seq)));
         } else if claimed.iter().filter(|queue| !queue.is_long).count() > BACKLOG {
             self.writer.signals.note_peak();
         }

@@ -8,6 +8,8 @@ const USERS_IN_A_ROW: usize = 5;
 const PROBE_PAUSE_MS: i64 = 1000;
 /// A mistaken `Retry-After` must not stop everyone's reminders for days.
 const LONGEST_PAUSE_MS: i64 = 3_600_000;
+/// An instance with nothing to probe with for this long no longer knows that the receiver is down.
+const IDLE_MS: i64 = 10_000;
 
 pub struct BackOff {
     state: State,
@@ -71,7 +73,8 @@ impl BackOff {
             return false;
         }
         if !is_recent && !self.is_backing_off() {
-            return true;
+            // It is sent again at once, unless the receiver has named a time.
+            return answer.retry_after.is_none();
         }
         let asked_ms = answer.retry_after.map_or(0, |at| at.ms() - now.ms());
         let pause = Jitter::of(user).after(asked_ms.clamp(PROBE_PAUSE_MS, LONGEST_PAUSE_MS));
@@ -83,6 +86,25 @@ impl BackOff {
             }
         }
         self.is_backing_off()
+    }
+
+    /// `None` unless it is backing off.
+    pub fn since(&self) -> Option<Instant> {
+        self.is_backing_off().then_some(self.changed)
+    }
+
+    /// When it last stopped backing off, unless it has begun again.
+    pub fn resumed(&self) -> Option<Instant> {
+        (!self.is_backing_off() && self.changed > Instant::MIN).then_some(self.changed)
+    }
+
+    /// Ends it if another instance has `resumed` since it began, or if it has long had nothing to probe with.
+    pub fn end_if_outdated(&mut self, resumed: Option<Instant>, is_probing: bool, now: Instant) {
+        if let Some(resumed) = resumed.filter(|it| *it > self.changed) {
+            self.end(resumed);
+        } else if !is_probing && self.next_probe.plus_ms(IDLE_MS) < now {
+            self.end(now);
+        }
     }
 
     /// Takes the receiver to be back, if it was down.
@@ -123,6 +145,23 @@ mod tests {
         let held = [5, 6, 7, 8, 9].map(|user| note(&mut back_off, user, [0, 0], &down));
         assert_eq!(held, [false, false, false, false, true]);
         assert_eq!((back_off.most_calls(), back_off.take_first_users().len()), (None, 5));
+    }
+
+    #[test]
+    fn it_ends_when_another_instance_resumes_or_there_is_nothing_to_probe_with() {
+        let ends = |resumed: Option<i64>, is_probing, now| {
+            let mut back_off = BackOff::default();
+            for user in 0..5 {
+                note(&mut back_off, user, [5, 5], &Answer::with_status(503));
+            }
+            back_off.end_if_outdated(resumed.map(second), is_probing, second(now));
+            back_off.resumed()
+        };
+        assert_eq!([ends(Some(4), false, 15), ends(None, true, 20)], [None; 2]);
+        assert_eq!(
+            [ends(Some(6), true, 7), ends(None, false, 20)],
+            [6, 20].map(|it| Some(second(it)))
+        );
     }
 
     #[test]

@@ -62,13 +62,17 @@ impl Headers {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// For a receiver's reply, which may repeat a value, or the token in one such as `Bearer …`.
-    /// Very short ones are no secrets, and hiding them would garble the reply.
+    /// For a receiver's reply, which may repeat a value, or only its token, or that with its punctuation escaped.
+    /// Very short parts are no secrets, and hiding them would garble the reply.
     pub fn hide_in(&self, reply: String) -> String {
         let values = self.0.values().map(String::as_str);
-        let tokens =
-            values.clone().flat_map(|it| it.split([' ', '=', ';'])).filter(|it| it.len() >= 8);
-        let mut secrets: Vec<_> = values.filter(|it| it.len() >= 4).chain(tokens).collect();
+        let parts = values
+            .clone()
+            .flat_map(|it| it.split(|it: char| !it.is_alphanumeric()))
+            .filter(|it| it.len() >= 7);
+        let words = values.clone().flat_map(str::split_whitespace).filter(|it| it.len() >= 7);
+        let mut secrets: Vec<_> =
+            values.filter(|it| it.len() >= 4).chain(words).chain(parts).collect();
         // One may be a part of another.
         secrets.sort_by_key(|it| std::cmp::Reverse(it.len()));
         secrets

@@ -63,7 +63,11 @@ pub async fn lock(connection: &mut Connection, whose: Whose<'_>) -> Result<(Vec<
     Ok((lock::try_users(connection, &due).await?, version))
 }
 
-pub(super) async fn save(store: &Store, connection: &mut Connection, decisions: &[Decision]) -> Result<()> {
+pub(super) async fn save(
+    store: &Store,
+    connection: &mut Connection,
+    decisions: &[Decision],
+) -> Result<()> {
     if decisions.is_empty() {
         return Ok(());
     }

@@ -119,7 +119,8 @@ pub async fn collect(
         let round = std::mem::take(&mut behind).into_iter().zip(passages).zip(lists);
         for (((record, before_expiry), running), found) in round {
             let has_watermark = record.watermark.is_some() || before_expiry.is_some();
-            let (next, knows_next, has_timelines) = (found.next, found.knows_next(), found.has_timelines);
+            let (next, knows_next, has_timelines) =
+                (found.next, found.knows_next(), found.has_timelines);
             let backlogs = backlogs(connection, &running, &found).await?;
             let collected = decide_off_thread(&running, found, backlogs, Rest::Skipped).await?;
             let collected = collected.after(before_expiry);

@@ -148,7 +148,8 @@ impl Transaction {
                 }
                 if user.has_timelines {
                     user.contents =
-                        edits::contents_of(store, connection, &user.running.time, target, &[]).await?;
+                        edits::contents_of(store, connection, &user.running.time, target, &[])
+                            .await?;
                 }
             }
         }

@@ -16,17 +16,16 @@ use crate::{
     harness::{Answer, App, Receiver, command, eventually, read_call},
 };
 
-const TOKEN: &str = "s3cret-t0ken";
+const TOKEN: &str = "s3cretive/t0ken";
 
 #[test]
 fn headers_are_sent_kept_and_never_shown() {
     let app = App::with(&[("RUST_LOG", "trace")]);
     let receiver = Receiver::start(|call| match call.field("id") {
         "echoed" => {
-            let body = format!(
-                "{TOKEN} is wrong in {:?}{:1000}{TOKEN}",
-                call.headers["authorization"], ""
-            );
+            let escaped = call.headers["authorization"].replace('/', "\\/");
+            // The last begins just before the end of what is kept.
+            let body = format!("{:1020}{TOKEN}", format!("{TOKEN} is wrong in {escaped}"));
             Answer { body, ..401.into() }
         }
         _ => 200.into(),
@@ -45,7 +44,7 @@ fn headers_are_sent_kept_and_never_shown() {
 
     put_entry(&app, "u", "echoed", "2027-03-02");
     let refused = app.post("u/offset/advance", json!({"by": "P1D", "deliver": "step"}));
-    refused.problem(424, "delivery_failed", "************ is wrong");
+    refused.problem(424, "delivery_failed", "*************** is wrong");
     let reads =
         ["", "/w", "/w/deliveries", "/w/health"].map(|it| app.get(&format!("/v1/webhooks{it}")));
     let replies =

@@ -1,8 +1,14 @@
 //! Backing off from a receiver that is down as a whole.
 
-use std::net::TcpListener;
+use std::{
+    net::TcpListener,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Switched, health, queue};
 use crate::{
@@ -41,7 +47,8 @@ fn what_is_held_back_uses_no_attempts_and_goes_in_order_when_the_receiver_is_bac
     for pair in calls[4..].windows(2) {
         assert!(pair[1].arrived.duration_since(pair[0].arrived).as_millis() >= 1000);
     }
-    assert!(app.servers.sql("SELECT sum(attempts) FROM deliveries").unwrap() < 40);
+    assert!(app.servers.count("deliveries WHERE attempts = 0") > 130);
+    assert_eq!(app.servers.count("deliveries WHERE attempts > 1"), 0);
     assert_eq!(app.servers.count("deliveries WHERE retry_ms > 0"), 0);
     eventually("it is reported", || app.metric(r#"webhook_backing_off{webhook="w"}"#) == 1);
 
@@ -132,7 +139,7 @@ fn users_own_failures_slow_nobody_else() {
     receiver.await_calls(60);
     queue(&app, "ordinary", 20);
     assert_eq!(sent(&app, "ordinary").len(), 20);
-    assert!(!app.log().contains("backing off") && health(&app)["backingOff"] == Value::Bool(false));
+    assert!(!app.log().contains("backing off") && health(&app)["backingOff"] == false);
 }
 
 #[test]
@@ -149,4 +156,32 @@ fn a_user_whom_the_receiver_can_serve_gets_past_those_whom_it_cannot() {
     }
     queue(&app, "ordinary", 1);
     assert_eq!(sent(&app, "ordinary"), ["e00"]);
+}
+
+#[test]
+fn probes_go_round_the_users_who_have_failed() {
+    let (app, is_back) = (App::start(), Arc::new(AtomicBool::new(false)));
+    let inner = is_back.clone();
+    Receiver::start(
+        move |call| if inner.load(SeqCst) && call.field("userId") != "first4" { 200 } else { 503 },
+    )
+    .subscribe(&app, "w", json!({}));
+    begin(&app);
+    eventually("all are held back", || app.servers.count("deliveries WHERE retry_ms = 0") == 5);
+    is_back.store(true, SeqCst);
+    eventually("the others are sent", || health(&app)["pending"] == 1);
+}
+
+#[test]
+fn retry_ends_it_on_every_instance() {
+    let app = App::start();
+    let switched = Switched::start(&app, json!({}), 503, "Retry-After: 600\r\n");
+    begin(&app);
+    switched.answer(200);
+    let other = app.servers.instance(&[]);
+    other.post("/v1/webhooks/w/retry", "").ok();
+    drop(other);
+    queue(&app, "later", 1);
+    assert_eq!(sent(&app, "later"), ["e00"]);
+    assert_eq!(health(&app)["backingOff"], false);
 }

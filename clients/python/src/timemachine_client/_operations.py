@@ -865,11 +865,24 @@ class Operations:
         )
 
     @Operation
+    def get_webhook_health(
+        self, name: schemas.Name, *, cache_control: str | None = None
+    ) -> Call[schemas.WebhookHealth]:
+        """See how a webhook is doing"""
+        return Call(
+            "GET",
+            "/v1/webhooks/{name}/health",
+            path={"name": name},
+            header={"Cache-Control": cache_control},
+        )
+
+    @Operation
     def list_webhook_deliveries(
         self,
         name: schemas.Name,
         *,
         status: schemas.DeliveryStatus | None = None,
+        reason: str | None = None,
         from_: schemas.Bound | None = None,
         to: schemas.Bound | None = None,
         limit: int | None = None,
@@ -881,7 +894,14 @@ class Operations:
             "GET",
             "/v1/webhooks/{name}/deliveries",
             path={"name": name},
-            query={"status": status, "from": from_, "to": to, "limit": limit, "cursor": cursor},
+            query={
+                "status": status,
+                "reason": reason,
+                "from": from_,
+                "to": to,
+                "limit": limit,
+                "cursor": cursor,
+            },
             header={"Cache-Control": cache_control},
         )
 
@@ -911,6 +931,7 @@ class Operations:
         user_id: schemas.UserId,
         *,
         status: schemas.DeliveryStatus | None = None,
+        reason: str | None = None,
         from_: schemas.Bound | None = None,
         to: schemas.Bound | None = None,
         limit: int | None = None,
@@ -922,7 +943,14 @@ class Operations:
             "GET",
             "/v1/users/{userId}/deliveries",
             path={"userId": user_id},
-            query={"status": status, "from": from_, "to": to, "limit": limit, "cursor": cursor},
+            query={
+                "status": status,
+                "reason": reason,
+                "from": from_,
+                "to": to,
+                "limit": limit,
+                "cursor": cursor,
+            },
             header={"Cache-Control": cache_control},
         )
 

@@ -213,8 +213,11 @@ class Webhook(TypedDict):
     name: Name
     url: str
     users: str
+    exceptUsers: NotRequired[str]
     timelines: list[RefType] | None
     maxLateSeconds: int
+    concurrency: NotRequired[int]
+    headerNames: NotRequired[list[str]]
     disabled: bool
     version: int
     updatedAt: Instant
@@ -247,6 +250,12 @@ class Delivery(TypedDict):
     lastStatus: int | None
     lastError: str | None
     lastReply: NotRequired[str]
+
+
+class DeliveryCount(TypedDict):
+    status: DeliveryStatus
+    reason: NotRequired[str]
+    count: int
 
 
 class EntryOverride(TypedDict):
@@ -373,9 +382,13 @@ class ScheduleItemInput(TypedDict):
 class WebhookInput(TypedDict):
     url: Text
     users: NotRequired[Text | None]
+    exceptUsers: NotRequired[Text | None]
     timelines: NotRequired[list[RefType] | None]
     maxLateSeconds: NotRequired[int | None]
+    concurrency: NotRequired[int | None]
+    headers: NotRequired[dict[str, Any] | None]
     secret: NotRequired[WebhookSecret | None]
+    headerNames: NotRequired[list[str] | None]
 
 
 class Context(TypedDict):
@@ -439,8 +452,11 @@ class WebhookWithSecret(TypedDict):
     name: Name
     url: str
     users: str
+    exceptUsers: NotRequired[str]
     timelines: list[RefType] | None
     maxLateSeconds: int
+    concurrency: NotRequired[int]
+    headerNames: NotRequired[list[str]]
     disabled: bool
     version: int
     updatedAt: Instant
@@ -463,6 +479,17 @@ class LeftOut(TypedDict):
 class DeliveryPage(TypedDict):
     items: list[Delivery]
     nextCursor: str | None
+
+
+class WebhookHealth(TypedDict):
+    pending: int
+    oldestPendingSeconds: int | None
+    last24Hours: list[DeliveryCount]
+    lastSuccessAt: Instant | None
+    lastErrorAt: Instant | None
+    lastError: str | None
+    backingOff: bool
+    disabled: bool
 
 
 class Entry(TypedDict):

@@ -13,7 +13,8 @@ WITH emptied AS (
         reason = CASE WHEN d.status = 'pending' OR new.status = 'delivered' THEN new.reason ELSE d.reason END,
         retry_ms = CASE WHEN d.status = 'pending' THEN new.retry_ms END,
         not_before_ms = new.not_before_ms,
-        attempts = d.attempts + (new.tried_ms IS NOT NULL AND new.tried_ms IS DISTINCT FROM d.tried_ms)::int,
+        attempts = CASE WHEN new.retry_ms = 0 THEN greatest(d.attempts, 1) -- Held back.
+                        ELSE d.attempts + (new.tried_ms IS NOT NULL AND new.tried_ms IS DISTINCT FROM d.tried_ms)::int END,
         tried_ms = coalesce(new.tried_ms, d.tried_ms),
         last_status = CASE WHEN new.tried_ms IS NULL THEN d.last_status ELSE new.last_status END,
         last_reply = CASE WHEN new.tried_ms IS NULL THEN d.last_reply ELSE new.last_reply END,

@@ -1,8 +1,9 @@
 //! Putting deliveries that went wrong in their users' queues again, where they go first and in their old order.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use sqlx::FromRow;
+use tokio::time::sleep;
 
 use super::queues::QueueKey;
 use crate::{
@@ -91,7 +92,7 @@ pub async fn queue_all(
         let Some(last) = seen.last() else { return Ok(count) };
         after = (last.reached_ms, last.seq);
         let ids: Vec<_> = seen.into_iter().filter(|it| it.is_wanted).map(|it| it.id).collect();
-        count += queue(postgres, &ids, Some(give_up_at), "3s").await?;
+        count += queue_patiently(postgres, &ids, give_up_at).await?;
         shares::release_memory().await;
     }
 }
@@ -111,19 +112,31 @@ async fn earlier(
 
 /// For the sender, which waits for no write. They stay as they are if one is in the way.
 async fn queue_unless_locked(postgres: &Postgres, ids: &[String]) -> Result<()> {
-    match queue(postgres, ids, None, "100ms").await {
+    match queue(postgres, ids, None).await {
         Ok(_) | Err(Error::Overloaded(Overload::LockTimeout)) => Ok(()),
         Err(error) => Err(error),
     }
 }
 
-async fn queue(
+/// For a request, which can wait some seconds for a write that is in the way.
+async fn queue_patiently(
     postgres: &Postgres,
     ids: &[String],
-    give_up_at: Option<Instant>,
-    lock_timeout: &str,
+    give_up_at: Instant,
 ) -> Result<usize> {
+    for _ in 0..15 {
+        match queue(postgres, ids, Some(give_up_at)).await {
+            Err(Error::Overloaded(Overload::LockTimeout)) => {
+                sleep(Duration::from_millis(200)).await;
+            }
+            queued => return queued,
+        }
+    }
+    Err(Error::Overloaded(Overload::LockTimeout))
+}
+
+async fn queue(postgres: &Postgres, ids: &[String], give_up_at: Option<Instant>) -> Result<usize> {
     let query = sqlx::query(include_str!("queue.sql")).bind(ids).bind(Instant::now());
-    let (count,): (i64,) = postgres.one_row(query.bind(give_up_at).bind(lock_timeout)).await?;
+    let (count,): (i64,) = postgres.one_row(query.bind(give_up_at)).await?;
     Ok(count.try_into().unwrap_or(0))
 }

@@ -1,14 +1,14 @@
 -- Puts the deliveries $1 in their queues again, from $2 on. With $3, that includes failed ones, and each is tried
 -- until then. Yields how many, without those that have closed, since the sender only marks them as such.
 --
--- The queues are locked first and in the order of their keys, and it waits for no delivery, so it cannot deadlock.
+-- It gives way to a write that holds a queue, since the sender may be waiting for the others that it has locked.
 -- A new queue has no first attempts. Any that a write adds will have a higher seq than the user's last.
 WITH woken AS (
     INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms, is_long, has_retries)
     SELECT user_id, webhook_id, last.seq, last.seq, $2, 0, true, true
     FROM (SELECT DISTINCT user_id, webhook_id FROM deliveries WHERE id = ANY($1)) AS queue,
          LATERAL (SELECT seq FROM deliveries WHERE user_id = queue.user_id ORDER BY seq DESC LIMIT 1) AS last,
-         set_config('lock_timeout', $4, true)
+         set_config('lock_timeout', '100ms', true)
     ORDER BY user_id, webhook_id
     ON CONFLICT (user_id, webhook_id) DO UPDATE SET has_retries = true
     RETURNING 1
