@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::value::RawValue;
 
 use crate::{
-    domain::{ClockMove, EntryId, Passing, RefType, UserId, advance::Advanced, to_json},
+    domain::{ClockMove, EntryId, Instant, Passing, RefType, UserId, advance::Advanced, to_json},
     error::Result,
     store::{Document, cache::InPlaceUpdate},
 };
@@ -48,7 +48,11 @@ pub enum Effect {
     /// The timeline was changed or deleted, and its cached copies are to be deleted.
     Edited,
     /// One entry was changed, as it can be in the timeline's index.
-    EditedEntry(InPlaceUpdate),
+    EditedEntry {
+        update: InPlaceUpdate,
+        /// It has no occurrence before this.
+        earliest: Instant,
+    },
     /// These clocks are to move. The change has saved nothing of that.
     MovedClocks(Vec<ClockMove>, Passing),
     /// `timelines` are those that were deleted or added.
@@ -77,6 +81,11 @@ impl Effect {
         let moved =
             self.moves().iter().filter(|it| it.before.wall_clock() != it.after.wall_clock());
         moved.map(|it| it.before.user()).collect()
+    }
+
+    /// False if it is known to have put no occurrence at or before the `reading` of its user's clock.
+    pub fn may_have_reached(&self, reading: Instant) -> bool {
+        !matches!(self, Self::EditedEntry { earliest, .. } if reading < *earliest)
     }
 
     pub fn passing(&self) -> Passing {

@@ -131,7 +131,9 @@ pub async fn decide_after_change(
         if *time.user() == revision.user
             && let Some(compared) = Compared::of(target, effect, running.time, contents, time)
         {
-            found = edits::add_reached(store, connection, &compared, target, found).await?;
+            if effect.may_have_reached(time.reading()) {
+                found = edits::add_reached(store, connection, &compared, target, found).await?;
+            }
             decided.compared = Some(compared);
         }
         let has_timelines = found.has_timelines;

@@ -73,7 +73,9 @@ impl Target<'_> {
             (Self::Clock, Effect::MovedClocks(moves, _)) if moves[0].after.offset.version > 0 => {
                 stale.refresh = Some(Refresh::Overwrite(offset::key(store, user)));
             }
-            (_, Effect::EditedEntry(update)) => stale.refresh = Some(Refresh::InPlace(update)),
+            (_, Effect::EditedEntry { update, .. }) => {
+                stale.refresh = Some(Refresh::InPlace(update))
+            }
             (_, Effect::ReplacedUser { timelines, .. } | Effect::ErasedUser { timelines }) => {
                 stale.keys.extend(timelines.iter().flat_map(|it| timeline_keys(store, user, it)));
             }

@@ -3,7 +3,7 @@
 use super::{head, schedule};
 use crate::{
     domain::{
-        Budget, Duration, EntryId, EntryInput, InField, RefType, TimelineHead, ValidEntry,
+        Budget, Duration, EntryId, EntryInput, InField, Instant, RefType, TimelineHead, ValidEntry,
         timeline::entry::UnmovedOverrides,
     },
     error::Result,
@@ -121,6 +121,16 @@ impl Edit {
         let reply =
             after.map(|json| entry_document(json, revision.version, revision.at)).transpose()?;
         let update = index::update(&tx.store, ref_type, current.head.version, revision, &id, row);
-        Ok(Change::new(Effect::EditedEntry(update), Some(record), reply.unwrap_or_default()))
+        let earliest = match new {
+            // Its overrides and extra dates can lie anywhere.
+            Some(ValidEntry { entry, .. }) if entry.recurs() => Instant::MIN,
+            Some(ValidEntry { entry, .. }) => entry.at,
+            None => Instant::MAX,
+        };
+        Ok(Change::new(
+            Effect::EditedEntry { update, earliest },
+            Some(record),
+            reply.unwrap_or_default(),
+        ))
     }
 }
