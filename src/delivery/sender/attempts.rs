@@ -13,7 +13,10 @@ use super::{gate::Pass, http::Http};
 use crate::{
     domain::{
         Endpoint, Instant,
-        delivery::attempt::{Answer, Jitter, Verdict, give_up_untried},
+        delivery::{
+            attempt::{Answer, Jitter, Verdict, give_up_untried},
+            back_off::PAUSE_MS,
+        },
     },
     logging::spans,
     metrics::{DeliveryResult, Metrics},
@@ -103,10 +106,15 @@ impl Attempts {
                 break;
             }
         }
-        let goes_first = !may_begin();
-        let has_had_its_turn = pass.is_some() && !goes_first;
+        let ready = match outcomes.last() {
+            Some(last) if last.verdict == Verdict::HeldBack => Instant::now().plus_ms(PAUSE_MS),
+            // It goes ahead of the others on whichever instance takes it over.
+            _ if !may_begin() => Instant::ZERO,
+            _ => Instant::now(),
+        };
+        let has_had_its_turn = pass.is_some() && may_begin();
         let is_long = if has_had_its_turn { through_seq < queue.last_seq } else { queue.is_long };
-        let queue = GivenBack { key: queue.key, through_seq, is_long, goes_first };
+        let queue = GivenBack { key: queue.key, through_seq, is_long, ready };
         Finished { endpoint, outcomes, queue }
     }
 

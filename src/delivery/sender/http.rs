@@ -70,7 +70,14 @@ impl Http {
 
     pub async fn post(&self, endpoint: &Endpoint, id: &str, body: String) -> Answer {
         match timeout(ANSWER_TIMEOUT, self.call(endpoint, id, body)).await {
-            Ok(Ok(response)) => read_answer(response, &endpoint.private.headers).await,
+            Ok(Ok(response)) => {
+                let mut answer = read_answer(response, &endpoint.private.headers).await;
+                if self.proxy.is_some() && endpoint.url.scheme() == "http" {
+                    // With no tunnel, the proxy's own refusals look just like the receiver's.
+                    answer.error = answer.error.map(|error| format!("the proxy or {error}"));
+                }
+                answer
+            }
             Ok(Err(answer)) => answer,
             Err(_) => Answer::unreachable("the receiver did not answer within 15 seconds"),
         }

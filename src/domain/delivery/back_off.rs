@@ -5,7 +5,10 @@ use crate::domain::{Instant, UserId};
 
 /// For how many users in a row it must be unavailable. Fewer may be those users' own trouble.
 const USERS_IN_A_ROW: usize = 5;
-const PROBE_PAUSE_MS: i64 = 1000;
+/// Between two probes, and before a delivery that was held back is tried again.
+pub const PAUSE_MS: i64 = 1000;
+/// For this long after it has ended, the receiver is taken to be still short of room.
+const RECOVERING_MS: i64 = 10_000;
 /// A mistaken `Retry-After` must not stop everyone's reminders for days.
 const LONGEST_PAUSE_MS: i64 = 3_600_000;
 /// An instance with nothing to probe with for this long no longer knows that the receiver is down.
@@ -72,12 +75,12 @@ impl BackOff {
             }
             return false;
         }
-        if !is_recent && !self.is_backing_off() {
-            // It is sent again at once, unless the receiver has named a time.
-            return answer.retry_after.is_none();
-        }
         let asked_ms = answer.retry_after.map_or(0, |at| at.ms() - now.ms());
-        let pause = Jitter::of(user).after(asked_ms.clamp(PROBE_PAUSE_MS, LONGEST_PAUSE_MS));
+        let may_try_soon = asked_ms <= PAUSE_MS;
+        if !is_recent && !self.is_backing_off() {
+            return may_try_soon;
+        }
+        let pause = Jitter::of(user).after(asked_ms.clamp(PAUSE_MS, LONGEST_PAUSE_MS));
         self.next_probe = self.next_probe.max(now.plus_ms(pause));
         if !self.is_backing_off() && !self.in_a_row.contains(user) {
             self.in_a_row.push(user.clone());
@@ -85,7 +88,7 @@ impl BackOff {
                 (self.state, self.changed) = (State::Probing, now);
             }
         }
-        self.is_backing_off()
+        self.is_backing_off() || (may_try_soon && now < self.changed.plus_ms(RECOVERING_MS))
     }
 
     /// `None` unless it is backing off.
@@ -181,5 +184,7 @@ mod tests {
         }
         note(&mut back_off, 7, [38, 38], &Answer::with_status(204));
         assert_eq!(back_off.most_calls(), Some(3));
+        let held = [46, 47].map(|at| note(&mut back_off, 1, [at, at], &Answer::with_status(429)));
+        assert_eq!(held, [true, false], "it is recovering for ten seconds");
     }
 }

@@ -154,7 +154,7 @@ impl WebhookInput {
         now: Instant,
     ) -> Result<(Webhook, WebhookPrivate), Invalid> {
         let url = read_url(self.url.as_str(), hosts).in_field("url")?;
-        let users = UserPatterns::from(self.users.as_ref().map_or("*", Text::as_str).to_owned());
+        let users = read_patterns(self.users.as_ref().map_or("*", Text::as_str));
         if users.is_empty() {
             refuse_field!("users", "name at least one pattern, or leave it out for all");
         }
@@ -163,8 +163,7 @@ impl WebhookInput {
         if timelines.as_ref().is_some_and(BTreeSet::is_empty) {
             refuse_field!("timelines", "name at least one, or leave it out for all");
         }
-        let except_users =
-            UserPatterns::from(self.except_users.as_ref().map_or("", Text::as_str).to_owned());
+        let except_users = read_patterns(self.except_users.as_ref().map_or("", Text::as_str));
         let headers = match &self.headers {
             Some(given) => Headers::read(given).in_field("headers")?,
             None => before.map(|it| it.headers.clone()).unwrap_or_default(),
@@ -194,6 +193,11 @@ impl WebhookInput {
         let secrets = Secrets::after(before.map(|it| &it.secrets), self.secret, now);
         Ok((webhook, WebhookPrivate { secrets, headers, scopes }))
     }
+}
+
+/// No user id has a line break or a tab, so those part patterns as a comma does.
+fn read_patterns(text: &str) -> UserPatterns {
+    text.replace(char::is_control, ",").into()
 }
 
 /// A refusal does not repeat the URL, which may hold a secret.

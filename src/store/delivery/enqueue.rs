@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::watermarks;
+use super::{retries::TAKEN_ALONG, watermarks};
 use crate::{
     domain::{Instant, UserId, delivery::decide::Decision},
     error::Result,
@@ -73,5 +73,5 @@ pub async fn again(
     give_up_at: Instant,
 ) -> Result<()> {
     let query = sqlx::query(include_str!("enqueue_again.sql")).bind(users).bind(seq);
-    connection.execute(query.bind(give_up_at)).await
+    connection.execute(query.bind(give_up_at).bind(TAKEN_ALONG)).await
 }

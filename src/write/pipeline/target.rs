@@ -74,7 +74,7 @@ impl Target<'_> {
                 stale.refresh = Some(Refresh::Overwrite(offset::key(store, user)));
             }
             (_, Effect::EditedEntry { update, .. }) => {
-                stale.refresh = Some(Refresh::InPlace(update))
+                stale.refresh = Some(Refresh::InPlace(update));
             }
             (_, Effect::ReplacedUser { timelines, .. } | Effect::ErasedUser { timelines }) => {
                 stale.keys.extend(timelines.iter().flat_map(|it| timeline_keys(store, user, it)));

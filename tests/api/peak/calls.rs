@@ -92,9 +92,12 @@ fn bad_input_names_its_field_and_leaves_the_webhook_as_it_was() {
 #[test]
 fn except_users_leaves_users_out_until_it_is_taken_away() {
     let app = App::start();
-    let receiver =
-        Receiver::accepting().subscribe(&app, "w", json!({"exceptUsers": " qa-* , demo"}));
-    assert_eq!(app.get("/v1/webhooks/w").ok()["exceptUsers"], "qa-*,demo");
+    let receiver = Receiver::accepting().subscribe(
+        &app,
+        "w",
+        json!({"exceptUsers": " qa-* ,\r\nunused\ndemo"}),
+    );
+    assert_eq!(app.get("/v1/webhooks/w").ok()["exceptUsers"], "qa-*,unused,demo");
     for user in ["qa-1", "demo", "real"] {
         queue(&app, user, 1);
     }

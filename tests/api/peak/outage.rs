@@ -1,9 +1,10 @@
 //! Backing off from a receiver that is down as a whole.
 
 use std::{
+    collections::HashSet,
     net::TcpListener,
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
 };
@@ -184,4 +185,45 @@ fn retry_ends_it_on_every_instance() {
     queue(&app, "later", 1);
     assert_eq!(sent(&app, "later"), ["e00"]);
     assert_eq!(health(&app)["backingOff"], false);
+}
+
+#[test]
+fn a_repeated_step_sends_what_was_held_back_first() {
+    let app = App::start();
+    let switched = Switched::start(&app, json!({}), 503, "Retry-After: 600\r\n");
+    begin(&app);
+    queue(&app, "tester", 2);
+    put_entry(&app, "tester", "stepped", "2027-03-02");
+    let keyed = app.header("idempotency-key", "k");
+    let step = || keyed.post("tester/offset/advance", json!({"by": "P2D", "deliver": "step"}));
+    step().problem(424, "delivery_failed", "`stepped`");
+    switched.answer(200);
+    step().ok();
+    assert_eq!(switched.accepted("tester"), ["e00", "e01", "stepped"]);
+}
+
+#[test]
+fn a_receiver_that_is_short_of_room_after_an_outage_still_gets_each_users_in_order() {
+    let (app, is_back) = (App::start(), Arc::new(AtomicBool::new(false)));
+    let (inner, seen) = (is_back.clone(), Mutex::new(HashSet::new()));
+    // Once it is back, it refuses each user's first call.
+    let receiver = Receiver::start(move |call| {
+        let is_new = || seen.lock().unwrap().insert(call.field("userId").to_owned());
+        if !inner.load(SeqCst) || (call.field("userId").starts_with('u') && is_new()) {
+            429
+        } else {
+            200
+        }
+    });
+    let receiver = receiver.subscribe(&app, "w", json!({}));
+    begin(&app);
+    is_back.store(true, SeqCst);
+    sent(&app, "first0");
+    queue(&app, "u", 3);
+    sent(&app, "u");
+    let calls = receiver.calls().into_iter().filter(|call| call.field("userId") == "u");
+    assert_eq!(
+        calls.map(|call| call.field("id").to_owned()).collect::<Vec<_>>(),
+        ["e00", "e00", "e01", "e02"]
+    );
 }

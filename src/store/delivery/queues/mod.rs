@@ -142,8 +142,8 @@ pub struct GivenBack {
     /// How far it is dealt with.
     pub through_seq: i64,
     pub is_long: bool,
-    /// Ahead of the others in its lane, and not behind them.
-    pub goes_first: bool,
+    /// When it can be claimed again. The earliest in a lane go first.
+    pub ready: Instant,
 }
 
 /// One instance's claims.
@@ -258,9 +258,9 @@ impl Queues {
                   set_config('synchronous_commit', 'off', true) AS unflushed, set_config('lock_timeout', '100ms', true) AS giving_way
              WHERE q.user_id = ANY(ARRAY[done.user_id]) AND q.webhook_id + 0 = done.webhook_id AND q.holder = $4",
         );
-        let ready = |it: &GivenBack| if it.goes_first { Instant::ZERO } else { Instant::now() };
-        let query =
-            query.bind(column(&given_back, |it| it.is_long)).bind(column(&given_back, ready));
+        let query = query
+            .bind(column(&given_back, |it| it.is_long))
+            .bind(column(&given_back, |it| it.ready));
         self.postgres.execute(query).await
     }
 

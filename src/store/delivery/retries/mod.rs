@@ -17,7 +17,7 @@ use crate::{
 const DUE_AT_ONCE: u16 = 250;
 /// How many of its user's earlier ones a due retry takes along. A limit keeps the calls for a user with a
 /// great many from growing with their square.
-const TAKEN_ALONG: i64 = 100;
+pub(super) const TAKEN_ALONG: i64 = 100;
 const BATCH: i64 = 2000;
 
 #[derive(FromRow)]
