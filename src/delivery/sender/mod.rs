@@ -168,6 +168,7 @@ impl Sender {
 
     fn follow(&mut self, endpoints: Arc<Endpoints>) {
         self.shares.follow(&endpoints);
+        self.has_more_retries &= !endpoints.0.is_empty();
         self.endpoints = endpoints;
     }
 
@@ -241,8 +242,8 @@ impl Sender {
         };
         self.follow(endpoints);
         if self.shares.gates().any(|(_, gate)| gate.is_backing_off()) {
-            // The first is the probe. In case only some users fail, that is the newest of those who have not
-            // yet, or else anyone.
+            // The first is the probe. The receiver may fail only for some users, so that is the newest
+            // queue that has not had a turn, or else any.
             fastrand::shuffle(&mut claimed);
             claimed.sort_by_key(|queue| Reverse((!queue.is_long).then_some(queue.last_seq)));
         } else if claimed.iter().filter(|queue| !queue.is_long).count() > BACKLOG {
