@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import threading
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -36,10 +35,8 @@ def servers():
 
 @pytest.fixture
 def receiver():
-    with Receiver() as receiver:
-        threading.Thread(target=receiver.serve_forever).start()
+    with Receiver().serving() as receiver:
         yield receiver
-        receiver.shutdown()
 
 
 @pytest.fixture

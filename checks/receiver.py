@@ -1,7 +1,9 @@
 """An app's endpoint on loopback, which accepts every delivery and keeps it."""
 
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from queue import SimpleQueue
+from threading import Thread
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,6 +25,13 @@ class Receiver(ThreadingHTTPServer):
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}/hooks/time"
         self.deliveries = SimpleQueue()
+
+    @contextmanager
+    def serving(self):
+        with self:
+            Thread(target=self.serve_forever).start()
+            yield self
+            self.shutdown()
 
     def take(self):
         """Waits for the next delivery, and gives its body and headers."""

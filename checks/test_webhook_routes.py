@@ -2,7 +2,6 @@
 
 import ssl
 import subprocess
-import threading
 from contextlib import contextmanager
 
 import httpx
@@ -34,12 +33,11 @@ def authority(tmp_path):
 def secure(authority):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(authority.with_name("own.crt"), authority.with_name("own.key"))
-    with Receiver() as receiver:
-        receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
-        receiver.url = receiver.url.replace("http:", "https:")
-        threading.Thread(target=receiver.serve_forever).start()
+    receiver = Receiver()
+    receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
+    receiver.url = receiver.url.replace("http:", "https:")
+    with receiver.serving():
         yield receiver
-        receiver.shutdown()
 
 
 @pytest.fixture

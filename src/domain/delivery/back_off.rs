@@ -57,7 +57,7 @@ impl BackOff {
         self.next_probe <= now
     }
 
-    /// Those whose failures began the backing off. They were still given times for their retries.
+    /// The users whose failures began the backing off. Most failed too early to be held back, and wait for a retry.
     pub fn take_first_users(&mut self) -> Vec<UserId> {
         if self.is_backing_off() { std::mem::take(&mut self.in_a_row) } else { Vec::new() }
     }
@@ -65,7 +65,7 @@ impl BackOff {
     /// Takes the `answer` to an attempt for `user` that ran from `started` until `now`. Returns whether
     /// it failed for an outage, so that its delivery is held back with the rest.
     pub fn note(&mut self, user: &UserId, started: Instant, now: Instant, answer: &Answer) -> bool {
-        // The second is for a system clock that was set back.
+        // `now` is before `changed` if the system clock was set back.
         let is_recent = started > self.changed || now < self.changed;
         if !answer.is_unavailable {
             match self.state {

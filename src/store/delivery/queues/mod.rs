@@ -49,7 +49,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// Its seq, or for a retry one below all first attempts.
+    /// Its seq, or 0 for a retry, which goes before every first attempt.
     pub fn queue_position(&self) -> i64 {
         if self.is_retry { 0 } else { self.seq }
     }

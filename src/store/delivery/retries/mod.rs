@@ -29,8 +29,13 @@ struct Due {
     seq: i64,
 }
 
-/// A time and a seq, and how many of a queue's rows to go through back from there.
-type LookBack = ((Instant, i64), i64);
+/// Which of a queue's rows to go through for earlier retries.
+#[derive(Clone, Copy)]
+struct LookBack {
+    /// When the row to go back from was reached, and its seq.
+    from: (Instant, i64),
+    rows: i64,
+}
 
 /// Queues the retries that are due, each with its user's earlier ones. Returns whether there may be more.
 pub async fn queue_due(postgres: &Postgres, webhook_ids: &[i64]) -> Result<bool> {
@@ -47,8 +52,9 @@ pub async fn queue_due(postgres: &Postgres, webhook_ids: &[i64]) -> Result<bool>
     due.retain(|it| idle.contains(&it.queue.user_id));
     let (mut ids, mut look_backs) = (Vec::new(), HashMap::<_, LookBack>::new());
     for Due { id, queue, reached_ms, seq } in due {
-        let (last, count) = look_backs.entry(queue).or_insert(((reached_ms, seq), TAKEN_ALONG));
-        (*last, *count) = ((*last).max((reached_ms, seq)), *count + 1);
+        let from = (reached_ms, seq);
+        let look_back = look_backs.entry(queue).or_insert(LookBack { from, rows: TAKEN_ALONG });
+        *look_back = LookBack { from: look_back.from.max(from), rows: look_back.rows + 1 };
         ids.push(id);
     }
     ids.extend(earlier(&mut connection, &look_backs.into_iter().collect::<Vec<_>>()).await?);
@@ -61,7 +67,7 @@ pub async fn queue_of_users(postgres: &Postgres, webhook_id: i64, users: &[UserI
     if users.is_empty() {
         return Ok(());
     }
-    let from_the_end = ((Instant::MAX, 0), TAKEN_ALONG);
+    let from_the_end = LookBack { from: (Instant::MAX, 0), rows: TAKEN_ALONG };
     let look_backs =
         column(users, |it| (QueueKey { user_id: it.clone(), webhook_id }, from_the_end));
     let ids = earlier(&mut postgres.connection().await?, &look_backs).await?;
@@ -104,9 +110,9 @@ async fn earlier(
     let query = sqlx::query(include_str!("earlier.sql"))
         .bind(column(wanted, |(queue, _)| &queue.user_id))
         .bind(column(wanted, |(queue, _)| queue.webhook_id))
-        .bind(column(wanted, |(_, ((reached, _), _))| *reached))
-        .bind(column(wanted, |(_, ((_, seq), _))| *seq))
-        .bind(column(wanted, |(_, (_, count))| *count));
+        .bind(column(wanted, |(_, it)| it.from.0))
+        .bind(column(wanted, |(_, it)| it.from.1))
+        .bind(column(wanted, |(_, it)| it.rows));
     connection.values(query.bind(Instant::now())).await
 }
 
