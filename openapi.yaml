@@ -2656,6 +2656,103 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/templates/{name}/users:
+    get:
+      tags:
+      - Templates
+      summary: List who is where on a template
+      description: |-
+        Each user is placed by their own clock. A request looks at up to 10,000 of them, so a page can be short or empty
+        though more follow: go on until `nextCursor` is `null`.
+      operationId: listTemplateUsers
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/Name'
+        example: cbti
+      - name: status
+        in: query
+        description: Only those who have this `status`.
+        required: false
+        schema:
+          $ref: '#/components/schemas/ProgrammeStatus'
+      - name: day
+        in: query
+        description: Only those who have this `dayIndex`, paused or not.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: endsBefore
+        in: query
+        description: |-
+          Only those whose `endsAt` is before this, which is read on each user's own clock and in their zone. With
+          `status=active`, it leaves out those who have ended already.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Bound'
+      - name: limit
+        in: query
+        description: The most items on a page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `nextCursor` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of users, by id
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TemplateUserPage'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          description: There is no such template
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such template
+                status: 404
+                title: Not Found
+                type: about:blank
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/templates/{name}/rollout:
     get:
       tags:
@@ -2717,10 +2814,10 @@ paths:
     post:
       tags:
       - Templates
-      summary: Move everyone enrolled to the current version
+      summary: Move those who are enrolled to the current version
       description: |-
-        Each user follows it from their own next day, and ended programmes are left alone. It runs in
-        the background, and survives a crash.
+        Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
+        after the end. It runs in the background, and survives a crash.
       operationId: startRollout
       parameters:
       - name: name
@@ -2747,9 +2844,16 @@ paths:
         required: false
         schema:
           type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/RolloutInput'
+              - type: 'null'
       responses:
         '200':
-          description: The rollout, just begun
+          description: The rollout, just begun; or what it would do
           content:
             application/json:
               schema:
@@ -2774,6 +2878,8 @@ paths:
                 type: about:blank
         '408':
           $ref: '#/components/responses/RequestTimeout'
+        '409':
+          $ref: '#/components/responses/Conflict'
         '412':
           $ref: '#/components/responses/PreconditionFailed'
         '413':
@@ -4186,10 +4292,10 @@ components:
             description: Made for you when left out.
           - type: 'null'
         at:
-          $ref: '#/components/schemas/When'
+          $ref: '#/components/schemas/Bound'
         until:
           oneOf:
-          - $ref: '#/components/schemas/When'
+          - $ref: '#/components/schemas/Bound'
             description: When the entry ends, exclusive; not before `at`.
           - type: 'null'
         openFor:
@@ -4877,11 +4983,11 @@ components:
           description: Where the series puts the occurrence. A date takes the entry's time of day.
         at:
           oneOf:
-          - $ref: '#/components/schemas/When'
+          - $ref: '#/components/schemas/Bound'
           - type: 'null'
         until:
           oneOf:
-          - $ref: '#/components/schemas/When'
+          - $ref: '#/components/schemas/Bound'
           - type: 'null'
         allDay:
           type:
@@ -5001,6 +5107,8 @@ components:
       - date
       - dayStartsAt
       - dayEndsAt
+      - lastDate
+      - endsAt
       properties:
         dayIndex:
           type: integer
@@ -5024,6 +5132,16 @@ components:
           $ref: '#/components/schemas/Instant'
         dayEndsAt:
           $ref: '#/components/schemas/Instant'
+        lastDate:
+          oneOf:
+          - $ref: '#/components/schemas/CalendarDate'
+            description: The date of the last programme day; `null` when the timeline has no `days`, or an open pause comes first.
+          - type: 'null'
+        endsAt:
+          oneOf:
+          - $ref: '#/components/schemas/Instant'
+            description: When `status` becomes `ended`, or became so; `null` when `lastDate` is.
+          - type: 'null'
     ProgrammeStatus:
       type: string
       enum:
@@ -5095,7 +5213,7 @@ components:
           - 0.3.0
     RecurrenceRule:
       type: string
-      description: An RFC 5545 recurrence rule, which repeats at most once a minute.
+      description: An RFC 5545 recurrence rule, which repeats at most once a minute. It may have RFC 7529's `RSCALE=GREGORIAN` and `SKIP`.
       examples:
       - FREQ=DAILY;COUNT=42
     RefType:
@@ -5160,7 +5278,32 @@ components:
         remaining:
           type: integer
           format: int64
-          description: The timelines still to be looked at; 0 when the rollout has ended.
+          description: The timelines still to be looked at; 0 when the rollout has ended. In a dry run, those that it would move.
+        users:
+          type: string
+          description: There if it is confined to these users. Only their timelines are counted.
+          examples:
+          - qa-*
+        dryRun:
+          type: boolean
+          description: There if nothing was started.
+    RolloutInput:
+      type: object
+      properties:
+        users:
+          oneOf:
+          - $ref: '#/components/schemas/Text'
+            description: Confines it to these users, as comma-separated patterns in which `*` is any text and `?` any character.
+          - type: 'null'
+        dryRun:
+          type:
+          - boolean
+          - 'null'
+          description: Changes nothing, and gives as `remaining` how many timelines it would move.
+      additionalProperties: false
+      examples:
+      - dryRun: true
+        users: qa-*
     ScheduleItem:
       type: object
       description: Something that happens on programme days, at a time on the user's own wall clock.
@@ -5172,6 +5315,9 @@ components:
         day:
           type: integer
           format: int64
+        fromEnd:
+          type: integer
+          format: int64
         time:
           $ref: '#/components/schemas/TimeOfDay'
         follows:
@@ -5181,6 +5327,9 @@ components:
         randomWithin:
           $ref: '#/components/schemas/Duration'
         everyDays:
+          type: integer
+          format: int64
+        everyMonths:
           type: integer
           format: int64
         lastDay:
@@ -5217,6 +5366,16 @@ components:
           description: Its first programme day; 1 by default. It may lie past the timeline's `days`.
           maximum: 36525
           minimum: 1
+        fromEnd:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: |-
+            In place of `day`: 0 is the last programme day, -3 is three days before it, and 1 is the day after. It needs
+            `days`, and moves with it.
+          maximum: 36525
+          minimum: -36525
         time:
           oneOf:
           - $ref: '#/components/schemas/TimeOfDay'
@@ -5244,15 +5403,27 @@ components:
           - integer
           - 'null'
           format: int64
-          description: Without it, the item happens once.
+          description: It repeats after this many programme days. With neither this nor `everyMonths`, it happens once.
           maximum: 36525
+          minimum: 1
+        everyMonths:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: |-
+            In place of `everyDays`: it repeats on the same day of the month as it first came, or on the last of a shorter
+            month. A pause skips the repeats within it. Unless it has a window, its `until` is when the next one is due.
+          maximum: 1200
           minimum: 1
         lastDay:
           type:
           - integer
           - 'null'
           format: int64
-          description: 'The last day on which it may repeat: the timeline''s `days` by default, or never.'
+          description: |-
+            The last day on which it may repeat: the timeline's `days` by default, or never if there are none or
+            `fromEnd` is above 0.
           maximum: 36525
           minimum: 1
         weekdays:
@@ -5524,6 +5695,42 @@ components:
           format: int64
         updatedAt:
           $ref: '#/components/schemas/Instant'
+    TemplateUser:
+      allOf:
+      - $ref: '#/components/schemas/ProgrammeDay'
+      - type: object
+        required:
+        - userId
+        - refType
+        - version
+        properties:
+          userId:
+            $ref: '#/components/schemas/UserId'
+          refType:
+            $ref: '#/components/schemas/RefType'
+            description: The timeline that is enrolled. A user with several has an item for each.
+          version:
+            type: integer
+            format: int64
+            description: The version of the template that it follows, or after a rollout will follow from its next day.
+            examples:
+            - 12
+      description: Where one user is in a template's programme.
+    TemplateUserPage:
+      type: object
+      required:
+      - items
+      - nextCursor
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/TemplateUser'
+        nextCursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor`, with the same other parameters; `null` on the last page.
     TemplateVersion:
       type: object
       description: A timeline follows `version` from `fromDay` until the next one's.
@@ -5824,7 +6031,8 @@ components:
         enum:
         - today
         - tomorrow
-      description: A date; or `today` or `tomorrow`, by the user's clock.
+      - $ref: '#/components/schemas/Instant'
+      description: A date; `today` or `tomorrow`, by the user's clock; or an instant, for the user's date at it.
     UserHead:
       type: object
       description: All of a user but their timelines.

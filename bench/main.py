@@ -14,6 +14,7 @@ from peak import growth, outage, slow_peak
 from programmes import months, rollouts, storage
 from rig import Rig
 from turns import Bench
+from whereabouts import whereabouts
 
 
 def main() -> None:
@@ -38,6 +39,7 @@ def main() -> None:
     }
     # These store their own users.
     self_seeding = {
+        "whereabouts": whereabouts,
         "burst": burst,
         "large-burst": large_burst,
         "slow-peak": slow_peak,

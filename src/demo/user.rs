@@ -28,14 +28,14 @@ pub async fn fill(writer: &Writer) -> anyhow::Result<()> {
 
     let context = json!({"timeZone": ZONE, "locale": "en-US", "dayStart": "04:00", "times": {"wake": "07:30"}});
     context::save(writer, request.clone(), input(&context)?, ContextWrite::default()).await?;
-    let email = |id: &str, day: i64, title: &str| json!({"id": id, "day": day, "time": "09:00", "follows": "wake+2h", "openUntil": "21:00", "title": title});
+    let email = |id: &str, field: &str, day: i64, title: &str| json!({"id": id, field: day, "time": "09:00", "follows": "wake+2h", "openUntil": "21:00", "title": title});
     let schedule = [
-        email("welcome", 1, "Welcome email"),
-        email("tips", 7, "First-week tips"),
-        email("halfway", 15, "Halfway check-in"),
-        email("week-left", 23, "7 days left"),
-        email("last-day", 29, "Ends tomorrow"),
-        json!({"id": "charge", "day": 31, "title": "Renewal"}),
+        email("welcome", "day", 1, "Welcome email"),
+        email("tips", "day", 7, "First-week tips"),
+        email("halfway", "day", 15, "Halfway check-in"),
+        email("week-left", "fromEnd", -7, "7 days left"),
+        email("last-day", "fromEnd", -1, "Ends tomorrow"),
+        json!({"id": "charge", "fromEnd": 1, "title": "Renewal"}),
     ];
     let entries = [entry("call", 11, "14:00", "Call with support")];
     let trial = json!({"title": "Free trial", "startDate": start, "days": 30, "schedule": schedule, "entries": entries});

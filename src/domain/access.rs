@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use wildmatch::WildMatch;
 
-use super::UserId;
+use super::{Invalid, UserId};
 
 /// What a route asks of its caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +115,21 @@ impl Caller {
 pub struct UserPatterns(Vec<WildMatch>);
 
 impl UserPatterns {
+    /// From a request. No user id has a line break or a tab, so those part patterns as a comma does.
+    pub fn read(text: &str) -> Self {
+        text.replace(char::is_control, ",").into()
+    }
+
+    /// For a field that means all users when it is left out.
+    pub fn at_least_one(text: &str) -> Result<Self, Invalid> {
+        let users = Some(Self::read(text)).filter(|it| !it.is_empty());
+        users.ok_or_else(|| Invalid::new("name at least one pattern, or leave it out for all"))
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(WildMatch::pattern)
+    }
+
     pub fn includes(&self, user: &UserId) -> bool {
         self.0.iter().any(|pattern| pattern.matches(user.as_str()))
     }
@@ -133,6 +148,6 @@ impl From<String> for UserPatterns {
 
 impl From<UserPatterns> for String {
     fn from(patterns: UserPatterns) -> Self {
-        patterns.0.iter().map(WildMatch::pattern).collect::<Vec<_>>().join(",")
+        patterns.each().collect::<Vec<_>>().join(",")
     }
 }

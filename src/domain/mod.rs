@@ -38,6 +38,7 @@ pub use self::{
     locale::Locale,
     revision::Revision,
     time::{
+        bound::Bound,
         civil::{Date, TimeOfDay},
         duration::Duration,
         instant::Instant,

@@ -29,6 +29,10 @@ pub struct ContextRow {
 }
 
 impl ContextRow {
+    pub fn user(&self) -> &UserId {
+        &self.user_id
+    }
+
     pub fn exists(&self) -> bool {
         self.context_version.is_some()
     }

@@ -19,7 +19,7 @@ fn requirement(operation: &str) -> &'static str {
         | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents"
         | "getCalendar" | "getUser" | "listHistory" | "listUserDeliveries" => "read",
         "getNowForUsers" | "listOffsets" | "listUsers" | "listTemplates" | "getTemplate"
-        | "getRollout" => "all",
+        | "getRollout" | "listTemplateUsers" => "all",
         "putTemplate" | "deleteTemplate" | "startRollout" => "shared",
         "putContext" | "patchContext" | "deleteContext" => "context",
         "putTimeline" | "deleteTimeline" | "putEntry" | "deleteEntry" | "shiftEntry"

@@ -4,7 +4,7 @@ use axum::extract::State;
 
 use super::{App, MayRead, Problem, Query, ReadOptions, Result, entry::RangeQuery, page_of, reply};
 use crate::{
-    domain::timeline::{range::Bound, replies::DueEntry},
+    domain::{Bound, timeline::replies::DueEntry},
     store::{Read, timeline::query::due},
 };
 

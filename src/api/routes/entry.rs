@@ -10,12 +10,9 @@ use super::{
 };
 use crate::{
     domain::{
-        AnyCase, Cursor, Duration, Entry, EntryId, EntryInput, Flag, Limit, Order, Position,
+        AnyCase, Bound, Cursor, Duration, Entry, EntryId, EntryInput, Flag, Limit, Order, Position,
         RefType,
-        timeline::{
-            range::{Bound, Bounds},
-            replies::VersionedEntry,
-        },
+        timeline::{range::Bounds, replies::VersionedEntry},
     },
     store::{
         Read,

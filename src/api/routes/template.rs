@@ -5,21 +5,27 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{
-    App, Json, LARGE, MayReadAll, MayWriteAll, NoBody, Nothing, PageParameters, PageQuery, Path,
-    PostBody, Query, ReadOptions, Result, page_of, reply,
+    App, Json, LARGE, MayReadAll, MayWriteAll, NoBody, PageParameters, PageQuery, Path, PostBody,
+    Problem, Query, ReadOptions, Result, page_of, reply,
 };
 use crate::{
     domain::{
-        Name, Template,
-        timeline::template::{Rollout, TemplateInput, TemplateSummary},
+        AnyCase, Bound, Cursor, Limit, Name, Template,
+        timeline::{
+            enrolled::{Filter, TemplateUser},
+            programme::ProgrammeStatus,
+            rollout::{Rollout, RolloutInput},
+            template::{TemplateInput, TemplateSummary},
+        },
         to_json,
     },
     error::Error,
-    store::template::{rollout, versions},
+    store::template::{enrolled, rollout, versions},
     write::template,
 };
 
 page_of!(TemplatePage, TemplateSummary);
+page_of!(TemplateUserPage, TemplateUser);
 
 /// List the templates
 #[utoipa::path(get, path = "/v1/templates", tag = "Templates", params(PageParameters),
@@ -89,21 +95,68 @@ pub async fn delete_template(
     Ok(reply::deleted(template::delete(&app.writer, request, &name).await?))
 }
 
-/// Move everyone enrolled to the current version
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct TemplateUsersQuery {
+    /// Only those who have this `status`.
+    #[param(value_type = Option<ProgrammeStatus>)]
+    status: Option<AnyCase<ProgrammeStatus>>,
+    /// Only those who have this `dayIndex`, paused or not.
+    #[param(value_type = Option<i64>, minimum = 0)]
+    day: Option<u32>,
+    /// Only those whose `endsAt` is before this, which is read on each user's own clock and in their zone. With
+    /// `status=active`, it leaves out those who have ended already.
+    ends_before: Option<Bound>,
+    #[param(value_type = Option<i64>)]
+    limit: Option<Limit>,
+    #[param(value_type = Option<String>)]
+    cursor: Option<Cursor<enrolled::Position>>,
+}
+
+/// List who is where on a template
 ///
-/// Each user follows it from their own next day, and ended programmes are left alone. It runs in
-/// the background, and survives a crash.
-#[utoipa::path(post, path = "/v1/templates/{name}/rollout", tag = "Templates", responses(
-    (status = 200, description = "The rollout, just begun", body = Rollout),
+/// Each user is placed by their own clock. A request looks at up to 10,000 of them, so a page can be short or empty
+/// though more follow: go on until `nextCursor` is `null`.
+#[utoipa::path(get, path = "/v1/templates/{name}/users", tag = "Templates", params(TemplateUsersQuery), responses(
+    (status = 200, description = "A page of users, by id", body = TemplateUserPage),
     (status = 404, description = "There is no such template"),
+))]
+pub async fn list_template_users(
+    app: State<App>,
+    _: MayReadAll,
+    Path(name): Path<Name>,
+    Query(query): Query<TemplateUsersQuery>,
+) -> Result {
+    let TemplateUsersQuery { status, day, ends_before, limit, cursor } = query;
+    let filter = Filter { status: status.map(|it| it.0), day: day.map(i64::from), ends_before };
+    let page = (cursor.map(|it| it.0), limit.unwrap_or_default());
+    let page = enrolled::page(&app.store, &name, filter, page).await.map_err(Problem::in_query)?;
+    TemplateUserPage::reply(page).await
+}
+
+/// Move those who are enrolled to the current version
+///
+/// Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
+/// after the end. It runs in the background, and survives a crash.
+#[utoipa::path(post, path = "/v1/templates/{name}/rollout", tag = "Templates", request_body = Option<RolloutInput>, responses(
+    (status = 200, description = "The rollout, just begun; or what it would do", body = Rollout),
+    (status = 404, description = "There is no such template"),
+    (status = 409),
 ))]
 pub async fn start_rollout(
     app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
-    PostBody(Nothing {}, _): PostBody<Nothing>,
+    PostBody(input, _): PostBody<RolloutInput>,
 ) -> Result {
-    Ok(reply::json(to_json(&template::rollout::start(&app.writer, request, &name).await?)))
+    let users = input.users()?;
+    let rollout = if input.is_dry_run() {
+        template::dry_run::dry_run(&app.store, request, &name, users).await?
+    } else {
+        template::rollout::start(&app.writer, request, &name, users).await?
+    };
+    Ok(reply::json(to_json(&rollout)))
 }
 
 /// Ask how far the latest rollout has come
@@ -112,5 +165,9 @@ pub async fn start_rollout(
     (status = 404, description = "There has been none"),
 ))]
 pub async fn get_rollout(app: State<App>, _: MayReadAll, Path(name): Path<Name>) -> Result {
-    Ok(reply::uncached(to_json(&rollout::progress(&app.store.postgres, &name).await?)))
+    let rollout = rollout::progress(&mut app.store.postgres.connection().await?, &name).await?;
+    let rollout = rollout.ok_or_else(|| {
+        Error::NotFound(format!("no template `{name}` has been rolled out; POST starts that"))
+    })?;
+    Ok(reply::uncached(to_json(&rollout)))
 }

@@ -100,7 +100,7 @@ pub async fn pause_timeline(
     PostBody(input, idempotency): PostBody<PauseInput>,
 ) -> Result {
     let request = WriteRequest { idempotency, ..request };
-    let pause = |pauses: &[_], today| input.apply(pauses, today);
+    let pause = |pauses: &[_], time: &_| input.apply(pauses, time);
     Ok(reply::written(change_pauses(&app.writer, request, &ref_type, "pause", pause).await?))
 }
 
@@ -118,7 +118,7 @@ pub async fn resume_timeline(
     PostBody(input, idempotency): PostBody<ResumeInput>,
 ) -> Result {
     let request = WriteRequest { idempotency, ..request };
-    let resume = |pauses: &[_], today| Ok(input.apply(pauses, today));
+    let resume = |pauses: &[_], time: &_| input.apply(pauses, time);
     Ok(reply::written(change_pauses(&app.writer, request, &ref_type, "resume", resume).await?))
 }
 
@@ -153,6 +153,6 @@ pub async fn get_day(
     )?;
     let programme =
         source.add(head).programme().map_err(|it| Problem::invalid(Code::NotFound, &it))?;
-    let day = programme.on(time.days.containing(query.instant(&time)?));
+    let day = programme.on(time.days.containing(query.instant(&time)?), &time.wall_clock());
     Ok(reply::computed(Read { value: to_json(&day), source }))
 }

@@ -10,13 +10,13 @@ use super::{
 };
 use crate::{
     domain::{
-        AnyCase, Cursor, InField, Instant, Limit, Name, Webhook, Zone,
+        AnyCase, Bound, Cursor, InField, Instant, Limit, Name, Webhook, Zone,
         delivery::{
             health::WebhookHealth,
             log::{Delivery, DeliveryStatus, Reason},
             webhook::{RetryInput, WebhookInput, WebhookWithSecret},
         },
-        timeline::range::{Bound, Bounds},
+        timeline::range::Bounds,
         to_json,
     },
     store::delivery::{

@@ -19,7 +19,7 @@ use super::{
     http::{Code, Problem},
     routes::{events::TimelineEvent, table::all_routes},
 };
-use crate::domain::{Name, Order, delivery::message::WebhookEvent, timeline::range::Bound};
+use crate::domain::{Bound, Name, Order, delivery::message::WebhookEvent};
 
 #[derive(OpenApi)]
 #[openapi(

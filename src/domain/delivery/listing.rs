@@ -9,7 +9,6 @@ use crate::domain::{
         recurrence::series::Most,
         schedule::Schedule,
     },
-    to_json,
 };
 
 /// These take about as long as a step of recurrence, and are charged as one.
@@ -75,7 +74,7 @@ impl Part {
             let position = Position::new(at, id);
             let mut make = || {
                 let item = Item { position: position.clone(), json: std::mem::take(&mut json) };
-                Occurrence::new(&ref_type, item, None)
+                Occurrence::new(&ref_type, item)
             };
             if range.includes(&position, None) && !offer(found, position.clone(), &mut make) {
                 goes_on_after = None;
@@ -86,10 +85,7 @@ impl Part {
 
         if let Some(schedule) = &schedule {
             for placed in schedule.occurrences(&range) {
-                let mut make = || {
-                    let item = Item { position: placed.position(), json: to_json(&placed.entry()) };
-                    Occurrence::new(&ref_type, item, Some(schedule.programme()))
-                };
+                let mut make = || Occurrence::of_item(&ref_type, &placed);
                 if !offer(found, placed.position(), &mut make) {
                     break;
                 }

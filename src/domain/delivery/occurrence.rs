@@ -4,7 +4,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use crate::domain::{
     Date, Entry, EntryId, Instant, Item, Position, RefType,
-    timeline::{programme::Programme, schedule::Placed, size::MAX_ENTRIES},
+    timeline::{schedule::Placed, size::MAX_ENTRIES},
     to_json,
 };
 
@@ -33,12 +33,7 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
-    /// `programme` is the timeline's, if it has a schedule.
-    pub fn new(
-        ref_type: &RefType,
-        Item { position, json }: Item<Position>,
-        programme: Option<&Programme>,
-    ) -> Self {
+    pub fn new(ref_type: &RefType, Item { position, json }: Item<Position>) -> Self {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Times {
@@ -48,20 +43,24 @@ impl Occurrence {
         }
         let Times { until, open_for, planned_at } =
             serde_json::from_str(&json).expect("an occurrence is an entry's JSON");
-        let (ref_type, at, day) = (ref_type.clone(), position.at, position.day);
-        let date = programme.zip(day).and_then(|(programme, day)| programme.date_of(day));
+        let (ref_type, at) = (ref_type.clone(), position.at);
         Self {
-            subject: Subject { ref_type: ref_type.clone(), id: position.id.clone(), at, date },
+            subject: Subject {
+                ref_type: ref_type.clone(),
+                id: position.id.clone(),
+                at,
+                date: None,
+            },
             position: Position { ref_type: Some(ref_type), ..position },
             planned_at: planned_at.unwrap_or(at),
-            // An entry's plain `until` is when a meeting ends, and closes nothing.
-            window_end: until.filter(|_| day.is_some() || open_for.is_some()),
+            // A plain `until` is when a meeting or a billing period ends, and closes nothing.
+            window_end: until.filter(|_| open_for.is_some()),
             json,
         }
     }
 
     pub fn of_entry(ref_type: &RefType, entry: &Entry) -> Self {
-        Self::new(ref_type, Item { position: entry.position(), json: to_json(entry) }, None)
+        Self::new(ref_type, Item { position: entry.position(), json: to_json(entry) })
     }
 
     pub fn of_item(ref_type: &RefType, placed: &Placed<'_>) -> Self {

@@ -11,8 +11,8 @@ use super::{
     secret::{Secret, Secrets},
 };
 use crate::domain::{
-    AllowedHosts, InField, Instant, Invalid, List, Name, ReadOnly, RefType, Text, UserId, Whole,
-    access::UserPatterns, refuse, refuse_field, stored, timeline::range::Bound,
+    AllowedHosts, Bound, InField, Instant, Invalid, List, Name, ReadOnly, RefType, Text, UserId,
+    Whole, access::UserPatterns, refuse, refuse_field, stored,
 };
 
 pub const MAX_WEBHOOKS: usize = 32;
@@ -154,16 +154,14 @@ impl WebhookInput {
         now: Instant,
     ) -> Result<(Webhook, WebhookPrivate), Invalid> {
         let url = read_url(self.url.as_str(), hosts).in_field("url")?;
-        let users = read_patterns(self.users.as_ref().map_or("*", Text::as_str));
-        if users.is_empty() {
-            refuse_field!("users", "name at least one pattern, or leave it out for all");
-        }
+        let users = self.users.as_ref().map_or("*", Text::as_str);
+        let users = UserPatterns::at_least_one(users).in_field("users")?;
         let timelines: Option<BTreeSet<_>> =
             self.timelines.map(|names| names.0.iter().map(RefType::to_string).collect());
         if timelines.as_ref().is_some_and(BTreeSet::is_empty) {
             refuse_field!("timelines", "name at least one, or leave it out for all");
         }
-        let except_users = read_patterns(self.except_users.as_ref().map_or("", Text::as_str));
+        let except_users = UserPatterns::read(self.except_users.as_ref().map_or("", Text::as_str));
         let headers = match &self.headers {
             Some(given) => Headers::read(given).in_field("headers")?,
             None => before.map(|it| it.headers.clone()).unwrap_or_default(),
@@ -193,11 +191,6 @@ impl WebhookInput {
         let secrets = Secrets::after(before.map(|it| &it.secrets), self.secret, now);
         Ok((webhook, WebhookPrivate { secrets, headers, scopes }))
     }
-}
-
-/// No user id has a line break or a tab, so those part patterns as a comma does.
-fn read_patterns(text: &str) -> UserPatterns {
-    text.replace(char::is_control, ",").into()
 }
 
 /// A refusal does not repeat the URL, which may hold a secret.

@@ -2,11 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use jiff::{SignedDuration, civil};
-use utoipa::{
-    PartialSchema, ToSchema,
-    openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type},
-};
+use jiff::{SignedDuration, Span, civil};
+use utoipa::ToSchema;
 
 use crate::domain::{Invalid, deserialize_from_text, quoted, serialize_as_text};
 
@@ -24,6 +21,19 @@ impl Date {
 
     pub fn days_since(self, earlier: Self) -> i64 {
         self.0.duration_since(earlier.0).as_hours() / 24
+    }
+
+    /// The same day of the month, or the month's last where it has none. Stops at the ends of the calendar.
+    pub fn plus_months(self, months: i64) -> Self {
+        const MOST: i64 = 12 * 19_998;
+        Self(self.0.saturating_add(Span::new().months(months.clamp(-MOST, MOST))))
+    }
+
+    /// The most months that [`Self::plus_months`] can add to `earlier` without passing this date.
+    pub fn months_since(self, earlier: Self) -> i64 {
+        let month = |date: Self| i64::from(date.0.year()) * 12 + i64::from(date.0.month());
+        let months = month(self) - month(earlier);
+        months - i64::from(earlier.plus_months(months) > self)
     }
 
     pub fn at(self, time: TimeOfDay) -> civil::DateTime {
@@ -63,52 +73,6 @@ impl fmt::Display for Date {
 
 deserialize_from_text!(Date, DATE);
 serialize_as_text!(Date);
-
-/// A date, or a word for one of the user's dates.
-#[derive(Clone, Copy, Debug)]
-pub enum UserDate {
-    Fixed(Date),
-    Today,
-    Tomorrow,
-}
-
-impl UserDate {
-    pub fn resolve(self, today: Date) -> Date {
-        match self {
-            Self::Fixed(date) => date,
-            Self::Today => today,
-            Self::Tomorrow => today.plus_days(1),
-        }
-    }
-}
-
-impl FromStr for UserDate {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        match text.trim().to_ascii_lowercase().as_str() {
-            "today" => Ok(Self::Today),
-            "tomorrow" => Ok(Self::Tomorrow),
-            _ => text
-                .parse()
-                .map(Self::Fixed)
-                .map_err(|it| Invalid::new(format!("{it}; or today or tomorrow"))),
-        }
-    }
-}
-
-deserialize_from_text!(UserDate, DATE);
-
-impl ToSchema for UserDate {}
-
-impl PartialSchema for UserDate {
-    fn schema() -> RefOr<Schema> {
-        let word =
-            ObjectBuilder::new().schema_type(Type::String).enum_values(Some(["today", "tomorrow"]));
-        let either = OneOfBuilder::new().item(Ref::from_schema_name(Date::name())).item(word);
-        either.description(Some("A date; or `today` or `tomorrow`, by the user's clock.")).into()
-    }
-}
 
 /// A wall time on the 24-hour clock; seconds are optional.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ToSchema)]

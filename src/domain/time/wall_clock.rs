@@ -82,6 +82,11 @@ impl WallClock {
         arrival.expect("the present routine has no end")
     }
 
+    /// When the user's day `date` begins.
+    pub fn start_of(&self, date: Date) -> Instant {
+        Instant::clamped(self.first_reaches(date, |routine| date.at(routine.days.start)).ms)
+    }
+
     /// Differs between two clocks that could place a schedule differently.
     pub fn fingerprint(&self) -> u32 {
         let routines = self

@@ -10,8 +10,8 @@ use super::{
     recurrence::{Budget, rule::Rule},
 };
 use crate::domain::{
-    Date, Duration, Entry, EntryId, EntryZone, InField, Instant, Invalid, JsonObject, List, Object,
-    ReadOnly, Text, TimeOfDay, When, Zone, convert_each, refuse, refuse_field,
+    Bound, Date, Duration, Entry, EntryId, EntryZone, InField, Instant, Invalid, JsonObject, List,
+    Object, ReadOnly, Text, TimeOfDay, When, Zone, convert_each, refuse, refuse_field,
     time::length::WindowLength,
 };
 
@@ -28,9 +28,9 @@ pub const MAX_EXCEPTIONS: usize = 5000;
 pub struct EntryInput {
     /// Made for you when left out.
     pub id: Option<EntryId>,
-    pub at: When,
+    pub at: Bound,
     /// When the entry ends, exclusive; not before `at`.
-    pub until: Option<When>,
+    pub until: Option<Bound>,
     /// A window, in place of `until`: the entry ends exactly this long after `at`, up to 7 days, and is
     /// sent to webhooks only until then.
     #[schema(value_type = Option<Duration>)]
@@ -72,8 +72,8 @@ pub struct EntryInput {
 pub struct OverrideInput {
     /// Where the series puts the occurrence. A date takes the entry's time of day.
     pub recurrence_id: When,
-    pub at: Option<When>,
-    pub until: Option<When>,
+    pub at: Option<Bound>,
+    pub until: Option<Bound>,
     pub all_day: Option<bool>,
     /// Where its dates are if it lasts all day; the entry's zone by default.
     pub time_zone: Option<EntryZone>,
@@ -98,7 +98,7 @@ impl EntryInput {
     pub fn at(at: When) -> Self {
         Self {
             id: None,
-            at,
+            at: at.into(),
             until: None,
             open_for: None,
             title: None,
@@ -117,15 +117,32 @@ impl EntryInput {
         }
     }
 
+    /// Whether any of its times is given from `now`.
+    pub fn needs_clock(&self) -> bool {
+        let moved = self.overrides.0.iter().flat_map(|it| [it.0.at, it.0.until]);
+        moved.chain([Some(self.at), self.until]).flatten().any(Bound::needs_clock)
+    }
+
     /// For a request whose path names the entry.
-    pub fn resolve_as(self, id: EntryId, zone: &Zone) -> Result<ValidEntry, Invalid> {
+    pub fn resolve_as(
+        self,
+        id: EntryId,
+        zone: &Zone,
+        clock: Instant,
+    ) -> Result<ValidEntry, Invalid> {
         if self.id.as_ref().is_some_and(|given| *given != id) {
             refuse_field!("id", "must be the id in the path, or be left out");
         }
-        Self { id: Some(id), ..self }.resolve(zone, &mut Budget::default())
+        Self { id: Some(id), ..self }.resolve(zone, clock, &mut Budget::default())
     }
 
-    pub fn resolve(self, timeline_zone: &Zone, budget: &mut Budget) -> Result<ValidEntry, Invalid> {
+    /// `clock` is the user's reading, which matters only if [`Self::needs_clock`].
+    pub fn resolve(
+        self,
+        timeline_zone: &Zone,
+        clock: Instant,
+        budget: &mut Budget,
+    ) -> Result<ValidEntry, Invalid> {
         let (exdates, rdates, overrides) = (self.exdates.0, self.rdates.0, self.overrides.0);
         let recurs = self.rrule.is_some() || exdates.len() + rdates.len() + overrides.len() > 0;
         let all_day = self.all_day.unwrap_or(false);
@@ -133,8 +150,9 @@ impl EntryInput {
             refuse_field!("rrule", "an all-day entry recurs by days, not by hours or minutes");
         }
         let zone = self.time_zone.as_ref().map_or(timeline_zone, |zone| &zone.0).clone();
-        let reader = TimeReader { zone: &zone, all_day, recurs };
-        let (at, until) = reader.extent(self.at, self.until)?;
+        let reader = TimeReader { zone: &zone, clock, all_day, recurs };
+        let start = reader.fixed(self.at).in_field("at")?;
+        let (at, until) = reader.extent(start, self.until)?;
         let window_end = self.open_for.map(|length| at.plus_ms(length.ms()));
         if window_end.is_some() && (all_day || self.calendar_days.is_some()) {
             refuse_field!(
@@ -162,7 +180,7 @@ impl EntryInput {
         if !recurs {
             return Ok(ValidEntry { entry, last_start: None });
         }
-        let written = self.at.wall().map(|wall| TimeOfDay(wall.time()));
+        let written = start.wall().map(|wall| TimeOfDay(wall.time()));
         if let Some(time) = written.or(self.wall_time).or(all_day.then(TimeOfDay::default)) {
             entry.keep_wall_time(time, &zone);
         }
@@ -200,11 +218,20 @@ impl EntryInput {
 #[derive(Clone, Copy)]
 struct TimeReader<'a> {
     zone: &'a Zone,
+    clock: Instant,
     all_day: bool,
     recurs: bool,
 }
 
 impl TimeReader<'_> {
+    /// For an all-day entry, `now+P3D` is the date then.
+    fn fixed(self, time: Bound) -> Result<When, Invalid> {
+        if self.all_day && time.needs_clock() {
+            return Ok(self.zone.date(time.resolve(self.zone, self.clock)?).0.into());
+        }
+        time.fixed(self.zone, self.clock)
+    }
+
     fn instant(self, when: When) -> Result<Instant, Invalid> {
         let instant = when.resolve(self.zone)?;
         if self.all_day && self.start_of(self.zone.date(instant))? != instant {
@@ -221,7 +248,8 @@ impl TimeReader<'_> {
         self.zone.resolve(date.at(TimeOfDay::default()))
     }
 
-    fn extent(self, at: When, until: Option<When>) -> Result<(Instant, Option<Instant>), Invalid> {
+    fn extent(self, at: When, until: Option<Bound>) -> Result<(Instant, Option<Instant>), Invalid> {
+        let until = until.map(|until| self.fixed(until)).transpose().in_field("until")?;
         let start = self.instant(at).in_field("at")?;
         let end = until.map(|until| self.instant(until)).transpose().in_field("until")?;
         let walls = at.wall().zip(until.and_then(When::wall));
@@ -271,7 +299,7 @@ impl TimeReader<'_> {
             zone: time_zone.as_ref().map_or(self.zone, |zone| &zone.0),
             ..self
         };
-        let at = match input.at {
+        let at = match input.at.map(|at| reader.fixed(at)).transpose().in_field("at")? {
             Some(at) if at.date().is_some() => reader.occurrence(entry, at).in_field("at")?.into(),
             at => at.unwrap_or(recurrence_id.into()),
         };

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{
     pause::Pause,
-    programme::{Programme, ProgrammeStatus},
+    programme::Programme,
     schedule_item::ScheduleItem,
     template::{Template, TemplateVersion},
 };
@@ -106,28 +106,6 @@ impl TimelineHead {
             return Self { seed: Some(self.seed_or_default()), ..self };
         }
         self
-    }
-
-    /// This head following `next` from the day after `today`, or `None` if it is to be left alone.
-    /// A title or length that was the `previous` version's default follows too.
-    pub fn rolled_out(&self, previous: &Template, next: &Template, today: Date) -> Option<Self> {
-        let programme = self.programme().ok()?;
-        let is_behind =
-            self.template.as_ref() == Some(&next.name) && previous.version < next.version;
-        if !is_behind || programme.status_on(today) == ProgrammeStatus::Ended {
-            return None;
-        }
-        let (begun, mut head) = (programme.day_on(today), self.clone());
-        head.template_versions.retain(|it| it.from_day <= begun);
-        head.template_versions.push(TemplateVersion { from_day: begun + 1, version: next.version });
-        if head.title == previous.title {
-            head.title.clone_from(&next.title);
-        }
-        if head.days == previous.days {
-            // Never so short that days which have happened would lose their items.
-            head.days = next.days.map(|days| days.max(begun));
-        }
-        Some(head)
     }
 
     pub fn zone(&self) -> Zone {

@@ -12,13 +12,13 @@ use super::{
     pause::{MAX_PAUSES, Pause},
     programme::DayCount,
     recurrence::Budget,
-    schedule_item::{ScheduleInput, ScheduleItemInput, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItemInput, check_has_end, resolve_items},
     size::MAX_ENTRIES,
     template::{Template, TemplateVersion},
 };
 use crate::domain::{
-    EntryId, InField, Invalid, JsonObject, List, Name, Object, Patch, ReadOnly, RefType, Revision,
-    Text, UserTime, Zone, convert_each, refuse_field, time::civil::UserDate,
+    EntryId, InField, Instant, Invalid, JsonObject, List, Name, Object, Patch, ReadOnly, RefType,
+    Revision, Text, UserTime, Zone, convert_each, refuse_field, time::user_date::UserDate,
 };
 
 /// PUT gives what is left out its default. PATCH keeps it, merges `metadata`, returns a `null`
@@ -144,7 +144,9 @@ impl TimelineInput {
             time_zone: self.time_zone.apply(base.time_zone, |zone| zone),
             start_date: self
                 .start_date
-                .apply(base.start_date, |date| date.resolve(time.day().date)),
+                .apply(base.start_date.map(Ok), |date| date.resolve(&time.days, time.reading()))
+                .transpose()
+                .in_field("startDate")?,
             days: self.days.apply(base.days, |days| days.0).or_else(|| template.as_ref()?.days),
             pauses,
             metadata: JsonObject::patched(base.metadata, self.metadata).in_field("metadata")?,
@@ -161,6 +163,7 @@ impl TimelineInput {
         if head.has_schedule() && head.start_date.is_none() {
             refuse_field!("startDate", "a schedule needs one to count days from; `today` will do");
         }
+        check_has_end(&head.schedule, head.days)?;
         Ok(head.written(revision, time.zone()))
     }
 }
@@ -168,11 +171,12 @@ impl TimelineInput {
 pub fn resolve_entries(
     entries: Option<EntriesInput>,
     zone: &Zone,
+    clock: Instant,
     budget: &mut Budget,
 ) -> Result<Vec<ValidEntry>, Invalid> {
     let mut ids = HashSet::new();
     convert_each("entries", entries.unwrap_or_default().0, |Object(input)| {
-        let valid = input.resolve(zone, budget)?;
+        let valid = input.resolve(zone, clock, budget)?;
         if ids.insert(valid.entry.id.clone()) {
             Ok(valid)
         } else {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Date, Invalid, refuse_field, time::civil::UserDate};
+use crate::domain::{Date, InField, Invalid, UserTime, refuse_field, time::user_date::UserDate};
 
 pub const MAX_PAUSES: usize = 366;
 
@@ -27,9 +27,9 @@ pub struct PauseInput {
 
 impl PauseInput {
     /// An open pause only ever starts earlier, so that repeating a request on a later day changes nothing.
-    pub fn apply(&self, pauses: &[Pause], today: Date) -> Result<Vec<Pause>, Invalid> {
-        let (from, mut pauses) =
-            (self.from.unwrap_or(UserDate::Tomorrow).resolve(today), pauses.to_vec());
+    pub fn apply(&self, pauses: &[Pause], time: &UserTime) -> Result<Vec<Pause>, Invalid> {
+        let from = self.from.unwrap_or(UserDate::Tomorrow).resolve(&time.days, time.reading());
+        let (from, mut pauses) = (from.in_field("from")?, pauses.to_vec());
         if let Some(open) = pauses.iter_mut().find(|pause| pause.through.is_none()) {
             open.from = open.from.min(from);
         } else if pauses.len() < MAX_PAUSES {
@@ -51,12 +51,13 @@ pub struct ResumeInput {
 
 impl ResumeInput {
     /// Ends the open pause, and any other that includes the date.
-    pub fn apply(&self, pauses: &[Pause], today: Date) -> Vec<Pause> {
-        let on = self.on.unwrap_or(UserDate::Today).resolve(today);
+    pub fn apply(&self, pauses: &[Pause], time: &UserTime) -> Result<Vec<Pause>, Invalid> {
+        let on = self.on.unwrap_or(UserDate::Today).resolve(&time.days, time.reading());
+        let on = on.in_field("on")?;
         let ended = |pause: &Pause| match pause.through {
             Some(through) if !(pause.from..=through).contains(&on) => Some(*pause),
             _ => (pause.from < on).then_some(Pause { through: Some(on.plus_days(-1)), ..*pause }),
         };
-        pauses.iter().filter_map(ended).collect()
+        Ok(pauses.iter().filter_map(ended).collect())
     }
 }

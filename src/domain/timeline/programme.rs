@@ -1,10 +1,13 @@
 //! Programme days: which day of a trial or course a date is, with pauses left out of the count.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::pause::Pause;
-use crate::domain::{Date, Instant, Whole, time::day::Day};
+use crate::domain::{
+    Date, Instant, Whole,
+    time::{day::Day, wall_clock::WallClock},
+};
 
 pub const MAX_DAYS: i64 = 36_525;
 
@@ -34,6 +37,10 @@ impl Stretch {
     pub fn date_of(self, day: i64) -> Date {
         self.first_date.plus_days(day - self.first_day)
     }
+
+    pub fn day_of(self, date: Date) -> i64 {
+        self.first_day + date.days_since(self.first_date)
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -41,17 +48,23 @@ impl Stretch {
 pub struct ProgrammeDay {
     /// 1 on `startDate` and 0 before it. It holds during a pause and counts on after the end.
     #[schema(examples(29))]
-    day_index: i64,
-    status: ProgrammeStatus,
+    pub day_index: i64,
+    pub status: ProgrammeStatus,
     /// The programme days after this one; `null` when the timeline has no `days`.
     #[schema(required, examples(1))]
     remaining_days: Option<i64>,
     date: Date,
     day_starts_at: Instant,
     day_ends_at: Instant,
+    /// The date of the last programme day; `null` when the timeline has no `days`, or an open pause comes first.
+    #[schema(required)]
+    last_date: Option<Date>,
+    /// When `status` becomes `ended`, or became so; `null` when `lastDate` is.
+    #[schema(required)]
+    pub ends_at: Option<Instant>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProgrammeStatus {
     Upcoming,
@@ -79,8 +92,8 @@ impl Programme {
         Self { start, days, stretches }
     }
 
-    pub fn on(&self, day: Day) -> ProgrammeDay {
-        let day_index = self.day_on(day.date);
+    pub fn on(&self, day: Day, wall_clock: &WallClock) -> ProgrammeDay {
+        let (day_index, last_date) = (self.day_on(day.date), self.last_date());
         ProgrammeDay {
             day_index,
             status: self.status_on(day.date),
@@ -88,19 +101,25 @@ impl Programme {
             date: day.date,
             day_starts_at: day.starts_at,
             day_ends_at: day.ends_at,
+            last_date,
+            ends_at: last_date.map(|last| wall_clock.start_of(last.plus_days(1))),
         }
+    }
+
+    fn last_date(&self) -> Option<Date> {
+        self.date_of(self.days?)
     }
 
     /// The last programme day that has begun by `date`, or 0.
     pub fn day_on(&self, date: Date) -> i64 {
         let begun = &self.stretches[..self.stretches.partition_point(|it| it.first_date <= date)];
-        begun.last().map_or(0, |it| it.last_day.min(it.first_day + date.days_since(it.first_date)))
+        begun.last().map_or(0, |it| it.last_day.min(it.day_of(date)))
     }
 
     pub fn status_on(&self, date: Date) -> ProgrammeStatus {
         if date < self.start {
             ProgrammeStatus::Upcoming
-        } else if self.days.and_then(|days| self.date_of(days)).is_some_and(|last| last < date) {
+        } else if self.last_date().is_some_and(|last| last < date) {
             ProgrammeStatus::Ended
         } else if self.date_of(self.day_on(date).max(1)) == Some(date) {
             ProgrammeStatus::Active
@@ -119,7 +138,10 @@ impl Programme {
 #[cfg(test)]
 mod tests {
     use super::{ProgrammeStatus::*, *};
-    use crate::domain::{TimeOfDay, time::day::Days};
+    use crate::domain::{
+        TimeOfDay,
+        time::{day::Days, wall_clock::Routine},
+    };
 
     fn march(day: i64) -> Date {
         "2027-03-01".parse::<Date>().unwrap().plus_days(day - 1)
@@ -141,11 +163,9 @@ mod tests {
             (15, (10, Ended, 0)),
             (21, (11, Ended, 0)),
         ] {
-            let day = programme.on(Day {
-                date: march(date),
-                starts_at: Instant::MIN,
-                ends_at: Instant::MAX,
-            });
+            let day = Day { date: march(date), starts_at: Instant::MIN, ends_at: Instant::MAX };
+            let day = programme.on(day, &WallClock::new(&[], Routine::default()));
+            assert_eq!(day.ends_at.unwrap().to_string(), "2027-03-15T00:00:00.000Z");
             assert_eq!(
                 (day.day_index, day.status, day.remaining_days.unwrap()),
                 expected,
@@ -170,9 +190,9 @@ mod tests {
             let programme = Programme::new(march(1), None, &pauses);
             for index in (0..40).map(|_| random.i64(1..400)) {
                 let target = days.time_during(programme.date_of(index).unwrap(), time).unwrap();
-                let day = programme.on(days.containing(target));
+                let date = days.containing(target).date;
                 assert_eq!(
-                    (day.day_index, day.status),
+                    (programme.day_on(date), programme.status_on(date)),
                     (index, Active),
                     "{days:?} {pauses:?} {time}"
                 );

@@ -5,10 +5,10 @@ use std::{collections::HashSet, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{follows::Follows, size::occurrence_bytes};
+use super::{follows::Follows, programme::MAX_DAYS, size::occurrence_bytes};
 use crate::domain::{
     AnyCase, Date, DayCount, Duration, EntryId, Invalid, JsonObject, List, Object, Text, TimeOfDay,
-    convert_each, refuse_field, stored,
+    Whole, convert_each, refuse_field, stored,
     time::length::{Length, WindowLength},
 };
 
@@ -23,6 +23,9 @@ pub struct ScheduleItem {
     pub day: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
+    pub from_end: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub time: Option<TimeOfDay>,
     #[serde(default, deserialize_with = "stored", skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false, value_type = Option<String>, examples("wake+2h"))]
@@ -33,6 +36,9 @@ pub struct ScheduleItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub every_days: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub every_months: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub last_day: Option<i64>,
@@ -75,19 +81,35 @@ impl ScheduleItem {
         occurrence_bytes(self.title.as_ref(), self.data.as_ref())
     }
 
-    /// The days between which it repeats, in a programme of `days` days.
-    pub fn days(&self, days: Option<i64>) -> RangeInclusive<i64> {
-        let first = self.day.unwrap_or(1);
-        let last = self.every_days.map_or(first, |_| self.last_day.or(days).unwrap_or(i64::MAX));
-        first..=last.max(first)
+    /// The days between which it repeats, in a programme of `days` days. `None` if it counts from an end
+    /// that there is not.
+    pub fn days(&self, days: Option<i64>) -> Option<RangeInclusive<i64>> {
+        let first = match self.from_end {
+            Some(from_end) => days? + from_end,
+            None => self.day.unwrap_or(1),
+        };
+        let end = days.filter(|_| !self.follows_the_end());
+        let last = if self.repeats() { self.last_day.or(end).unwrap_or(i64::MAX) } else { first };
+        Some(first..=last.max(first))
     }
 
-    /// Whether it happens on the programme day `day`, which is `date`, in a programme of `days` days.
-    pub fn is_on(&self, day: i64, date: Date, days: Option<i64>) -> bool {
-        let days = self.days(days);
-        days.contains(&day)
-            && (day - days.start()) % self.every_days.unwrap_or(1) == 0
-            && self.allows(date)
+    /// Whether it goes on for good once its programme has ended, as the renewals after a trial do.
+    pub fn repeats_after_the_end(&self) -> bool {
+        self.follows_the_end() && self.repeats() && self.last_day.is_none()
+    }
+
+    /// Whether each of its occurrences is owed, as a bill is, so that one which an edit puts on a past date
+    /// gets a row in the log. The past days of a daily diary get none.
+    pub fn is_counted(&self) -> bool {
+        self.every_days.is_none() || self.from_end.is_some()
+    }
+
+    fn repeats(&self) -> bool {
+        self.every_days.or(self.every_months).is_some()
+    }
+
+    fn follows_the_end(&self) -> bool {
+        self.from_end.is_some_and(|days| days > 0)
     }
 
     pub fn allows(&self, date: Date) -> bool {
@@ -105,6 +127,10 @@ pub struct ScheduleItemInput {
     /// Its first programme day; 1 by default. It may lie past the timeline's `days`.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
     day: Option<DayCount>,
+    /// In place of `day`: 0 is the last programme day, -3 is three days before it, and 1 is the day after. It needs
+    /// `days`, and moves with it.
+    #[schema(value_type = Option<i64>, minimum = -36_525, maximum = 36_525)]
+    from_end: Option<Whole<{ -MAX_DAYS }, MAX_DAYS>>,
     /// The user's `dayStart` by default. A time before that is on the next morning.
     time: Option<TimeOfDay>,
     /// The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it. The
@@ -115,10 +141,15 @@ pub struct ScheduleItemInput {
     /// Puts it later by less than this, up to 12 hours, as drawn from the timeline's `seed`, its id and the day.
     #[schema(value_type = Option<Duration>)]
     random_within: Option<Length<12>>,
-    /// Without it, the item happens once.
+    /// It repeats after this many programme days. With neither this nor `everyMonths`, it happens once.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
     every_days: Option<DayCount>,
-    /// The last day on which it may repeat: the timeline's `days` by default, or never.
+    /// In place of `everyDays`: it repeats on the same day of the month as it first came, or on the last of a shorter
+    /// month. A pause skips the repeats within it. Unless it has a window, its `until` is when the next one is due.
+    #[schema(value_type = Option<i64>, minimum = 1, maximum = 1200)]
+    every_months: Option<Whole<1, 1200>>,
+    /// The last day on which it may repeat: the timeline's `days` by default, or never if there are none or
+    /// `fromEnd` is above 0.
     #[schema(value_type = Option<i64>, minimum = 1, maximum = 36_525)]
     last_day: Option<DayCount>,
     /// It repeats only on dates that are one of these.
@@ -148,6 +179,14 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
             input.weekdays.map(|days| days.0.iter().map(|day| day.0).collect());
         if !ids.insert(input.id.clone()) {
             return Err(input.id.used_twice());
+        }
+        let (from_end, every_months) =
+            (input.from_end.map(|it| it.0), input.every_months.map(|it| it.0));
+        if from_end.is_some() && day.is_some() {
+            refuse_field!("fromEnd", "is in place of `day`; leave one of them out");
+        }
+        if every_months.is_some() && every_days.is_some() {
+            refuse_field!("everyMonths", "is in place of `everyDays`; leave one of them out");
         }
         if last_day.is_some() && last_day < day {
             refuse_field!("lastDay", "must not be before `day`");
@@ -182,10 +221,12 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
         Ok(ScheduleItem {
             id,
             day,
+            from_end,
             time,
             follows,
             random_within,
             every_days,
+            every_months,
             last_day,
             weekdays,
             open_days,
@@ -195,4 +236,15 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
             data,
         })
     })
+}
+
+/// Refuses items that count from the end of a programme which has no `days`.
+pub fn check_has_end(schedule: &[ScheduleItem], days: Option<i64>) -> Result<(), Invalid> {
+    if let Some(index) = schedule.iter().position(|item| item.days(days).is_none()) {
+        refuse_field!(
+            &format!("schedule[{index}].fromEnd"),
+            "needs `days`, to have an end to count from"
+        );
+    }
+    Ok(())
 }

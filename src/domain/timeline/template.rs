@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     programme::DayCount,
-    schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, check_has_end, resolve_items},
 };
 use crate::domain::{Instant, Invalid, Name, ReadOnly, Text, stored, to_json};
 
@@ -95,17 +95,7 @@ impl TemplateInput {
         updated_at: Instant,
     ) -> Result<Template, Invalid> {
         let (days, schedule) = (self.days.map(|days| days.0), resolve_items(self.schedule)?);
+        check_has_end(&schedule, days)?;
         Ok(Template { name, title: self.title, days, version, updated_at, schedule })
     }
-}
-
-/// How far the latest rollout of a template has come.
-#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
-pub struct Rollout {
-    #[schema(examples(12))]
-    pub version: i64,
-    /// The timelines that are on this version.
-    pub done: i64,
-    /// The timelines still to be looked at; 0 when the rollout has ended.
-    pub remaining: i64,
 }

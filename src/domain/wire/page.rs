@@ -86,8 +86,18 @@ impl Page {
 
     /// A page that ends after `items` though more follow, because they are large.
     pub fn cut_short<P: Serialize>(items: Vec<Item<P>>) -> Self {
-        let next_cursor =
-            items.last().map(|item| BASE64_URL_SAFE_NO_PAD.encode(to_json(&item.position)));
-        Self { items: items.into_iter().map(|item| item.json).collect(), next_cursor }
+        Self {
+            next_cursor: items.last().map(|it| cursor(&it.position)),
+            ..Self::up_to(items, None)
+        }
     }
+
+    /// A page of what a search has found, which has got as far as `last`.
+    pub fn up_to<P: Serialize>(items: Vec<Item<P>>, last: Option<&P>) -> Self {
+        Self { items: items.into_iter().map(|it| it.json).collect(), next_cursor: last.map(cursor) }
+    }
+}
+
+fn cursor(position: &impl Serialize) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(to_json(position))
 }

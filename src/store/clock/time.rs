@@ -90,6 +90,10 @@ pub struct TimeRow {
 }
 
 impl TimeRow {
+    pub fn user(&self) -> &UserId {
+        self.context.user()
+    }
+
     pub fn parse(self, store: &Store) -> Result<TimeRecord> {
         let has_context = self.context.exists();
         let ((user, context), (_, offset)) =

@@ -1,5 +1,6 @@
-//! Templates: their versions, and the rollouts of those. Postgres answers every read, since these
+//! Templates: their versions, the rollouts of those, and their users. Postgres answers every read, since these
 //! routes are for a team's own tools.
 
+pub mod enrolled;
 pub mod rollout;
 pub mod versions;

@@ -3,8 +3,8 @@
 use sqlx::FromRow;
 
 use crate::{
-    domain::{Instant, Name, RefType, UserId, timeline::template::Rollout},
-    error::{Error, Result},
+    domain::{Instant, Name, RefType, UserId, access::UserPatterns, timeline::rollout::Rollout},
+    error::Result,
     store::{Connection, Postgres},
 };
 
@@ -19,10 +19,23 @@ pub struct RolloutRow {
     /// This and `reason` are JSON, which has a way to write a NUL.
     pub caller: String,
     pub reason: Option<String>,
+    /// The patterns of those whom it is confined to.
+    pub users: Option<String>,
     /// The id of the last timeline that it has been through. `None` once that is all.
     pub after_timeline: Option<i64>,
     /// The ids of those that it has failed on.
     pub set_aside: Vec<i64>,
+}
+
+impl RolloutRow {
+    /// Its users, as SQL's LIKE takes them.
+    fn like_patterns(&self) -> Vec<String> {
+        let for_like = |pattern: String| {
+            let literal = pattern.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+            literal.replace('*', "%").replace('?', "_")
+        };
+        UserPatterns::read(self.users.as_deref().unwrap_or("*")).each().map(for_like).collect()
+    }
 }
 
 #[derive(FromRow)]
@@ -32,28 +45,34 @@ pub struct EnrolledTimeline {
     pub ref_type: RefType,
 }
 
-pub async fn progress(postgres: &Postgres, name: &Name) -> Result<Rollout> {
+/// `None` if the template has had no rollout.
+pub async fn progress(connection: &mut Connection, name: &Name) -> Result<Option<Rollout>> {
     let query = sqlx::query(
-        "SELECT r.version, count(*) FILTER (WHERE t.template_version >= r.version) AS done,
-                count(*) FILTER (WHERE t.template_version < r.version
-                                 AND (t.id > r.after_timeline OR t.id = ANY(r.set_aside))) AS remaining
-         FROM rollouts r LEFT JOIN timelines t USING (template) WHERE r.template = $1 GROUP BY r.version",
+        "SELECT id, template, version, caller, reason, users, after_timeline, set_aside FROM rollouts WHERE template = $1",
     );
-    postgres.row(query.bind(name)).await?.ok_or_else(|| {
-        Error::NotFound(format!("no template `{name}` has been rolled out; POST starts that"))
-    })
+    let Some(row) = connection.row::<RolloutRow>(query.bind(name)).await? else { return Ok(None) };
+    let query = sqlx::query(
+        "SELECT count(*) FILTER (WHERE template_version >= $2),
+                count(*) FILTER (WHERE template_version < $2 AND (id > $3 OR id = ANY($4)))
+         FROM timelines WHERE template = $1 AND user_id LIKE ANY($5)",
+    );
+    let query = query.bind(name).bind(row.version).bind(row.after_timeline).bind(&row.set_aside);
+    let (done, remaining) = connection.one_row(query.bind(row.like_patterns())).await?;
+    let users = row.users.map(UserPatterns::from);
+    Ok(Some(Rollout { version: row.version, done, remaining, users, dry_run: false }))
 }
 
 /// In place of any earlier one of the template.
 pub async fn save(connection: &mut Connection, rollout: &RolloutRow) -> Result<()> {
     let query = sqlx::query(
-        "INSERT INTO rollouts (template, id, version, caller, reason, after_timeline, leased_until_ms)
-         VALUES ($1, $2, $3, $4, $5, $6, 0) ON CONFLICT (template) DO UPDATE
-         SET id = $2, version = $3, caller = $4, reason = $5, after_timeline = $6, set_aside = '{}', leased_until_ms = 0",
+        "INSERT INTO rollouts (template, id, version, caller, reason, after_timeline, users, leased_until_ms)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT (template) DO UPDATE
+         SET id = $2, version = $3, caller = $4, reason = $5, after_timeline = $6, users = $7, set_aside = '{}', leased_until_ms = 0",
     );
     let query =
         query.bind(&rollout.template).bind(rollout.id).bind(rollout.version).bind(&rollout.caller);
-    connection.execute(query.bind(&rollout.reason).bind(rollout.after_timeline)).await
+    let query = query.bind(&rollout.reason).bind(rollout.after_timeline);
+    connection.execute(query.bind(&rollout.users)).await
 }
 
 /// The unfinished rollout that has waited longest, if no instance is working on it.
@@ -62,7 +81,7 @@ pub async fn claim(postgres: &Postgres) -> Result<Option<RolloutRow>> {
         "UPDATE rollouts SET leased_until_ms = $1 + $2 WHERE template = (
              SELECT template FROM rollouts WHERE (after_timeline IS NOT NULL OR set_aside <> '{}') AND leased_until_ms <= $1
              ORDER BY leased_until_ms LIMIT 1 FOR UPDATE SKIP LOCKED)
-         RETURNING id, template, version, caller, reason, after_timeline, set_aside",
+         RETURNING id, template, version, caller, reason, users, after_timeline, set_aside",
     );
     postgres.row(query.bind(Instant::now()).bind(CLAIM_MS)).await
 }
@@ -74,10 +93,12 @@ pub async fn next_timelines(
 ) -> Result<Vec<EnrolledTimeline>> {
     let query = sqlx::query(
         "SELECT id, user_id, ref_type FROM timelines
-         WHERE template = $1 AND id > $2 AND template_version < $3 ORDER BY id LIMIT $4",
+         WHERE template = $1 AND id > $2 AND template_version < $3 AND user_id LIKE ANY($5) ORDER BY id LIMIT $4",
     );
     let query = query.bind(&rollout.template).bind(rollout.after_timeline);
-    postgres.rows(query.bind(rollout.version).bind(i64::from(most))).await
+    postgres
+        .rows(query.bind(rollout.version).bind(i64::from(most)).bind(rollout.like_patterns()))
+        .await
 }
 
 /// Those of `ids` that are still to be moved.

@@ -24,6 +24,12 @@ pub async fn read(
     row.as_ref().map(TemplateRow::parse).transpose()
 }
 
+/// The number of the current version, or a 404.
+pub async fn current_number(postgres: &Postgres, name: &Name) -> Result<i64> {
+    let query = sqlx::query("SELECT version FROM templates WHERE name = $1").bind(name);
+    postgres.row(query).await?.map(|(version,)| version).ok_or_else(|| not_found(name))
+}
+
 /// The current versions without their schedules, by name.
 pub async fn list(postgres: &Postgres, after: Option<Name>, limit: Limit) -> Result<Page> {
     let query = sqlx::query(

@@ -1,5 +1,6 @@
 //! Storing and deleting templates.
 
+pub mod dry_run;
 pub mod rollout;
 
 use super::{SharedWrite, Writer};

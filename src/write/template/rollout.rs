@@ -6,7 +6,12 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::timeout;
 
 use crate::{
-    domain::{Instant, Name, TemplateVersion, timeline::template::Rollout, to_json},
+    domain::{
+        Instant, Name, TemplateVersion,
+        access::UserPatterns,
+        timeline::rollout::{Rollout, rolled_out},
+        to_json,
+    },
     error::{Error, Result},
     logging::Outage,
     metrics::Work,
@@ -33,21 +38,50 @@ const POLL_INTERVAL: Duration = Duration::from_secs(2);
 static FAILING: Outage = Outage::new("a rollout cannot go on; trying again");
 
 /// Starts again from the first enrolled timeline, with the current version.
-pub async fn start(writer: &Writer, request: SharedWrite, name: &Name) -> Result<Rollout> {
+pub async fn start(
+    writer: &Writer,
+    request: SharedWrite,
+    name: &Name,
+    users: Option<UserPatterns>,
+) -> Result<Rollout> {
     let postgres = &writer.store.postgres;
     with_lock(postgres, Lock::Template(name), async |connection, id| {
+        // Before the template's row is locked, so that no enrolment waits for the count.
+        if users.is_some() {
+            check_cuts_nothing_short(rollout::progress(connection, name).await?, users.as_ref())?;
+        }
         let current = versions::lock_for_change(connection, name).await?;
         let version = current.ok_or_else(|| versions::not_found(name))?.version;
         request.precondition.check(version)?;
-        let (caller, reason) =
-            (to_json(&request.caller.name), request.reason.as_ref().map(to_json));
-        let (template, after_timeline, set_aside) = (name.clone(), Some(0), Vec::new());
-        let row = RolloutRow { id, template, version, caller, reason, after_timeline, set_aside };
+        let row = RolloutRow {
+            id,
+            template: name.clone(),
+            version,
+            caller: to_json(&request.caller.name),
+            reason: request.reason.as_ref().map(to_json),
+            users: users.map(String::from),
+            after_timeline: Some(0),
+            set_aside: Vec::new(),
+        };
         rollout::save(connection, &row).await
     })
     .await?;
     writer.signals.rollout_started.notify_one();
-    rollout::progress(postgres, name).await
+    let started = rollout::progress(&mut postgres.connection().await?, name).await?;
+    started.ok_or_else(|| versions::not_found(name))
+}
+
+/// A rollout takes the place of the one before it, whose other users would be left behind unnoticed.
+fn check_cuts_nothing_short(earlier: Option<Rollout>, users: Option<&UserPatterns>) -> Result<()> {
+    match earlier {
+        Some(earlier) if earlier.remaining > 0 && earlier.users.as_ref() != users => {
+            Err(Error::Conflict(format!(
+                "a rollout to other users has {} to go; wait until its `remaining` is 0, or roll out to everyone",
+                earlier.remaining
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub async fn roll_out_forever(writer: Arc<Writer>) {
@@ -101,7 +135,7 @@ async fn roll_out(
         let find = |version| templates.iter().find(|template| template.version == version);
         let versions = previous.and_then(|it| find(it.version)).zip(find(version));
         let new =
-            versions.and_then(|(old, new)| current.head.rolled_out(old, new, time.day().date));
+            versions.and_then(|(old, new)| rolled_out(&current.head, old, new, time.day().date));
         let Some(new) = new else { return Ok(Change::nothing(Document::default())) };
         let new = new.written(&tx.revision, time.zone());
         Ok(Change::edited(Some(head::change(tx, "rollout", &current, &new).await?)))

@@ -34,7 +34,8 @@ pub async fn put(
             return Err(id.used_twice().into());
         }
         let (id, zone) = (id.clone(), edit.new_head.zone());
-        let entry = off_thread(move || input.resolve_as(id, &zone)).await??;
+        let clock = if input.needs_clock() { tx.time().await?.reading() } else { Instant::MIN };
+        let entry = off_thread(move || input.resolve_as(id, &zone, clock)).await??;
         edit.finish(tx, "set", Some(entry)).await
     })
     .await

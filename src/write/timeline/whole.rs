@@ -3,8 +3,8 @@
 use super::{head, schedule};
 use crate::{
     domain::{
-        Budget, Date, InField, Invalid, RefType, Size, Timeline, TimelineHead, UserTime,
-        ValidEntry, refuse_field,
+        Budget, InField, Invalid, RefType, Size, Timeline, TimelineHead, UserTime, ValidEntry,
+        refuse_field,
         timeline::{
             calendar::{
                 File,
@@ -102,13 +102,12 @@ pub async fn patch(
     .await
 }
 
-/// `change` gets the pauses and the user's date.
 pub async fn change_pauses(
     writer: &Writer,
     request: WriteRequest,
     ref_type: &RefType,
     action: &'static str,
-    change: impl FnOnce(&[Pause], Date) -> Result<Vec<Pause>, Invalid>,
+    change: impl FnOnce(&[Pause], &UserTime) -> Result<Vec<Pause>, Invalid>,
 ) -> Result<Document> {
     write(writer, request, Target::Head(ref_type), async |tx| {
         let (current, time) = (head::to_replace(tx, ref_type).await?, tx.time().await?);
@@ -116,7 +115,7 @@ pub async fn change_pauses(
             return Err(Error::NotFound(format!("this user has no timeline `{ref_type}`")));
         }
         current.head.programme().in_field("startDate")?;
-        let pauses = change(&current.head.pauses, time.day().date)?;
+        let pauses = change(&current.head.pauses, &time)?;
         let (effect, record) = if pauses == current.head.pauses {
             (Effect::Nothing, None)
         } else {
@@ -190,10 +189,11 @@ async fn resolve(
     let (entries, base) =
         (input.entries.take(), TimelineHead::empty(time.user().clone(), ref_type.clone()));
     let head = input.into_head(base, enrolment, &tx.revision, time)?;
-    let (zone, mut remaining) = (head.zone(), std::mem::take(budget));
+    let (zone, clock, mut remaining) = (head.zone(), time.reading(), std::mem::take(budget));
     let resolved;
     (resolved, *budget) =
-        off_thread(move || (resolve_entries(entries, &zone, &mut remaining), remaining)).await?;
+        off_thread(move || (resolve_entries(entries, &zone, clock, &mut remaining), remaining))
+            .await?;
     Ok((head, resolved?))
 }
 

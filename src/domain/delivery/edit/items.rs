@@ -1,7 +1,5 @@
 //! An edit's effect on schedule items, which are told apart by their id and the user's date.
 
-use std::collections::HashSet;
-
 use super::sides::{Edit, Timing};
 use crate::domain::{
     Instant, Limit, Order, Range,
@@ -35,27 +33,21 @@ pub fn add_reached(edit: &Edit, found: &mut Found) {
     let (before, Some(after)) = (edit.before.schedule.as_ref(), &edit.after.schedule) else {
         return;
     };
-    let one_offs = before.into_iter().flat_map(Schedule::one_offs);
-    let to_come: HashSet<_> = one_offs.filter(|it| it.at > reading).map(|it| &it.item.id).collect();
     let earlier =
         |placed: &Placed<'_>| before?.on(&placed.item.id, placed.date).as_ref().map(timing);
-    let is_missed = |placed: &Placed<'_>| {
-        placed.item.every_days.is_none()
-            && to_come.contains(&placed.item.id)
-            && earlier(placed).is_none_or(|(at, _)| at > reading)
-    };
-
     let mut add = |placed: Placed<'_>| {
         found.add(&edit.ref_type, placed.position(), || {
             Occurrence::of_item(&edit.ref_type, &placed)
         });
     };
 
-    // An item that happens only once gets its row on whichever date the edit has put it.
-    for placed in after.one_offs().filter(|it| it.at <= reading && is_missed(it)) {
-        add(placed);
+    let overtaken = before.into_iter().flat_map(|before| after.overtaken(before, reading));
+    for placed in overtaken.take(MAX_LISTED + 1) {
+        if earlier(&placed).is_none_or(|(at, _)| at > reading) {
+            add(placed);
+        }
     }
-    for placed in behind(after, reading).into_iter().rev().filter(|it| !is_missed(it)) {
+    for placed in behind(after, reading).into_iter().rev() {
         let earlier = earlier(&placed);
         // The past days of an enrolment that is dated back were never to come, and get no row.
         let was_to_come = placed.date >= today || earlier.is_some_and(|(at, _)| at > reading);

@@ -25,6 +25,9 @@ use crate::domain::{
     },
 };
 
+/// A file has no way to write `now`, so any reading will do.
+const NO_CLOCK: Instant = Instant::MIN;
+
 /// Our fields, and what a file calls them.
 const FILE_WORDS: [(&str, &str); 7] = [
     ("at", "DTSTART"),
@@ -258,7 +261,7 @@ impl Importer<'_> {
         }
         self.reader
             .single(event, series, id)?
-            .resolve(self.reader.zones.timeline, &mut self.budget)
+            .resolve(self.reader.zones.timeline, NO_CLOCK, &mut self.budget)
             .map(Some)
     }
 
@@ -302,7 +305,7 @@ impl Importer<'_> {
         if input.rdates.0.len().max(input.overrides.0.len()) > MAX_EXCEPTIONS {
             refuse!("the limit is {MAX_EXCEPTIONS} RDATEs and as many overrides");
         }
-        let mut valid = input.resolve(timeline_zone, &mut self.budget)?;
+        let mut valid = input.resolve(timeline_zone, NO_CLOCK, &mut self.budget)?;
         // An RDATE that repeats the start adds nothing to a series.
         let Entry { at, rrule, rdates, .. } = &mut valid.entry;
         if rrule.is_some() || rdates.len() > 1 {
@@ -334,9 +337,10 @@ impl Importer<'_> {
         let Some(rule) = &input.rrule else { return Ok(true) };
         let zone = input.time_zone.as_ref().map_or(self.reader.zones.timeline, |zone| &zone.0);
         // Calendars leave such a series behind when it is edited "from this event on" at its first.
-        if rule.until_ms(zone, start.is_date).unwrap_or(i64::MAX) < input.at.resolve(zone)?.ms() {
+        let at = input.at.fixed(zone, NO_CLOCK)?;
+        if rule.until_ms(zone, start.is_date).unwrap_or(i64::MAX) < at.resolve(zone)?.ms() {
             input.rrule = None;
-            input.exdates.0.push(input.at);
+            input.exdates.0.push(at);
             let is_empty = input.rdates.0.is_empty() && input.overrides.0.is_empty();
             self.reader.left_out.cancelled += usize::from(is_empty);
             return Ok(!is_empty);

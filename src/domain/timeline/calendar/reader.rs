@@ -12,8 +12,8 @@ use super::{
     zones::FileZones,
 };
 use crate::domain::{
-    EntryId, EntryInput, InField, Instant, Invalid, JsonObject, Object, Rule, Text, TimeOfDay,
-    When, Whole, refuse,
+    Bound, EntryId, EntryInput, InField, Instant, Invalid, JsonObject, Object, Rule, Text,
+    TimeOfDay, When, Whole, refuse,
     timeline::{entry_input::OverrideInput, recurrence::rule::authors_date},
 };
 
@@ -36,7 +36,8 @@ impl EventReader<'_> {
         let start = series.map_or(start, |series| start.within(series));
         let mut input = EntryInput::at(self.zones.when(&start)?);
         input.id = Some(id);
-        input.until = event.end()?.map(|end| self.end(&start, end)).transpose()?.flatten();
+        input.until =
+            event.end()?.map(|end| self.end(&start, end)).transpose()?.flatten().map(Bound::from);
         input.all_day = Some(start.is_date);
         input.title = event.text("SUMMARY").map(|text| self.title(text));
         input.data = self.data(event)?;
@@ -67,7 +68,7 @@ impl EventReader<'_> {
             let recurrence_id = self.occurrence(&time, &start)?;
             input.rdates.0.push(recurrence_id);
             if let Some(end) = end {
-                let until = self.end(&time.within(&start), end)?;
+                let until = self.end(&time.within(&start), end)?.map(Bound::from);
                 let period = OverrideInput {
                     recurrence_id,
                     at: None,

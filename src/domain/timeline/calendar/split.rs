@@ -71,13 +71,18 @@ pub fn cut(
     let (mut earlier, mut later) =
         (part(false), Entry { at, until: entry.end_if_at(at), ..part(true) });
     if let Some(series) = entry.series(&zone) {
-        let (end, ending) =
-            (series.end(budget)?, |last| series.rule.ending(Until::at(last, &zone, entry.all_day)));
-        earlier.rrule = Some(ending(end.min(at.plus_ms(-1000))));
-        // The later part no longer starts where a COUNT does.
-        later.rrule = (end >= at)
-            .then(|| series.rule.count().map_or_else(|| series.rule.clone(), |_| ending(end)));
+        let (end, until) = (series.end(budget)?, |last| Until::at(last, &zone, entry.all_day));
+        earlier.rrule = Some(series.rule.ending(until(end.min(at.plus_ms(-1000)))));
         later.keep_wall_time(TimeOfDay(series.wall.time()), &zone);
+        let Some(rule) = series.rule.resumed(series.wall, later.wall(&zone), budget)? else {
+            refuse!(
+                "RANGE=THISANDFUTURE is on a date that SKIP has moved; split the series in two"
+            );
+        };
+        // The later part no longer starts where a COUNT does.
+        let rule = if rule.count().is_some() { rule.ending(until(end)) } else { rule };
+        later.rrule = (end >= at).then_some(rule);
+        later.wall_time = later.wall_time.filter(|_| later.rrule.is_some());
     }
     Ok((Some(earlier), later))
 }

@@ -23,6 +23,14 @@ pub enum Frequency {
     Secondly,
 }
 
+/// What becomes of a day that its month lacks, by RFC 7529.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Skip {
+    Omit,
+    Backward,
+    Forward,
+}
+
 /// Each list is sorted, and empty if the rule lacks that part. A negative number counts from the end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
@@ -39,6 +47,7 @@ pub struct Pattern {
     pub minutes: Vec<i16>,
     pub seconds: Vec<i16>,
     pub positions: Vec<i16>,
+    pub skip: Skip,
 }
 
 /// Whether `list` is empty or names the `number`th of `count` things, from either end.
@@ -46,6 +55,20 @@ fn allows(list: &[i16], number: i16, count: i16) -> bool {
     list.is_empty()
         || list.binary_search(&number).is_ok()
         || list.binary_search(&(number - count - 1)).is_ok()
+}
+
+/// The date's number in its month, and how many days that has.
+fn in_month(date: Date) -> (i16, i16) {
+    (date.day().into(), date.days_in_month().into())
+}
+
+fn in_year(date: Date) -> (i16, i16) {
+    (date.day_of_year(), date.days_in_year())
+}
+
+/// For the `day`th of `days`: which of its weekday's dates it is, and how many there are.
+fn nth((day, days): (i16, i16)) -> (i16, i16) {
+    ((day + 6) / 7, (day + 6) / 7 + (days - day) / 7)
 }
 
 fn plus_days(date: Date, days: i64) -> Option<Date> {
@@ -74,16 +97,28 @@ impl Pattern {
         }
         let near = near.max(start);
         let (mut last_found, mut empty_periods, mut effort) = (near.year(), 0, 0);
-        for number in pattern.period_of(start.date(), near.date()).. {
+        // SKIP can put a date in the next period, which may have it too.
+        let (moves_dates, mut latest) = (pattern.moves_dates(), DateTime::MIN);
+        let first_period = pattern.period_of(start.date(), near.date()) - i64::from(moves_dates);
+        for number in first_period.max(0).. {
             let Some((first, length)) = pattern.period(start.date(), number) else { break };
             let all = std::iter::successors(Some(first), |date| date.tomorrow().ok()).take(length);
-            let dates: Vec<_> = all.filter(|date| pattern.allows_date(*date)).collect();
+            let mut dates: Vec<_> = all.clone().filter(|date| pattern.allows_date(*date)).collect();
+            if moves_dates {
+                let months = all.filter(|date| date.day() == 1);
+                dates.extend(months.flat_map(|month| pattern.moved_dates(month)));
+                dates.sort_unstable();
+                dates.dedup();
+            }
             empty_periods += 1;
             for wall in pattern
                 .chosen(&dates, &times)
                 .filter(|wall| *wall >= start && pattern.is_on_step(start, *wall))
             {
-                (last_found, empty_periods) = (first.year(), 0);
+                if wall <= latest {
+                    continue;
+                }
+                (last_found, empty_periods, latest) = (first.year(), 0, wall);
                 budget.spend(1)?;
                 if !visit(wall) {
                     return Ok(());
@@ -101,7 +136,7 @@ impl Pattern {
     }
 
     /// Fills in what the rule leaves to its start, such as the day of the month.
-    fn completed_from(mut self, start: DateTime) -> Self {
+    pub fn completed_from(mut self, start: DateTime) -> Self {
         let or =
             |list: &mut Vec<i16>, own: i8| list.extend(list.is_empty().then_some(i16::from(own)));
         if self.year_days.is_empty() && self.month_days.is_empty() && self.weekdays.is_empty() {
@@ -211,32 +246,55 @@ impl Pattern {
         Some((first, length.unsigned_abs().into()))
     }
 
-    fn allows_date(&self, date: Date) -> bool {
-        let in_month = || (i16::from(date.day()), i16::from(date.days_in_month()));
-        let in_year = || (date.day_of_year(), date.days_in_year());
-        // Which of its weekday's dates this is, and how many there are.
-        let nth = |(day, days): (i16, i16)| ((day + 6) / 7, (day + 6) / 7 + (days - day) / 7);
+    /// Only a rule that names days of the month within months or years can name one that there is not.
+    fn moves_dates(&self) -> bool {
+        self.skip != Skip::Omit
+            && self.frequency <= Frequency::Monthly
+            && self.year_days.is_empty()
+            && self.week_numbers.is_empty()
+    }
+
+    /// Where SKIP puts the days that the rule names and that the month from `first` lacks. BYDAY applies after that.
+    fn moved_dates(&self, first: Date) -> impl Iterator<Item = Date> {
+        let (length, forward) = (i16::from(first.days_in_month()), self.skip == Skip::Forward);
+        let is_named = allows(&self.months, first.month().into(), 12);
+        let lacking = self.month_days.iter().filter(move |day| is_named && day.abs() > length);
+        // One that is counted back from the end is missing before the 1st.
+        let before_gap = move |day: &i16| if *day > 0 { i64::from(length) - 1 } else { -1 };
+        let moved =
+            lacking.filter_map(move |day| plus_days(first, before_gap(day) + i64::from(forward)));
+        moved.filter(|date| self.allows_weekday(*date))
+    }
+
+    fn allows_weekday(&self, date: Date) -> bool {
         let is_weekday = |(number, weekday): &(i16, Weekday)| {
             let counts_in_year = self.frequency == Frequency::Yearly && self.months.is_empty();
             *weekday == date.weekday()
                 && (*number == 0 || {
-                    let (nth, count) = nth(if counts_in_year { in_year() } else { in_month() });
+                    let (nth, count) =
+                        nth(if counts_in_year { in_year(date) } else { in_month(date) });
                     allows(&[*number], nth, count)
                 })
         };
+        self.weekdays.is_empty() || self.weekdays.iter().any(is_weekday)
+    }
+
+    fn allows_date(&self, date: Date) -> bool {
         // A week belongs to the year that has its fourth day.
         let is_in_week = || {
             plus_days(date, 3 - i64::from(date.weekday().since(self.week_start))).is_some_and(
                 |fourth| {
-                    let (week, count) = nth((fourth.day_of_year(), fourth.days_in_year()));
+                    let (week, count) = nth(in_year(fourth));
                     allows(&self.week_numbers, week, count)
                 },
             )
         };
         allows(&self.months, date.month().into(), 12)
-            && (self.month_days.is_empty() || allows(&self.month_days, in_month().0, in_month().1))
-            && (self.year_days.is_empty() || allows(&self.year_days, in_year().0, in_year().1))
-            && (self.weekdays.is_empty() || self.weekdays.iter().any(is_weekday))
+            && (self.month_days.is_empty()
+                || allows(&self.month_days, in_month(date).0, in_month(date).1))
+            && (self.year_days.is_empty()
+                || allows(&self.year_days, in_year(date).0, in_year(date).1))
+            && self.allows_weekday(date)
             && (self.week_numbers.is_empty() || is_in_week())
     }
 

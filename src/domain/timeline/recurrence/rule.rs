@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use super::{
     Budget,
-    pattern::{Frequency, Pattern},
+    pattern::{Frequency, Pattern, Skip},
 };
 use crate::domain::{
     Instant, Invalid, Stored, Zone, deserialize_from_text, quoted, refuse, serialize_as_text,
@@ -22,7 +22,7 @@ use crate::domain::{
 const MAX_COUNT: u32 = 100_000;
 const COUNT_RANGE: &str = "COUNT is from 1 to 100,000";
 const MAX_TIMES_A_DAY: usize = 96;
-const PARTS: [&str; 14] = [
+const PARTS: [&str; 16] = [
     "FREQ",
     "INTERVAL",
     "COUNT",
@@ -37,9 +37,11 @@ const PARTS: [&str; 14] = [
     "BYWEEKNO",
     "BYMONTH",
     "BYSETPOS",
+    "RSCALE",
+    "SKIP",
 ];
 
-/// An RFC 5545 recurrence rule, which repeats at most once a minute.
+/// An RFC 5545 recurrence rule, which repeats at most once a minute. It may have RFC 7529's `RSCALE=GREGORIAN` and `SKIP`.
 #[derive(Clone, Debug, ToSchema)]
 #[schema(value_type = String, as = RecurrenceRule, examples("FREQ=DAILY;COUNT=42"))]
 pub struct Rule(Box<Parsed>);
@@ -100,6 +102,32 @@ impl Rule {
             count: None,
             until: Some(until),
         }))
+    }
+
+    /// The rule for the rest of a series from `start`, from its occurrence `next` on. `None` if there is no such rule.
+    pub fn resumed(
+        &self,
+        start: DateTime,
+        next: DateTime,
+        budget: &mut Budget,
+    ) -> Result<Option<Self>, Invalid> {
+        if self.0.pattern.skip == Skip::Omit {
+            return Ok(Some(self.clone()));
+        }
+        // SKIP may have put `next` off the day that the rule takes from its start.
+        let (pattern, mut parts) = (&self.0.pattern, self.0.parts.clone());
+        let Pattern { months, month_days, .. } = pattern.clone().completed_from(start);
+        parts.extend(
+            (month_days != pattern.month_days).then(|| format!("BYMONTHDAY={}", start.day())),
+        );
+        parts.extend((months != pattern.months).then(|| format!("BYMONTH={}", start.month())));
+        let (resumed, mut expected) = (Self::read(&parts.join(";"))?, Vec::new());
+        self.expand(start, next, budget, |wall| {
+            expected.extend((wall > next).then_some(wall));
+            expected.len() < 50
+        })?;
+        let found = resumed.first(next, 51, budget)?.into_iter().filter(|wall| *wall > next);
+        Ok(found.take(50).eq(expected).then_some(resumed))
     }
 
     pub fn sets_the_time(&self) -> bool {
@@ -238,6 +266,8 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
         });
         list.collect::<Result<std::collections::BTreeSet<i16>, _>>().map(Vec::from_iter)
     };
+    // First, since a rule of another calendar may have months that this one lacks.
+    let skip = read_skip(value("RSCALE"), value("SKIP"))?;
     let frequency = FREQUENCIES.into_iter().find(|(name, _)| Some(*name) == value("FREQ"));
     let interval =
         value("INTERVAL").map_or(Some(1), |text| text.parse::<u16>().ok().filter(|it| *it > 0));
@@ -254,6 +284,7 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
         minutes: numbers("BYMINUTE", 0, 59)?,
         seconds: numbers("BYSECOND", 0, 59)?,
         positions: numbers("BYSETPOS", -366, 366)?,
+        skip,
     };
     let may_number = pattern.frequency <= Frequency::Monthly && pattern.week_numbers.is_empty();
     if !may_number && pattern.weekdays.iter().any(|(number, _)| *number != 0) {
@@ -262,6 +293,19 @@ fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
         return Err(cause.into());
     }
     Ok(pattern)
+}
+
+fn read_skip(scale: Option<&str>, skip: Option<&str>) -> Result<Skip, String> {
+    match (scale, skip) {
+        (Some("GREGORIAN"), Some("BACKWARD")) => Ok(Skip::Backward),
+        (Some("GREGORIAN"), Some("FORWARD")) => Ok(Skip::Forward),
+        (Some("GREGORIAN"), Some("OMIT") | None) | (None, None) => Ok(Skip::Omit),
+        (Some("GREGORIAN"), Some(skip)) => {
+            Err(format!("SKIP is BACKWARD, FORWARD or OMIT, and not {}", quoted(skip)))
+        }
+        (Some(scale), _) => Err(format!("RSCALE can only be GREGORIAN, and not {}", quoted(scale))),
+        (None, Some(_)) => Err("SKIP needs RSCALE=GREGORIAN beside it".into()),
+    }
 }
 
 /// Reads `TU` or `-1TU`.
@@ -290,6 +334,9 @@ fn check_limits(pattern: &Pattern) -> Result<(), &'static str> {
         )
     } else if is_within_a_day && !pattern.positions.is_empty() {
         Err("can have BYSETPOS only with FREQ=DAILY or longer")
+    } else if pattern.skip != Skip::Omit && times_a_day > 1 && !pattern.positions.is_empty() {
+        // Two months could then pick different times of one date, out of order.
+        Err("can have SKIP with BYSETPOS only at one time of day")
     } else if pattern.positions.len() > 32 {
         Err("has too many BYSETPOS values: the limit is 32")
     } else {
@@ -298,10 +345,11 @@ fn check_limits(pattern: &Pattern) -> Result<(), &'static str> {
 }
 
 impl fmt::Display for Rule {
-    /// FREQ comes first, as RFC 5545 asks.
+    /// FREQ comes first, as RFC 5545 asks, unless RSCALE was given first, as in RFC 7529.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = self.0.parts.clone();
-        parts.sort_by_key(|part| !part.starts_with("FREQ="));
+        let kept = usize::from(parts[0].starts_with("RSCALE="));
+        parts[kept..].sort_by_key(|part| !part.starts_with("FREQ="));
         f.write_str(&parts.join(";"))
     }
 }

@@ -1,23 +1,27 @@
 //! When a schedule's items happen. They belong to programme days and not to instants, so this is worked
 //! out at each read. The work follows the span that is asked for, however far into the programme that is.
 
+mod merge;
 mod placement;
+mod repeats;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    cmp::Ordering,
-    collections::{BinaryHeap, HashSet},
-    iter,
+    collections::{HashMap, HashSet},
     ops::RangeInclusive,
     sync::Arc,
 };
 
 pub use self::placement::Placed;
-use self::placement::Placer;
+use self::{
+    merge::{Occurrence, merge},
+    placement::Placer,
+    repeats::{Repeat, Repeats},
+};
 use super::schedule_item::ScheduleItem;
 use crate::domain::{
-    Date, EntryId, Instant, Order, Position, Range, Template, TimelineHead, Zone,
+    Date, EntryId, Instant, Limit, Order, Range, Template, TimelineHead, Zone,
     time::wall_clock::WallClock, timeline::programme::Programme,
 };
 
@@ -25,6 +29,8 @@ use crate::domain::{
 const SPREAD_DAYS: i64 = 2;
 /// How much later again `follows` and `randomWithin` together, or `openUntil`, can put one.
 const MOVED_DAYS: i64 = 1;
+const LONGEST_MONTH_MS: i64 = 31 * 86_400_000;
+const EVERY_DAY: RangeInclusive<i64> = 1..=i64::MAX;
 
 /// A timeline's schedule for one user.
 pub struct Schedule {
@@ -77,45 +83,63 @@ impl Schedule {
 
     /// About how large all its occurrences are, up to `date`.
     pub fn bytes_through(&self, date: Date) -> usize {
-        let (length, last_day) = (self.programme().days, self.programme().day_on(date));
-        let of_item = |(item, in_force): (&ScheduleItem, RangeInclusive<i64>)| {
-            let (first, last) = item.days(length).into_inner();
-            let days = last.min(last_day).min(*in_force.end()) - first.max(*in_force.start());
-            let count = days.div_euclid(item.every_days.unwrap_or(1).max(1)) + 1;
-            usize::try_from(count).unwrap_or(0) * item.occurrence_bytes()
+        let last_day = self.programme().day_on(date);
+        let of_item = |(repeats, in_force): (Repeats<'_>, RangeInclusive<i64>)| {
+            let count = repeats.most_on(&(*in_force.start()..=last_day.min(*in_force.end())));
+            usize::try_from(count).unwrap_or(0) * repeats.item.occurrence_bytes()
         };
-        self.items().map(of_item).sum()
+        self.dated_items().map(of_item).sum()
     }
 
     /// The occurrence of the item `id` that belongs to `date`, if there is one.
     pub fn on(&self, id: &EntryId, date: Date) -> Option<Placed<'_>> {
-        let (programme, day) = (self.programme(), self.programme().day_on(date));
-        let in_force = self.templates.iter().filter(|(days, _)| days.contains(&day));
-        let mut items = self.own.iter().chain(in_force.flat_map(|(_, it)| &it.schedule));
-        let item = items.find(|item| item.id == *id)?;
-        let happens = item.is_on(day, date, programme.days) && programme.date_of(day) == Some(date);
-        happens.then(|| self.placer.place(item, day, date))?
-    }
-
-    /// Every item that happens only once.
-    pub fn one_offs(&self) -> impl Iterator<Item = Placed<'_>> {
-        self.items().filter(|(item, _)| item.every_days.is_none()).filter_map(|(item, in_force)| {
-            let day = Some(item.day.unwrap_or(1)).filter(|day| in_force.contains(day))?;
-            self.placer.place(item, day, self.programme().date_of(day)?)
-        })
+        let day = self.programme().day_on(date);
+        let repeats = Repeats::new(self.item_on(id, day)?, self.programme())?;
+        self.place(repeats, repeats.on(day..=day, Order::Asc).find(|it| it.date == date)?)
     }
 
     /// Every occurrence in `range`, in its order, each worked out only when it is taken.
     pub fn occurrences<'a>(&'a self, range: &Range) -> impl Iterator<Item = Placed<'a>> {
-        let streams =
-            self.items().map(|(item, days)| Box::new(self.occurrences_of(item, days, range)));
-        let mut next: BinaryHeap<_> =
-            streams.filter_map(|rest| Next::of(rest, range.order)).collect();
-        iter::from_fn(move || {
-            let Next { first, rest, .. } = next.pop()?;
-            next.extend(Next::of(rest, range.order));
-            Some(first.placed)
+        let of_each = self.dated_items().map(|(it, days)| self.occurrences_of(it, days, range));
+        merge(of_each, range.order)
+    }
+
+    /// The occurrences up to `reading` that the schedule `before` had not come to by then, on whichever dates they
+    /// now are. It goes by their numbers, for the items that [`ScheduleItem::is_counted`] holds for.
+    pub fn overtaken<'a>(
+        &'a self,
+        before: &'a Self,
+        reading: Instant,
+    ) -> impl Iterator<Item = Placed<'a>> {
+        let series = |item: &'a ScheduleItem| (&item.id, item.every_days, item.every_months);
+        let mut next_numbers = HashMap::new();
+        for (item, _) in before.items().filter(|(item, _)| item.is_counted()) {
+            let repeats = Repeats::new(item, before.programme());
+            let last = repeats.and_then(|it| before.reached(it, EVERY_DAY, reading).next());
+            let next = last.map_or(0, |it| it.number + 1);
+            next_numbers.entry(series(item)).and_modify(|it| *it = next.min(*it)).or_insert(next);
+        }
+        let counted = self.dated_items().filter(|(it, _)| it.item.is_counted());
+        counted.flat_map(move |(repeats, in_force)| {
+            let next = next_numbers.get(&series(repeats.item)).copied().unwrap_or(i64::MAX);
+            self.reached(repeats, in_force, reading).take_while(move |it| it.number >= next)
         })
+    }
+
+    /// The latest first. They end with one that lies before day 1, if there is one, whose window is closed.
+    fn reached<'a>(
+        &'a self,
+        repeats: Repeats<'a>,
+        in_force: RangeInclusive<i64>,
+        reading: Instant,
+    ) -> impl Iterator<Item = Placed<'a>> {
+        let too_early = repeats.before_the_start().filter(|_| in_force.contains(&1));
+        let too_early = too_early.and_then(|it| self.place(repeats, it));
+        let too_early =
+            too_early.map(|it| Placed { window_end: it.window_end.and(Some(it.at)), ..it });
+        let range = Range::new(Instant::ALL.start..reading.ms() + 1, Order::Desc, Limit::ONE, None);
+        let happened = self.occurrences_of(repeats, in_force, &range).map(|it| it.placed);
+        happened.chain(too_early.filter(|it| it.at <= reading))
     }
 
     /// Each item, with the days on which it is in force.
@@ -126,98 +150,60 @@ impl Schedule {
             .iter()
             .flat_map(|(days, template)| template.schedule.iter().map(|item| (item, days.clone())));
         let shared = shared.filter(move |(item, _)| !replaced.contains(&item.id));
-        self.own.iter().map(|item| (item, 1..=i64::MAX)).chain(shared)
+        self.own.iter().map(|item| (item, EVERY_DAY)).chain(shared)
+    }
+
+    /// The same, but for those that wait for an open pause to end.
+    fn dated_items(&self) -> impl Iterator<Item = (Repeats<'_>, RangeInclusive<i64>)> {
+        self.items().filter_map(|(item, days)| Some((Repeats::new(item, self.programme())?, days)))
+    }
+
+    fn item_on(&self, id: &EntryId, day: i64) -> Option<&ScheduleItem> {
+        let in_force = self.templates.iter().filter(|(days, _)| days.contains(&day));
+        self.own.iter().chain(in_force.flat_map(|(_, it)| &it.schedule)).find(|item| item.id == *id)
+    }
+
+    fn place<'a>(&'a self, repeats: Repeats<'a>, repeat: Repeat) -> Option<Placed<'a>> {
+        let placed = self.placer.place(repeats.item, repeat)?;
+        let Some(date) = repeats.next_date(repeat).filter(|_| placed.window_end.is_none()) else {
+            return Some(placed);
+        };
+        // A rollout may have given the next one another time.
+        let day = self.programme().day_on(date);
+        let amended = self.templates.get(1).and_then(|_| self.item_on(&repeats.item.id, day));
+        let next =
+            self.placer.place(amended.unwrap_or(repeats.item), Repeat { day, date, ..repeat });
+        Some(Placed { period_end: next.map(|it| it.at), ..placed })
     }
 
     fn occurrences_of<'a>(
         &'a self,
-        item: &'a ScheduleItem,
+        repeats: Repeats<'a>,
         in_force: RangeInclusive<i64>,
         range: &Range,
-    ) -> impl Iterator<Item = Occurrence<'a>> {
-        let programme = self.programme();
+    ) -> impl Iterator<Item = Occurrence<'a>> + use<'a> {
+        let (programme, item, range) = (self.programme(), repeats.item, range.clone());
         let day_near =
             |ms, days| programme.day_on(Zone::UTC.date(Instant::clamped(ms)).plus_days(days));
         let is_moved = item.follows.is_some() || item.random_within.is_some();
         let look_back =
             -SPREAD_DAYS - MOVED_DAYS * i64::from(is_moved || item.open_until.is_some());
-        let still_open_from = range.open_at.map_or(1, |ms| match (item.open_days, item.open_for) {
-            (Some(days), _) => day_near(ms, look_back) - days,
-            (_, Some(length)) => day_near(ms - length.ms(), look_back),
-            _ => item.open_until.map_or(i64::MAX, |_| day_near(ms, look_back)),
+        let still_open_from = range.open_at.map_or(1, |ms| match *item {
+            ScheduleItem { open_days: Some(days), .. } => day_near(ms, look_back) - days,
+            ScheduleItem { open_for: Some(length), .. } => day_near(ms - length.ms(), look_back),
+            ScheduleItem { open_until: Some(_), .. } => day_near(ms, look_back),
+            ScheduleItem { every_months: Some(months), .. } => {
+                day_near(ms - months * LONGEST_MONTH_MS, -SPREAD_DAYS - MOVED_DAYS)
+            }
+            _ => i64::MAX,
         });
-        let days = item.days(programme.days);
-        let first = still_open_from
-            .max(day_near(range.span.start, look_back))
-            .max(*days.start())
-            .max(*in_force.start());
-        let last = day_near(range.span.end, SPREAD_DAYS).min(*days.end()).min(*in_force.end());
-        self.dates_of(item, first..=last, range.order).filter_map(move |(day, date)| {
-            let placed = self.placer.place(item, day, date)?;
+        let first =
+            still_open_from.max(day_near(range.span.start, look_back)).max(*in_force.start());
+        let last = day_near(range.span.end, SPREAD_DAYS).min(*in_force.end());
+        repeats.on(first..=last, range.order).filter_map(move |repeat| {
+            let placed = self.place(repeats, repeat)?;
             let position = placed.position();
-            range.includes(&position, placed.window_end).then_some(Occurrence { position, placed })
-        })
-    }
-
-    /// The days among `days` on which `item` happens, with their dates.
-    fn dates_of<'a>(
-        &'a self,
-        item: &'a ScheduleItem,
-        days: RangeInclusive<i64>,
-        order: Order,
-    ) -> impl Iterator<Item = (i64, Date)> {
-        let (origin, step) = (item.day.unwrap_or(1), item.every_days.unwrap_or(1));
-        let (first, last) = days.into_inner();
-        let stretches = &self.programme().stretches;
-        let stretches =
-            &stretches[..stretches.partition_point(|it| first <= last && it.first_day <= last)];
-        let stretches = &stretches[stretches.partition_point(|it| it.last_day < first)..];
-        order.arrange(stretches.iter()).flat_map(move |stretch| {
-            let nth = move |n| (origin + n * step, stretch.date_of(origin + n * step));
-            let repeats = (first.max(stretch.first_day) - origin + step - 1) / step
-                ..=(last.min(stretch.last_day) - origin) / step;
-            // Weekdays come round within seven repeats, so if none of those is allowed, none is.
-            let is_ever_allowed = repeats.clone().take(7).any(|n| item.allows(nth(n).1));
-            let repeats = order.arrange(repeats).take_while(move |_| is_ever_allowed);
-            repeats.map(nth).filter(|(_, date)| item.allows(*date))
+            range.includes(&position, placed.end()).then_some(Occurrence { position, placed })
         })
     }
 }
-
-struct Occurrence<'a> {
-    position: Position,
-    placed: Placed<'a>,
-}
-
-/// What is left of one item's occurrences. The greatest is the one that comes first.
-struct Next<'a, I> {
-    first: Occurrence<'a>,
-    rest: Box<I>,
-    order: Order,
-}
-
-impl<'a, I: Iterator<Item = Occurrence<'a>>> Next<'a, I> {
-    fn of(mut rest: Box<I>, order: Order) -> Option<Self> {
-        Some(Self { first: rest.next()?, rest, order })
-    }
-}
-
-impl<I> Ord for Next<'_, I> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.order.compare(&other.first.position, &self.first.position)
-    }
-}
-
-impl<I> PartialOrd for Next<'_, I> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<I> PartialEq for Next<'_, I> {
-    fn eq(&self, other: &Self) -> bool {
-        self.first.position == other.first.position
-    }
-}
-
-impl<I> Eq for Next<'_, I> {}

@@ -3,6 +3,7 @@
 use aws_lc_rs::digest::{SHA256, digest};
 use jiff::{SignedDuration, civil::DateTime};
 
+use super::repeats::Repeat;
 use crate::domain::{
     Date, Entry, EntryId, Instant, Position,
     time::wall_clock::{Arrival, Routine, WallClock},
@@ -22,23 +23,31 @@ pub struct Placer {
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
     pub item: &'a ScheduleItem,
+    /// As [`Repeat::number`].
+    pub number: i64,
     pub day: i64,
     /// The user's date that it belongs to, wherever `follows` or a flight has put it.
     pub date: Date,
     pub at: Instant,
-    planned_at: Instant,
+    pub planned_at: Instant,
     /// When its window closes. An open pause makes that [`Instant::MAX`].
     pub window_end: Option<Instant>,
+    /// For a monthly item with no window: when the next is due. It closes nothing.
+    pub period_end: Option<Instant>,
 }
 
 impl Placed<'_> {
+    pub fn end(&self) -> Option<Instant> {
+        self.window_end.or(self.period_end)
+    }
+
     pub fn position(&self) -> Position {
         Position { day: Some(self.day), ..Position::new(self.at, self.item.id.clone()) }
     }
 
     pub fn entry(&self) -> Entry {
         Entry {
-            until: self.window_end.filter(|end| *end < Instant::MAX),
+            until: self.end().filter(|end| *end < Instant::MAX),
             title: self.item.title.clone(),
             data: self.item.data.clone().unwrap_or_default(),
             day: Some(self.day),
@@ -50,7 +59,8 @@ impl Placed<'_> {
 
 impl Placer {
     /// `None` outside the range of instants.
-    pub fn place<'a>(&self, item: &'a ScheduleItem, day: i64, date: Date) -> Option<Placed<'a>> {
+    pub fn place<'a>(&self, item: &'a ScheduleItem, repeat: Repeat) -> Option<Placed<'a>> {
+        let Repeat { number, day, date } = repeat;
         let drawn =
             item.random_within.map_or(0, |it| draw(&self.seed, &item.id, day, it.seconds()));
         let Arrival { ms, planned_ms } = self.wall_clock.first_reaches(date, |routine| {
@@ -60,7 +70,7 @@ impl Placer {
         });
         let (at, planned_at) = (Instant::from_ms(ms).ok()?, Instant::clamped(planned_ms));
         let window_end = self.window_end(item, day, date, planned_at).map(|end| end.max(at));
-        Some(Placed { item, day, date, at, planned_at, window_end })
+        Some(Placed { item, number, day, date, at, planned_at, window_end, period_end: None })
     }
 
     fn window_end(
@@ -73,19 +83,15 @@ impl Placer {
         if let Some(length) = item.open_for {
             return Some(planned_at.plus_ms(length.ms()));
         }
-        let arrival = if let Some(time) = item.open_until {
-            self.wall_clock.first_reaches(date, |routine| {
+        if let Some(time) = item.open_until {
+            let arrival = self.wall_clock.first_reaches(date, |routine| {
                 let usual = usual_time(item, date, routine);
                 Date(usual.date()).plus_days(i64::from(time.0 <= usual.time())).at(time)
-            })
-        } else {
-            let Some(last) = self.programme.date_of(day + item.open_days? - 1) else {
-                return Some(Instant::MAX);
-            };
-            let next = last.plus_days(1);
-            self.wall_clock.first_reaches(next, |routine| next.at(routine.days.start))
-        };
-        Some(Instant::clamped(arrival.ms))
+            });
+            return Some(Instant::clamped(arrival.ms));
+        }
+        let last = self.programme.date_of(day + item.open_days? - 1);
+        Some(last.map_or(Instant::MAX, |last| self.wall_clock.start_of(last.plus_days(1))))
     }
 }
 

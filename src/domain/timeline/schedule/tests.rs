@@ -12,6 +12,7 @@ use crate::domain::{
     clock::now::tests::{changed_to, frozen},
     timeline::{
         pause::{PauseInput, ResumeInput},
+        rollout::rolled_out,
         template::TemplateInput,
     },
     to_json,
@@ -89,7 +90,7 @@ impl Patient {
 
     fn resume(&mut self) {
         self.head.pauses =
-            parse::<ResumeInput>(&json!({})).apply(&self.head.pauses, self.time.day().date);
+            parse::<ResumeInput>(&json!({})).apply(&self.head.pauses, &self.time).unwrap();
     }
 
     fn change_something(&mut self, random: &mut Rng) {
@@ -104,13 +105,13 @@ impl Patient {
             6 | 7 => routine.times = parse(&json!({"bed": any_time(random)})),
             3 => {
                 self.head.pauses =
-                    parse::<PauseInput>(&json!({})).apply(&self.head.pauses, today).unwrap();
+                    parse::<PauseInput>(&json!({})).apply(&self.head.pauses, &self.time).unwrap();
             }
             4 => self.resume(),
             _ => {
                 let previous = self.templates.last().unwrap();
                 let next = template(random, previous.version + 1);
-                if let Some(head) = self.head.rolled_out(previous, &next, today) {
+                if let Some(head) = rolled_out(&self.head, previous, &next, today) {
                     self.head = head;
                     self.templates.push(next);
                 }

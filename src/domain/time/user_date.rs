@@ -1,0 +1,68 @@
+//! The ways to name one of a user's dates.
+
+use std::str::FromStr;
+
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type},
+};
+
+use super::day::Days;
+use crate::domain::{Bound, Date, Instant, Invalid, deserialize_from_text};
+
+#[derive(Clone, Copy, Debug)]
+pub enum UserDate {
+    Fixed(Date),
+    Today,
+    Tomorrow,
+    /// The user's date at that time.
+    At(Bound),
+}
+
+impl UserDate {
+    /// For a user whose clock reads `reading`.
+    pub fn resolve(self, days: &Days, reading: Instant) -> Result<Date, Invalid> {
+        let date_at = |instant| days.containing(instant).date;
+        Ok(match self {
+            Self::Fixed(date) => date,
+            Self::Today => date_at(reading),
+            Self::Tomorrow => date_at(reading).plus_days(1),
+            Self::At(time) => date_at(time.resolve(&days.zone, reading)?),
+        })
+    }
+}
+
+impl FromStr for UserDate {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "today" => Ok(Self::Today),
+            "tomorrow" => Ok(Self::Tomorrow),
+            word if word.contains(':') || word.starts_with("now") => text.parse().map(Self::At),
+            _ => text
+                .parse()
+                .map(Self::Fixed)
+                .map_err(|it| Invalid::new(format!("{it}; or an instant, today or tomorrow"))),
+        }
+    }
+}
+
+deserialize_from_text!(UserDate, "a date such as 2027-03-01, an instant, today or tomorrow");
+
+impl ToSchema for UserDate {}
+
+impl PartialSchema for UserDate {
+    fn schema() -> RefOr<Schema> {
+        let word =
+            ObjectBuilder::new().schema_type(Type::String).enum_values(Some(["today", "tomorrow"]));
+        let [date, instant] = [Date::name(), Instant::name()].map(Ref::from_schema_name);
+        let description = "A date; `today` or `tomorrow`, by the user's clock; or an instant, for the user's date at it.";
+        OneOfBuilder::new()
+            .item(date)
+            .item(word)
+            .item(instant)
+            .description(Some(description))
+            .into()
+    }
+}

@@ -1,0 +1,57 @@
+//! Who is where on a template, each by their own clock.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::programme::{Programme, ProgrammeDay, ProgrammeStatus};
+use crate::domain::{Bound, InField, Invalid, RefType, UserId, UserTime};
+
+/// A timeline that is on a template, with its user's time.
+pub struct Enrolled {
+    pub ref_type: RefType,
+    /// The last of its `templateVersions`.
+    pub version: i64,
+    pub programme: Programme,
+    pub time: UserTime,
+}
+
+/// Where one user is in a template's programme.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TemplateUser<'a> {
+    user_id: &'a UserId,
+    /// The timeline that is enrolled. A user with several has an item for each.
+    ref_type: &'a RefType,
+    /// The version of the template that it follows, or after a rollout will follow from its next day.
+    #[schema(examples(12))]
+    version: i64,
+    #[serde(flatten)]
+    day: ProgrammeDay,
+}
+
+/// All that is given must hold.
+#[derive(Clone, Copy)]
+pub struct Filter {
+    pub status: Option<ProgrammeStatus>,
+    pub day: Option<i64>,
+    pub ends_before: Option<Bound>,
+}
+
+impl Enrolled {
+    /// `None` unless it passes `filter`.
+    pub fn shown(&self, filter: Filter) -> Result<Option<TemplateUser<'_>>, Invalid> {
+        let Self { ref_type, version, programme, time } = self;
+        let day = programme.on(time.day(), &time.wall_clock());
+        let bound = filter.ends_before.map(|it| it.resolve(time.zone(), time.reading()));
+        let bound = bound.transpose().in_field("endsBefore")?;
+        let passes = filter.status.is_none_or(|status| status == day.status)
+            && filter.day.is_none_or(|index| index == day.day_index)
+            && bound.is_none_or(|bound| day.ends_at.is_some_and(|end| end < bound));
+        Ok(passes.then_some(TemplateUser {
+            user_id: time.user(),
+            ref_type,
+            version: *version,
+            day,
+        }))
+    }
+}
