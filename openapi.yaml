@@ -2662,7 +2662,7 @@ paths:
       - Templates
       summary: List who is where on a template
       description: |-
-        Each user is placed by their own clock. A request looks at up to 10,000 of them, so a page can be short or empty
+        Each user is placed by their own clock. A request looks at only some thousands of them, so a page can be short or empty
         though more follow: go on until `nextCursor` is `null`.
       operationId: listTemplateUsers
       parameters:

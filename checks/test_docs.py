@@ -7,18 +7,20 @@ import pytest
 
 from conftest import BINARY, ROOT
 
+PAGES = ["testing-a-trial", "programmes", "subscriptions", "webhooks"]
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/testing-a-trial.md", "docs/programmes.md", "docs/webhooks.md"]
-)
-def test_commands_print_what_the_page_shows(page, start):
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
+def test_commands_print_what_the_page_shows(page, start, tmp_path):
     url = start(TIMEMACHINE_DEMO="true")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     script = "".join(block for block in blocks if "#>" in block)
     expected = re.findall(r"^#> (.*)$", script, re.MULTILINE)
     assert expected
     script = script.replace("http://localhost:8080", url)
-    run = subprocess.run(["bash", "-eu", "-c", script], capture_output=True, text=True, check=True)
+    run = subprocess.run(
+        ["bash", "-eu", "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path
+    )
     assert run.stdout.splitlines() == expected
 
 

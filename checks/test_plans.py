@@ -28,6 +28,7 @@ COPIES = [
     ("contexts", "true", OTHER),
     ("offsets", "clock IS NULL AND stepping IS NULL", OTHER),
     ("timelines", "template IS NULL", f"{OTHER}, 'id', -n"),
+    ("timelines", "template = 'crowded'", f"{OTHER}, 'id', -{ROWS} - n, 'ref_type', 'crowded'"),
     ("entries", "true", "'timeline_id', -n"),
     ("history", "true", f"{OTHER}, 'created_ms', created_ms - n"),
     ("offset_history", "true", OTHER),
@@ -82,6 +83,9 @@ def use_everything(client, database, tag):
     for log in LARGE, "webhooks/all", "webhooks/failing":
         for only in "", "status=failed&", "reason=closed&", "reason=too_late&":
             call(client, "GET", f"{log}/deliveries?{only}limit=5")
+    for only in "", "day=1&":
+        call(client, "GET", f"templates/crowded/users?{only}limit=5")
+    call(client, "POST", "templates/course/rollout", {"dryRun": True})
     call(client, "GET", "webhooks/gone/health")
     call(client, "POST", "webhooks/failing/retry", {"userId": f"hook-waiting{tag}"})
     database.run(
@@ -146,6 +150,8 @@ def test_no_statement_scans_what_it_does_not_need(servers, analysed):
         call(client, "PUT", "webhooks/all", {"url": f"http://{host}/200"})
         call(client, "PUT", f"{LARGE}/offset", {"at": "2027-01-01", "rate": 0})
         call(client, "PUT", f"{LARGE}/timelines/t/entries/own", {"at": "2026-01-01"})
+        call(client, "PUT", "templates/crowded", {"days": 3})
+        call(client, "PUT", "users/one/timelines/t", {"template": "crowded", "startDate": "today"})
         use_everything(client, unlogged, "a")
         if analysed == "when small":
             analyse("when small")

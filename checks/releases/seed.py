@@ -213,6 +213,11 @@ WRITES = [
     write("DELETE", f"{PAUSED}/timelines/large/entries/last"),
     write("PUT", COURSE, {"title": "A longer course", "days": 16, "schedule": [DIARY, SURVEY]}),
     write("POST", f"{COURSE}/rollout?reason=Longer"),
+    # A subscription, with a rollout that is confined to it.
+    write("PUT", PLAN, {"days": 14, "schedule": [{"id": "renew", "fromEnd": 1, "everyMonths": 1}]}),
+    write("PUT", f"{ENDED}/timelines/plan", {"template": "plan", "startDate": "2025-01-17"}),
+    write("PUT", f"{ENDED}/timelines/plan/entries/rent", {"at": "2025-01-31", "rrule": MONTH_ENDS}),
+    write("POST", f"{PLAN}/rollout", {"users": "qa-*"}),
     write("PUT", COPY, {"context": {"timeZone": "Europe/Berlin"}, "offset": FROZEN}),
     # A shared clock that one user has left.
     write("PUT", f"{PATIENT}/offset", FROZEN),
@@ -299,6 +304,9 @@ READS = [
     get("/v1/templates?limit=1"),
     get(COURSE),
     get(f"{COURSE}/rollout"),
+    get(f"{COURSE}/users?limit=2"),
+    get(f"{PLAN}/rollout"),
+    get(f"{ENDED}/timelines/plan/entries?through=2025-06-01"),
     get("/v1/templates/unused/rollout"),
     get("/v1/users?prefix=qa-&limit=8"),
     *(get(who) for who in [ENROLLED, PAUSED, COPY, CARER]),

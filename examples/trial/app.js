@@ -76,8 +76,9 @@ const userIdOf = (/** @type {express.Request} */ request) => String(request.para
 app.get("/users/:userId", userTime.middleware(userIdOf), async (request, response) => {
   const params = { path: { userId: userIdOf(request), refType: "trial" } };
   const { data: day } = await client.GET(`${TRIAL}/day`, { params });
+  const days = day.dayIndex + (day.remainingDays ?? 0);
   const heading =
-    day.status === "ended" ? "Your trial has ended" : `Day ${day.dayIndex} of ${template.days}`;
+    day.status === "ended" ? "Your trial has ended" : `Day ${day.dayIndex} of ${days}`;
   response.send(`<!doctype html><title>Your trial</title>
     <h1>${heading}</h1><p>As of <time>${now().toISOString()}</time></p>`);
 });

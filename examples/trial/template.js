@@ -10,8 +10,9 @@ export const template = {
   schedule: [
     { id: "tips", day: 3, ...morning, title: "Three tips to get started" },
     { id: "summary", day: 7, everyDays: 7, time: "18:00", openFor: "P1D", title: "Your week" },
-    { id: "last-call", day: 29, ...morning, title: "Your trial ends tomorrow" },
+    // These count from the last day, so they move if a trial is extended.
+    { id: "last-call", fromEnd: -1, ...morning, title: "Your trial ends tomorrow" },
     // This one has no window, since it is worth sending late.
-    { id: "ended", day: 31, time: "09:00", follows: "wake+2h", title: "Your trial has ended" },
+    { id: "ended", fromEnd: 1, time: "09:00", follows: "wake+2h", title: "Your trial has ended" },
   ],
 };

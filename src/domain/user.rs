@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::{
     Context, Date, InField, Instant, Invalid, List, Object, Offset, ReadOnly, RefType, Revision,
-    Timeline, UserId, UserTime, Zone,
+    Timeline, UserId, UserTime,
     clock::{
         memory::ZoneMemory,
         now::{StoredTime, TimeSettings},
@@ -17,7 +17,7 @@ use super::{
     context::ContextInput,
     convert_each, refuse_field,
     time::{
-        day::HeldDay,
+        day::{HeldDay, possible_dates},
         wall_clock::{EarlierZone, MAX_EARLIER_ZONES},
     },
     timeline::{
@@ -163,7 +163,7 @@ impl UserInput {
         if !zones.is_sorted_by_key(|zone| zone.until) {
             refuse_field!("zoneChanges", "must be in order, oldest first");
         }
-        if held.is_some_and(|held| held.date.days_since(Zone::UTC.date(held.starts_at)).abs() > 2) {
+        if held.is_some_and(|held| !possible_dates(held.starts_at).contains(&held.date)) {
             refuse_field!("heldDate.startsAt", "must be when `date` began in some zone");
         }
         // A copy whose clock is behind the original's changes has moved back, and so forgets them.

@@ -242,3 +242,39 @@ fn quoted_printable_text_ends_where_its_value_does_and_is_utf_8() {
     }
     import("ENCODING=QUOTED-PRINTABLE:Caf=E9").invalid("", "SUMMARY: it is not UTF-8");
 }
+
+#[test]
+fn a_rule_with_skip_keeps_its_day_of_the_month_also_when_it_is_changed_in_a_short_one() {
+    let app = start();
+    let rule = |parts: &str| {
+        format!(
+            "UID:a\nDTSTART:20270131T090000Z\nRRULE:RSCALE=GREGORIAN;FREQ=MONTHLY;COUNT=4;{parts}"
+        )
+    };
+    let later_from = |date: &str| {
+        format!(
+            "UID:a\nRECURRENCE-ID;RANGE=THISANDFUTURE:2027{date}T090000Z\nDTSTART:2027{date}T100000Z"
+        )
+    };
+    let cases: [(&[&str], _); 3] = [
+        (
+            &[&rule("SKIP=BACKWARD")],
+            ["01-31T09:00 - -", "02-28T09:00 - -", "03-31T09:00 - -", "04-30T09:00 - -"],
+        ),
+        (
+            &[&rule("SKIP=BACKWARD"), &later_from("0228")],
+            ["01-31T09:00 - -", "02-28T10:00 - -", "03-31T10:00 - -", "04-30T10:00 - -"],
+        ),
+        (
+            &[&rule("SKIP=FORWARD"), &later_from("0301")],
+            ["01-31T09:00 - -", "03-01T10:00 - -", "03-31T10:00 - -", "05-01T10:00 - -"],
+        ),
+    ];
+    for (events, expected) in cases {
+        check(&app, &calendar(events), &expected);
+    }
+    let off_step = calendar(&[&rule("SKIP=FORWARD;INTERVAL=3"), &later_from("0501")]);
+    import(&app, off_step).problem(422, "invalid_value", "SKIP has moved");
+    let hebrew = "UID:a\nDTSTART:20270131\nRRULE:RSCALE=HEBREW;FREQ=YEARLY;BYMONTH=5L";
+    import(&app, calendar(&[hebrew])).problem(422, "invalid_value", "HEBREW");
+}

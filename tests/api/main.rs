@@ -34,6 +34,7 @@ mod schedule;
 mod shared_clocks;
 mod shares;
 mod stepping;
+mod subscriptions;
 mod templates;
 mod timeline;
 mod tls;

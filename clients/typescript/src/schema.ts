@@ -494,6 +494,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/templates/{name}/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List who is where on a template
+         * @description Each user is placed by their own clock. A request looks at only some thousands of them, so a page can be short or empty
+         *     though more follow: go on until `nextCursor` is `null`.
+         */
+        get: operations["listTemplateUsers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/templates/{name}/rollout": {
         parameters: {
             query?: never;
@@ -505,9 +526,9 @@ export interface paths {
         get: operations["getRollout"];
         put?: never;
         /**
-         * Move everyone enrolled to the current version
-         * @description Each user follows it from their own next day, and ended programmes are left alone. It runs in
-         *     the background, and survives a crash.
+         * Move those who are enrolled to the current version
+         * @description Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
+         *     after the end. It runs in the background, and survives a crash.
          */
         post: operations["startRollout"];
         delete?: never;
@@ -1014,8 +1035,8 @@ export interface components {
          */
         EntryInput: {
             id?: components["schemas"]["EntryId"] | null;
-            at: components["schemas"]["When"];
-            until?: components["schemas"]["When"] | null;
+            at: components["schemas"]["Bound"];
+            until?: components["schemas"]["Bound"] | null;
             openFor?: components["schemas"]["Duration"] | null;
             title?: components["schemas"]["Text"] | null;
             data?: components["schemas"]["JsonObject"] | null;
@@ -1340,8 +1361,8 @@ export interface components {
         OverrideInput: {
             /** @description Where the series puts the occurrence. A date takes the entry's time of day. */
             recurrenceId: components["schemas"]["When"];
-            at?: components["schemas"]["When"] | null;
-            until?: components["schemas"]["When"] | null;
+            at?: components["schemas"]["Bound"] | null;
+            until?: components["schemas"]["Bound"] | null;
             allDay?: boolean | null;
             timeZone?: components["schemas"]["EntryZone"] | null;
             title?: components["schemas"]["Text"] | null;
@@ -1409,6 +1430,8 @@ export interface components {
             date: components["schemas"]["CalendarDate"];
             dayStartsAt: components["schemas"]["Instant"];
             dayEndsAt: components["schemas"]["Instant"];
+            lastDate: components["schemas"]["CalendarDate"] | null;
+            endsAt: components["schemas"]["Instant"] | null;
         };
         /** @enum {string} */
         ProgrammeStatus: "upcoming" | "active" | "paused" | "ended";
@@ -1448,7 +1471,7 @@ export interface components {
             version: string;
         };
         /**
-         * @description An RFC 5545 recurrence rule, which repeats at most once a minute.
+         * @description An RFC 5545 recurrence rule, which repeats at most once a minute. It may have RFC 7529's `RSCALE=GREGORIAN` and `SKIP`.
          * @example FREQ=DAILY;COUNT=42
          */
         RecurrenceRule: string;
@@ -1492,21 +1515,43 @@ export interface components {
             done: number;
             /**
              * Format: int64
-             * @description The timelines still to be looked at; 0 when the rollout has ended.
+             * @description The timelines still to be looked at; 0 when the rollout has ended. In a dry run, those that it would move.
              */
             remaining: number;
+            /**
+             * @description There if it is confined to these users. Only their timelines are counted.
+             * @example qa-*
+             */
+            users?: string;
+            /** @description There if nothing was started. */
+            dryRun?: boolean;
+        };
+        /**
+         * @example {
+         *       "dryRun": true,
+         *       "users": "qa-*"
+         *     }
+         */
+        RolloutInput: {
+            users?: components["schemas"]["Text"] | null;
+            /** @description Changes nothing, and gives as `remaining` how many timelines it would move. */
+            dryRun?: boolean | null;
         };
         /** @description Something that happens on programme days, at a time on the user's own wall clock. */
         ScheduleItem: {
             id: components["schemas"]["EntryId"];
             /** Format: int64 */
             day?: number;
+            /** Format: int64 */
+            fromEnd?: number;
             time?: components["schemas"]["TimeOfDay"];
             /** @example wake+2h */
             follows?: string;
             randomWithin?: components["schemas"]["Duration"];
             /** Format: int64 */
             everyDays?: number;
+            /** Format: int64 */
+            everyMonths?: number;
             /** Format: int64 */
             lastDay?: number;
             weekdays?: components["schemas"]["Weekday"][];
@@ -1534,6 +1579,12 @@ export interface components {
              * @description Its first programme day; 1 by default. It may lie past the timeline's `days`.
              */
             day?: number | null;
+            /**
+             * Format: int64
+             * @description In place of `day`: 0 is the last programme day, -3 is three days before it, and 1 is the day after. It needs
+             *     `days`, and moves with it.
+             */
+            fromEnd?: number | null;
             time?: components["schemas"]["TimeOfDay"] | null;
             /**
              * @description The name of one of the user's `times`, with up to 12 hours on the wall clock after or before it. The
@@ -1547,12 +1598,19 @@ export interface components {
             randomWithin?: components["schemas"]["Duration"] | null;
             /**
              * Format: int64
-             * @description Without it, the item happens once.
+             * @description It repeats after this many programme days. With neither this nor `everyMonths`, it happens once.
              */
             everyDays?: number | null;
             /**
              * Format: int64
-             * @description The last day on which it may repeat: the timeline's `days` by default, or never.
+             * @description In place of `everyDays`: it repeats on the same day of the month as it first came, or on the last of a shorter
+             *     month. A pause skips the repeats within it. Unless it has a window, its `until` is when the next one is due.
+             */
+            everyMonths?: number | null;
+            /**
+             * Format: int64
+             * @description The last day on which it may repeat: the timeline's `days` by default, or never if there are none or
+             *     `fromEnd` is above 0.
              */
             lastDay?: number | null;
             /** @description It repeats only on dates that are one of these. */
@@ -1674,6 +1732,23 @@ export interface components {
             /** Format: int64 */
             version: number;
             updatedAt: components["schemas"]["Instant"];
+        };
+        /** @description Where one user is in a template's programme. */
+        TemplateUser: components["schemas"]["ProgrammeDay"] & {
+            userId: components["schemas"]["UserId"];
+            /** @description The timeline that is enrolled. A user with several has an item for each. */
+            refType: components["schemas"]["RefType"];
+            /**
+             * Format: int64
+             * @description The version of the template that it follows, or after a rollout will follow from its next day.
+             * @example 12
+             */
+            version: number;
+        };
+        TemplateUserPage: {
+            items: components["schemas"]["TemplateUser"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
         };
         /** @description A timeline follows `version` from `fromDay` until the next one's. */
         TemplateVersion: {
@@ -1816,8 +1891,8 @@ export interface components {
         User: components["schemas"]["UserHead"] & {
             timelines: components["schemas"]["Timeline"][];
         };
-        /** @description A date; or `today` or `tomorrow`, by the user's clock. */
-        UserDate: components["schemas"]["CalendarDate"] | ("today" | "tomorrow");
+        /** @description A date; `today` or `tomorrow`, by the user's clock; or an instant, for the user's date at it. */
+        UserDate: components["schemas"]["CalendarDate"] | ("today" | "tomorrow") | components["schemas"]["Instant"];
         /** @description All of a user but their timelines. */
         UserHead: {
             userId: components["schemas"]["UserId"];
@@ -4087,6 +4162,72 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    listTemplateUsers: {
+        parameters: {
+            query?: {
+                /** @description Only those who have this `status`. */
+                status?: components["schemas"]["ProgrammeStatus"];
+                /** @description Only those who have this `dayIndex`, paused or not. */
+                day?: number;
+                /**
+                 * @description Only those whose `endsAt` is before this, which is read on each user's own clock and in their zone. With
+                 *     `status=active`, it leaves out those who have ended already.
+                 */
+                endsBefore?: components["schemas"]["Bound"];
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example cbti */
+                name: components["schemas"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of users, by id */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateUserPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description There is no such template */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such template",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     getRollout: {
         parameters: {
             query?: never;
@@ -4157,9 +4298,13 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RolloutInput"] | null;
+            };
+        };
         responses: {
-            /** @description The rollout, just begun */
+            /** @description The rollout, just begun; or what it would do */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4190,6 +4335,7 @@ export interface operations {
                 };
             };
             408: components["responses"]["RequestTimeout"];
+            409: components["responses"]["Conflict"];
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["BodyTooLarge"];
             422: components["responses"]["InvalidValue"];

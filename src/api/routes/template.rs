@@ -116,7 +116,7 @@ pub struct TemplateUsersQuery {
 
 /// List who is where on a template
 ///
-/// Each user is placed by their own clock. A request looks at up to 10,000 of them, so a page can be short or empty
+/// Each user is placed by their own clock. A request looks at only some thousands of them, so a page can be short or empty
 /// though more follow: go on until `nextCursor` is `null`.
 #[utoipa::path(get, path = "/v1/templates/{name}/users", tag = "Templates", params(TemplateUsersQuery), responses(
     (status = 200, description = "A page of users, by id", body = TemplateUserPage),

@@ -1,5 +1,7 @@
 //! A user's days. They tile time: every instant lies in exactly one.
 
+use std::ops::RangeInclusive;
+
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +32,12 @@ pub struct Day {
     pub starts_at: Instant,
     /// Exclusive: the next day's start.
     pub ends_at: Instant,
+}
+
+/// The dates that users can have at `instant`. Zones reach from 12 hours west to 14 east, and a day can start nearly 24 late.
+pub fn possible_dates(instant: Instant) -> RangeInclusive<Date> {
+    let date_after = |hours: i64| Zone::UTC.date(instant.plus_ms(hours * 3_600_000));
+    date_after(-36)..=date_after(14)
 }
 
 impl Default for Days {
@@ -183,8 +191,10 @@ mod tests {
                 let instant = near(1500);
                 let day = days.containing(instant);
                 assert!(day.starts_at <= instant && instant < day.ends_at, "{days:?} {instant}");
-                assert_eq!(days.containing(day.starts_at), day, "{days:?}");
-                assert_eq!(days.containing(day.ends_at.plus_ms(-1)), day, "{days:?}");
+                for edge in [day.starts_at, day.ends_at.plus_ms(-1)] {
+                    assert_eq!(days.containing(edge), day, "{days:?}");
+                    assert!(possible_dates(edge).contains(&day.date), "{days:?} {edge}");
+                }
                 let next = days.containing(day.ends_at);
                 assert!(
                     next.starts_at == day.ends_at && next.date > day.date,

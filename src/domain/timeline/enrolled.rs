@@ -1,10 +1,14 @@
 //! Who is where on a template, each by their own clock.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::programme::{Programme, ProgrammeDay, ProgrammeStatus};
-use crate::domain::{Bound, InField, Invalid, RefType, UserId, UserTime};
+use crate::domain::{
+    Bound, Date, InField, Instant, Invalid, RefType, UserId, UserTime, time::day::possible_dates,
+};
 
 /// A timeline that is on a template, with its user's time.
 pub struct Enrolled {
@@ -30,11 +34,21 @@ pub struct TemplateUser<'a> {
 }
 
 /// All that is given must hold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Filter {
     pub status: Option<ProgrammeStatus>,
     pub day: Option<i64>,
     pub ends_before: Option<Bound>,
+}
+
+impl Filter {
+    /// The start dates with which a user on real time can pass it at `real`, in any zone, if that is not all of them.
+    /// With pauses, an earlier one can too.
+    pub fn start_dates(self, real: Instant) -> Option<RangeInclusive<Date>> {
+        let days_before = self.day.filter(|day| *day > 0)? - 1;
+        let (earliest, latest) = possible_dates(real).into_inner();
+        Some(earliest.plus_days(-days_before)..=latest.plus_days(-days_before))
+    }
 }
 
 impl Enrolled {

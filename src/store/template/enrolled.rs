@@ -22,8 +22,10 @@ use crate::{
     store::{Store, clock::time::TimeRow},
 };
 
-pub const BATCH_ROWS: u16 = 1000;
+/// What one statement may yield, and how many timelines it may look at for that.
+const BATCH_ROWS: u16 = 500;
 const BATCH_BYTES: i64 = 2 * 1024 * 1024;
+const LOOKED_AT_A_BATCH: i64 = 4000;
 /// After these a page ends, however few have passed its filter.
 const BATCHES_A_PAGE: usize = 10;
 
@@ -58,24 +60,47 @@ impl EnrolledRow {
     }
 }
 
-/// Takes up to `most` timelines from after `position`, and moves that on. `work` gets them off the async threads.
-/// `None` if there are no more.
-pub async fn next_batch<T: Send + 'static>(
-    store: &Arc<Store>,
-    name: &Name,
-    position: &mut Option<Position>,
-    most: u16,
-    work: impl FnOnce(Vec<Enrolled>) -> Result<T> + Send + 'static,
-) -> Result<Option<T>> {
-    let (user, ref_type) = position.as_ref().map_or(("", ""), |it| (it.0.as_str(), it.1.as_str()));
-    let query = sqlx::query(include_str!("enrolled.sql")).bind(name).bind(user).bind(ref_type);
-    let rows: Vec<EnrolledRow> =
-        store.postgres.rows(query.bind(i64::from(most)).bind(BATCH_BYTES)).await?;
-    let Some(last) = rows.last() else { return Ok(None) };
-    *position = Some((last.time.user().clone(), last.ref_type.clone()));
-    let (store, real) = (store.clone(), Instant::now());
-    let parse = move || rows.into_iter().map(|row| row.parse(&store, real)).collect::<Result<_>>();
-    off_thread(move || work(parse()?)).await?.map(Some)
+/// A way through one template's timelines, in the order of their positions.
+pub struct Search<'a> {
+    store: &'a Arc<Store>,
+    template: &'a Name,
+    /// It may pass over those that cannot pass this.
+    filter: Filter,
+    /// The last that it has looked at.
+    position: Option<Position>,
+    batch_rows: u16,
+}
+
+impl<'a> Search<'a> {
+    pub fn of_all(store: &'a Arc<Store>, template: &'a Name) -> Self {
+        Self { store, template, filter: Filter::default(), position: None, batch_rows: BATCH_ROWS }
+    }
+
+    /// Hands the next batch to `work`, off the async threads. `None` if there are no more.
+    pub async fn next<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(Vec<Enrolled>) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (store, real) = (self.store.clone(), Instant::now());
+        let (user, ref_type) =
+            self.position.as_ref().map_or(("", ""), |it| (it.0.as_str(), it.1.as_str()));
+        let start_dates = self.filter.start_dates(real);
+        let query = sqlx::query(include_str!("enrolled.sql"))
+            .bind(self.template)
+            .bind(user)
+            .bind(ref_type)
+            .bind(i64::from(self.batch_rows))
+            .bind(BATCH_BYTES)
+            .bind(start_dates.as_ref().map(|dates| dates.start().to_string()))
+            .bind(start_dates.as_ref().map(|dates| dates.end().to_string()))
+            .bind(LOOKED_AT_A_BATCH);
+        let rows: Vec<EnrolledRow> = store.postgres.rows(query).await?;
+        let Some(last) = rows.last() else { return Ok(None) };
+        self.position = Some((last.time.user().clone(), last.ref_type.clone()));
+        self.batch_rows = (self.batch_rows * 4).min(BATCH_ROWS);
+        let parsed = rows.into_iter().map(move |row| row.parse(&store, real));
+        off_thread(move || work(parsed.collect::<Result<_>>()?)).await?.map(Some)
+    }
 }
 
 /// Those that pass `filter`, from after `position`.
@@ -83,7 +108,7 @@ pub async fn page(
     store: &Arc<Store>,
     name: &Name,
     filter: Filter,
-    (mut position, limit): (Option<Position>, Limit),
+    (position, limit): (Option<Position>, Limit),
 ) -> Result<Page> {
     versions::current_number(&store.postgres, name).await?;
     let passing = move |batch: Vec<Enrolled>| {
@@ -97,15 +122,16 @@ pub async fn page(
         Ok(items)
     };
     // The first batch is enough if all pass.
-    let (mut items, mut most) = (Vec::new(), limit.to_fetch());
+    let batch_rows = limit.to_fetch().min(BATCH_ROWS);
+    let mut search = Search { store, template: name, filter, position, batch_rows };
+    let mut items = Vec::new();
     for _ in 0..BATCHES_A_PAGE {
-        let batch = next_batch(store, name, &mut position, most, passing).await?;
+        let batch = search.next(passing).await?;
         let is_last = batch.is_none();
         items.extend(batch.into_iter().flatten());
         if is_last || items.len() >= limit.to_fetch().into() {
             return Ok(Page::new(items, limit));
         }
-        most = (most * 4).min(BATCH_ROWS);
     }
-    Ok(Page::up_to(items, position.as_ref()))
+    Ok(Page::up_to(items, search.position.as_ref()))
 }

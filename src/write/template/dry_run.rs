@@ -14,10 +14,7 @@ use crate::{
     error::Result,
     store::{
         Store,
-        template::{
-            enrolled::{BATCH_ROWS, next_batch},
-            versions,
-        },
+        template::{enrolled::Search, versions},
     },
     write::SharedWrite,
 };
@@ -30,8 +27,8 @@ pub async fn dry_run(
 ) -> Result<Rollout> {
     let version = versions::current_number(&store.postgres, name).await?;
     request.precondition.check(version)?;
-    let (mut counts, mut position) =
-        (Rollout { version, done: 0, remaining: 0, users, dry_run: true }, None);
+    let mut counts = Rollout { version, done: 0, remaining: 0, users, dry_run: true };
+    let mut search = Search::of_all(store, name);
     loop {
         let users = counts.users.clone();
         let chosen = move |mut batch: Vec<Enrolled>| {
@@ -39,12 +36,12 @@ pub async fn dry_run(
             batch.sort_by_key(|it| it.version);
             Ok(batch)
         };
-        let Some(batch) = next_batch(store, name, &mut position, BATCH_ROWS, chosen).await? else {
+        let Some(batch) = search.next(chosen).await? else {
             return Ok(counts);
         };
         for alike in batch.chunk_by(|a, b| a.version == b.version) {
             if alike[0].version >= version {
-                counts.done += alike.iter().map(|_| 1).sum::<i64>();
+                counts.done += i64::try_from(alike.len()).unwrap_or(0);
             } else {
                 counts.remaining += count_moved(store, alike).await?;
             }

@@ -692,6 +692,33 @@ class Operations:
         )
 
     @Operation
+    def list_template_users(
+        self,
+        name: schemas.Name,
+        *,
+        status: schemas.ProgrammeStatus | None = None,
+        day: int | None = None,
+        ends_before: schemas.Bound | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        cache_control: str | None = None,
+    ) -> Call[schemas.TemplateUserPage]:
+        """List who is where on a template"""
+        return Call(
+            "GET",
+            "/v1/templates/{name}/users",
+            path={"name": name},
+            query={
+                "status": status,
+                "day": day,
+                "endsBefore": ends_before,
+                "limit": limit,
+                "cursor": cursor,
+            },
+            header={"Cache-Control": cache_control},
+        )
+
+    @Operation
     def get_rollout(
         self, name: schemas.Name, *, cache_control: str | None = None
     ) -> Call[schemas.Rollout]:
@@ -707,18 +734,20 @@ class Operations:
     def start_rollout(
         self,
         name: schemas.Name,
+        body: schemas.RolloutInput | None = None,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
         idempotency_key: str | None = None,
     ) -> Call[schemas.Rollout]:
-        """Move everyone enrolled to the current version"""
+        """Move those who are enrolled to the current version"""
         return Call(
             "POST",
             "/v1/templates/{name}/rollout",
             path={"name": name},
             query={"reason": reason},
             header={"If-Match": if_match, "Idempotency-Key": idempotency_key},
+            json=body,
         )
 
     @Operation

@@ -98,6 +98,8 @@ class Rollout(TypedDict):
     version: int
     done: int
     remaining: int
+    users: NotRequired[str]
+    dryRun: NotRequired[bool]
 
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -140,6 +142,11 @@ class AdvanceInput(TypedDict):
     reason: NotRequired[Text | None]
 
 
+class RolloutInput(TypedDict):
+    users: NotRequired[Text | None]
+    dryRun: NotRequired[bool | None]
+
+
 class HistoryItem(TypedDict):
     at: Instant
     caller: str | None
@@ -164,7 +171,7 @@ Pause = TypedDict(
         "through": CalendarDate | None,
     },
 )
-UserDate = CalendarDate | Literal["today", "tomorrow"]
+UserDate = CalendarDate | Literal["today", "tomorrow"] | Instant
 
 
 class NowRequest(TypedDict):
@@ -270,8 +277,8 @@ class EntryOverride(TypedDict):
 
 class OverrideInput(TypedDict):
     recurrenceId: When
-    at: NotRequired[When | None]
-    until: NotRequired[When | None]
+    at: NotRequired[Bound | None]
+    until: NotRequired[Bound | None]
     allDay: NotRequired[bool | None]
     timeZone: NotRequired[EntryZone | None]
     title: NotRequired[Text | None]
@@ -345,15 +352,19 @@ class ProgrammeDay(TypedDict):
     date: CalendarDate
     dayStartsAt: Instant
     dayEndsAt: Instant
+    lastDate: CalendarDate | None
+    endsAt: Instant | None
 
 
 class ScheduleItem(TypedDict):
     id: EntryId
     day: NotRequired[int]
+    fromEnd: NotRequired[int]
     time: NotRequired[TimeOfDay]
     follows: NotRequired[str]
     randomWithin: NotRequired[Duration]
     everyDays: NotRequired[int]
+    everyMonths: NotRequired[int]
     lastDay: NotRequired[int]
     weekdays: NotRequired[list[Weekday]]
     openDays: NotRequired[int]
@@ -366,10 +377,12 @@ class ScheduleItem(TypedDict):
 class ScheduleItemInput(TypedDict):
     id: EntryId
     day: NotRequired[int | None]
+    fromEnd: NotRequired[int | None]
     time: NotRequired[TimeOfDay | None]
     follows: NotRequired[str | None]
     randomWithin: NotRequired[Duration | None]
     everyDays: NotRequired[int | None]
+    everyMonths: NotRequired[int | None]
     lastDay: NotRequired[int | None]
     weekdays: NotRequired[list[Weekday] | None]
     openDays: NotRequired[int | None]
@@ -514,8 +527,8 @@ class Entry(TypedDict):
 
 class EntryInput(TypedDict):
     id: NotRequired[EntryId | None]
-    at: When
-    until: NotRequired[When | None]
+    at: Bound
+    until: NotRequired[Bound | None]
     openFor: NotRequired[Duration | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
@@ -560,6 +573,20 @@ class OffsetPage(TypedDict):
 class HistoryPage(TypedDict):
     items: list[OffsetChange]
     nextCursor: str | None
+
+
+class TemplateUser(TypedDict):
+    dayIndex: int
+    status: ProgrammeStatus
+    remainingDays: int | None
+    date: CalendarDate
+    dayStartsAt: Instant
+    dayEndsAt: Instant
+    lastDate: CalendarDate | None
+    endsAt: Instant | None
+    userId: UserId
+    refType: RefType
+    version: int
 
 
 class Template(TypedDict):
@@ -687,6 +714,11 @@ class TimelineInput(TypedDict):
     refType: NotRequired[RefType | None]
     templateVersions: NotRequired[list[TemplateVersion] | None]
     leftOut: NotRequired[dict[str, Any]]
+
+
+class TemplateUserPage(TypedDict):
+    items: list[TemplateUser]
+    nextCursor: str | None
 
 
 class Timeline(TypedDict):

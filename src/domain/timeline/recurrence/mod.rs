@@ -5,6 +5,7 @@
 
 mod budget;
 mod pattern;
+mod pattern_input;
 pub mod rule;
 pub mod series;
 #[cfg(test)]

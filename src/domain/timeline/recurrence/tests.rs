@@ -241,3 +241,31 @@ fn rules_that_expanders_often_get_wrong() {
         assert_eq!(found[1..4], expected.map(|wall| wall.parse::<DateTime>().unwrap()), "{rule}");
     }
 }
+
+#[test]
+fn skip_moves_a_day_that_its_month_lacks_wherever_the_query_starts() {
+    for (rule, expected) in [
+        ("MONTHLY;SKIP=OMIT", "2027-01-31 2027-03-31 2027-05-31"),
+        ("MONTHLY;SKIP=BACKWARD", "2027-01-31 2027-02-28 2027-03-31 2027-04-30"),
+        ("MONTHLY;SKIP=FORWARD", "2027-01-31 2027-03-01 2027-03-31 2027-05-01"),
+        ("MONTHLY;SKIP=FORWARD;INTERVAL=3", "2027-01-31 2027-05-01 2027-07-31 2027-10-31"),
+        ("YEARLY;SKIP=FORWARD", "2012-02-29 2013-03-01 2014-03-01 2015-03-01 2016-02-29"),
+        ("YEARLY;SKIP=BACKWARD;BYMONTH=2,4", "2028-01-31 2028-02-29 2028-04-30 2029-02-28"),
+        ("MONTHLY;SKIP=FORWARD;BYMONTHDAY=1,31", "2027-01-31 2027-02-01 2027-03-01 2027-03-31"),
+        ("MONTHLY;SKIP=BACKWARD;BYMONTHDAY=28,30", "2027-01-30 2027-02-28 2027-03-28"),
+        ("MONTHLY;SKIP=BACKWARD;BYMONTHDAY=-31", "2027-01-01 2027-01-31 2027-03-01 2027-03-31"),
+        ("MONTHLY;SKIP=FORWARD;BYMONTHDAY=-30", "2027-01-02 2027-02-01 2027-03-02 2027-04-01"),
+        ("MONTHLY;SKIP=FORWARD;BYMONTHDAY=31;BYDAY=MO", "2027-01-31 2027-03-01 2027-05-31"),
+        ("MONTHLY;SKIP=BACKWARD;BYMONTHDAY=15,31;BYSETPOS=-1", "2027-01-31 2027-02-28"),
+        ("DAILY;SKIP=BACKWARD;BYMONTHDAY=31", "2027-01-31 2027-03-31"),
+    ] {
+        let walls = expected.split(' ').map(|it| it.parse::<Date>().unwrap().at(9, 0, 0, 0));
+        let walls: Vec<_> = walls.collect();
+        let (rule, end) = (format!("RSCALE=GREGORIAN;FREQ={rule}"), walls[walls.len() - 1]);
+        for (index, from) in walls.iter().enumerate() {
+            assert_eq!(series(&rule, walls[0], *from, end + 1.hour()), walls[index..], "{rule}");
+        }
+        let counted = format!("{rule};COUNT={}", walls.len());
+        assert_eq!(series(&counted, walls[0], walls[0], end + 9.years()), walls, "{counted}");
+    }
+}

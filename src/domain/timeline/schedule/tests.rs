@@ -1,17 +1,18 @@
-//! The promise of a schedule, through random series of changes while the clock runs forward.
+//! The promises of a schedule, on random programmes and through random changes while the clock runs forward.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use fastrand::Rng;
+use jiff::ToSpan;
 use serde_json::{Value, json};
 
 use super::Schedule;
 use crate::domain::{
-    Entry, EntryId, Instant, Limit, Order, Range, Template, TemplateVersion, TimelineHead,
+    Date, Entry, EntryId, Instant, Limit, Order, Range, Template, TemplateVersion, TimelineHead,
     UserTime,
     clock::now::tests::{changed_to, frozen},
     timeline::{
-        pause::{PauseInput, ResumeInput},
+        pause::{Pause, PauseInput, ResumeInput},
         rollout::rolled_out,
         template::TemplateInput,
     },
@@ -185,4 +186,74 @@ fn backwards_and_overlapping_queries_agree_with_the_whole_list() {
         let found = patient.list(&Range { open_at: Some(at.ms()), ..earlier });
         assert_eq!(to_json(&found), to_json(&open), "case {case}");
     }
+}
+
+/// Against a walk through every date, which knows only that each month has a last day.
+#[test]
+fn items_from_the_end_and_in_months_come_where_a_walk_through_the_calendar_puts_them() {
+    let (mut random, mut found) = (Rng::with_seed(13), 0);
+    let any_date = |random: &mut Rng| jiff::civil::date(2027, 12, 20) + random.i64(0..500).days();
+    for case in 0..300 {
+        let (start, days) = (any_date(&mut random), random.i64(1..400));
+        let (from_end, months) = (random.i64(-days - 40..5), random.i64(1..4));
+        let pause = |_| {
+            let from = any_date(&mut random);
+            from..=from + random.i64(0..70).days()
+        };
+        let pauses: Vec<_> = (0..case % 4).map(pause).collect();
+        let counted = start.series(1.day()).filter(|it| !pauses.iter().any(|p| p.contains(it)));
+        let dates: Vec<_> = counted.take(900).collect();
+        let first = dates[0] + (days + from_end - 1).min(0).days();
+        let first = usize::try_from(days + from_end - 1).map_or(first, |index| dates[index]);
+        let is_due = |date: &jiff::civil::Date| {
+            let passed = i64::from(date.year() - first.year()) * 12;
+            let passed = passed + i64::from(date.month() - first.month());
+            let day = first.day().min(date.days_in_month());
+            passed >= 0 && passed % months == 0 && date.day() == day
+        };
+        let numbered = dates.iter().zip(1..).filter(|(_, day)| from_end > 0 || *day <= days);
+        let period = |(date, day): (&jiff::civil::Date, i64)| {
+            let next = date.series(1.day()).skip(1).find(is_due).unwrap();
+            (format!("{date}T00:00:00.000Z"), format!("{next}T00:00:00.000Z"), day)
+        };
+        let expected: Vec<_> = numbered.filter(|it| is_due(it.0)).map(period).collect();
+
+        let mut patient =
+            Patient { time: frozen("UTC", "2027-01-01T00:00:00Z"), ..Patient::enrol(&mut random) };
+        let pause = |it: &RangeInclusive<_>| Pause {
+            from: Date(*it.start()),
+            through: Some(Date(*it.end())),
+        };
+        patient.head = TimelineHead {
+            start_date: Some(Date(start)),
+            days: Some(days),
+            pauses: pauses.iter().map(pause).collect(),
+            schedule: parse(&json!([{"id": "bill", "fromEnd": from_end, "everyMonths": months}])),
+            template_versions: Vec::new(),
+            ..patient.head
+        };
+        let list = |range: &Range| {
+            let shown =
+                |it: Entry| (it.at.to_string(), it.until.unwrap().to_string(), it.day.unwrap());
+            patient.list(range).into_iter().map(shown).collect::<Vec<_>>()
+        };
+        let midnight = |date| format!("{date}T00:00:00.000Z").parse::<Instant>().unwrap();
+        let span = Instant::ALL.start..midnight(dates[899]).ms() + 1;
+        assert_eq!(
+            list(&Range::new(span.clone(), Order::Asc, Limit::ONE, None)),
+            expected,
+            "case {case}"
+        );
+        assert!(
+            list(&Range::new(span, Order::Desc, Limit::ONE, None)).iter().rev().eq(&expected),
+            "case {case}"
+        );
+        let now = midnight(dates[random.usize(..899)]).plus_ms(1);
+        let open = Range::still_open(&(now.ms()..now.ms() + 1), Order::Asc, Limit::ONE, None);
+        let current =
+            expected.iter().filter(|(at, until, _)| (at..until).contains(&&now.to_string()));
+        assert!(list(&open.unwrap()).iter().eq(current), "case {case}");
+        found += expected.len();
+    }
+    assert!(found > 500, "{found}");
 }
