@@ -2816,8 +2816,8 @@ paths:
       - Templates
       summary: Move those who are enrolled to the current version
       description: |-
-        Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
-        after the end. It runs in the background, and survives a crash.
+        Each user follows it from their own next day. It leaves alone an ended programme in which nothing goes on
+        repeating, and one whose running monthly item it would put on other dates. It runs in the background, and survives a crash.
       operationId: startRollout
       parameters:
       - name: name
@@ -6025,7 +6025,7 @@ components:
             items:
               $ref: '#/components/schemas/Timeline'
     UserDate:
-      oneOf:
+      anyOf:
       - $ref: '#/components/schemas/CalendarDate'
       - type: string
         enum:

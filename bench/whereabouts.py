@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from programmes import enrol_users, put_template
-from rig import Rig, Sample, Server, exchange, template
+from rig import Rig, Sample, Server, exchange, template, timed
 from turns import Bench
 
 DAYS = 30
@@ -46,7 +46,7 @@ def ask_the_template(service: Server, users: int) -> Sample:
 
 
 def ask_each(service: Server, rig: Rig, users: int, connections: int, cached: bool) -> Sample:
-    """For two seconds, and each user once: a pass over everyone finds few of them in the cache."""
+    """The rate over two seconds, going through the users in turn."""
     if not cached:
         rig.redis("FLUSHALL")
         service.await_hit("/v1/users/nobody/now")
@@ -67,8 +67,13 @@ def whereabouts(bench: Bench, rig: Rig) -> None:
                 large: partial(ask_the_template, lister, many),
             }
         )
-    bench.ratio(f"cost of a user, {many:,} / {few:,}", small, large, "<= 1")
+    bench.ratio(f"cost of a user, {many:,} / {few:,}", small, large, "about 1")
     print(f"= keys added to Redis: {int(rig.redis('DBSIZE')) - int(keys)}; target 0")
+    put_template(lister, "sleep", 5, title="Amended")
+    status, ms = timed(lister, "POST", "/v1/templates/sleep/rollout", '{"dryRun": true}')
+    if status != 200:
+        raise RuntimeError(f"the dry run got {status}")
+    print(f"  a dry run of a rollout to {many:,}: {ms:,.0f} ms")
     print(f"= peak memory: {lister.peak_mib():.0f} MiB; target <= 50")
 
     for cached in False, True:

@@ -86,6 +86,7 @@ SERIES = {
     ],
 }
 
+PLAN, MONTH_ENDS = "/v1/templates/plan", "RSCALE=GREGORIAN;FREQ=MONTHLY;SKIP=BACKWARD"
 COURSE, AMENDED = "/v1/templates/course", "/v1/templates/amended"
 DIARY = {"id": "diary", "time": "07:30", "everyDays": 1, "title": "Diary"}
 WALK = {"id": "walk", "time": "18:00", "everyDays": 1, "weekdays": ["monday"], "lastDay": 12}

@@ -33,8 +33,8 @@ def type_of(schema: Node, prefix: str = "") -> str:
         return prefix + name_of(schema["$ref"])
     if "enum" in schema:
         return f"Literal{schema['enum']}"
-    if "oneOf" in schema:
-        options = [type_of(option, prefix) for option in schema["oneOf"]]
+    if union := schema.get("oneOf") or schema.get("anyOf"):
+        options = [type_of(option, prefix) for option in union]
     elif isinstance(schema["type"], list):
         options = [type_of({**schema, "type": kind}, prefix) for kind in schema["type"]]
     elif schema["type"] == "array":

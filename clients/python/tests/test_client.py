@@ -71,6 +71,17 @@ def test_queries_headers_and_calendars(timemachine):
     assert client.get_now(user)["offsetMs"] == 0
 
 
+def test_a_template_lists_its_users_and_a_rollout_can_be_tried(timemachine):
+    client, user = timemachine.client, timemachine.user_id
+    timemachine.set(at="2027-03-11", rate=0)
+    client.put_template("plan", {"days": 14, "schedule": [{"id": "warn", "fromEnd": -3}]})
+    client.put_timeline(user, "t", {"template": "plan", "startDate": "2027-03-01T09:00:00Z"})
+    [item] = client.list_template_users("plan", day=11, ends_before="now+P5D")["items"]
+    assert (item["userId"], item["lastDate"]) == (user, "2027-03-14")
+    client.put_template("plan", {"days": 21})
+    assert client.start_rollout("plan", {"users": user, "dryRun": True})["remaining"] == 1
+
+
 @pytest.mark.parametrize("name", ["", ".", ".."])
 def test_a_name_cannot_lead_to_another_route(timemachine, name):
     with pytest.raises(ValueError, match="cannot be an id"):

@@ -527,8 +527,8 @@ export interface paths {
         put?: never;
         /**
          * Move those who are enrolled to the current version
-         * @description Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
-         *     after the end. It runs in the background, and survives a crash.
+         * @description Each user follows it from their own next day. It leaves alone an ended programme in which nothing goes on
+         *     repeating, and one whose running monthly item it would put on other dates. It runs in the background, and survives a crash.
          */
         post: operations["startRollout"];
         delete?: never;

@@ -20,3 +20,26 @@ test("an enrolled user gets the template's items with their day", async () => {
     ["lesson", 8, "2027-03-08T09:00:00.000Z"],
   ]);
 });
+
+test("a template lists whose trial ends soon, and counts whom a rollout would move", async () => {
+  const named = { path: { name: "short-trial" } };
+  const store = (fromEnd: number) =>
+    admin.PUT("/v1/templates/{name}", {
+      params: named,
+      body: { days: 2, schedule: [{ id: "renew", fromEnd, everyMonths: 1 }] },
+    });
+  await store(1);
+  const { userId } = newUser();
+  await admin.PUT(TIMELINE, {
+    params: { path: { userId, refType: "plan" } },
+    body: { template: "short-trial", startDate: new Date().toISOString() },
+  });
+  const { data } = await admin.GET("/v1/templates/{name}/users", {
+    params: { ...named, query: { status: "active", endsBefore: "now+P3D" } },
+  });
+  expect(data.items.map((item) => item.userId)).toContain(userId);
+  await store(2);
+  const body = { users: userId, dryRun: true };
+  const tried = await admin.POST("/v1/templates/{name}/rollout", { params: named, body });
+  expect(tried.data.remaining).toBe(1);
+});

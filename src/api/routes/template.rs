@@ -12,7 +12,7 @@ use crate::{
     domain::{
         AnyCase, Bound, Cursor, Limit, Name, Template,
         timeline::{
-            enrolled::{Filter, TemplateUser},
+            enrolled::{DayIndex, Filter, TemplateUser},
             programme::ProgrammeStatus,
             rollout::{Rollout, RolloutInput},
             template::{TemplateInput, TemplateSummary},
@@ -104,7 +104,7 @@ pub struct TemplateUsersQuery {
     status: Option<AnyCase<ProgrammeStatus>>,
     /// Only those who have this `dayIndex`, paused or not.
     #[param(value_type = Option<i64>, minimum = 0)]
-    day: Option<u32>,
+    day: Option<DayIndex>,
     /// Only those whose `endsAt` is before this, which is read on each user's own clock and in their zone. With
     /// `status=active`, it leaves out those who have ended already.
     ends_before: Option<Bound>,
@@ -129,7 +129,7 @@ pub async fn list_template_users(
     Query(query): Query<TemplateUsersQuery>,
 ) -> Result {
     let TemplateUsersQuery { status, day, ends_before, limit, cursor } = query;
-    let filter = Filter { status: status.map(|it| it.0), day: day.map(i64::from), ends_before };
+    let filter = Filter { status: status.map(|it| it.0), day: day.map(|it| it.0), ends_before };
     let page = (cursor.map(|it| it.0), limit.unwrap_or_default());
     let page = enrolled::page(&app.store, &name, filter, page).await.map_err(Problem::in_query)?;
     TemplateUserPage::reply(page).await
@@ -137,8 +137,8 @@ pub async fn list_template_users(
 
 /// Move those who are enrolled to the current version
 ///
-/// Each user follows it from their own next day. Ended programmes are left alone, unless an item goes on repeating
-/// after the end. It runs in the background, and survives a crash.
+/// Each user follows it from their own next day. It leaves alone an ended programme in which nothing goes on
+/// repeating, and one whose running monthly item it would put on other dates. It runs in the background, and survives a crash.
 #[utoipa::path(post, path = "/v1/templates/{name}/rollout", tag = "Templates", request_body = Option<RolloutInput>, responses(
     (status = 200, description = "The rollout, just begun; or what it would do", body = Rollout),
     (status = 404, description = "There is no such template"),

@@ -4,11 +4,11 @@ use std::str::FromStr;
 
 use utoipa::{
     PartialSchema, ToSchema,
-    openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type},
+    openapi::{ObjectBuilder, Ref, RefOr, Schema, Type, schema::AnyOfBuilder},
 };
 
 use super::day::Days;
-use crate::domain::{Bound, Date, Instant, Invalid, deserialize_from_text};
+use crate::domain::{Bound, Date, Instant, Invalid, deserialize_from_text, quoted};
 
 #[derive(Clone, Copy, Debug)]
 pub enum UserDate {
@@ -32,6 +32,9 @@ impl UserDate {
     }
 }
 
+const EXPECTED: &str =
+    "a date with the year first such as 2027-03-01, an instant, today or tomorrow";
+
 impl FromStr for UserDate {
     type Err = Invalid;
 
@@ -43,12 +46,12 @@ impl FromStr for UserDate {
             _ => text
                 .parse()
                 .map(Self::Fixed)
-                .map_err(|it| Invalid::new(format!("{it}; or an instant, today or tomorrow"))),
+                .map_err(|_| Invalid::new(format!("{} is not {EXPECTED}", quoted(text)))),
         }
     }
 }
 
-deserialize_from_text!(UserDate, "a date such as 2027-03-01, an instant, today or tomorrow");
+deserialize_from_text!(UserDate, EXPECTED);
 
 impl ToSchema for UserDate {}
 
@@ -58,7 +61,7 @@ impl PartialSchema for UserDate {
             ObjectBuilder::new().schema_type(Type::String).enum_values(Some(["today", "tomorrow"]));
         let [date, instant] = [Date::name(), Instant::name()].map(Ref::from_schema_name);
         let description = "A date; `today` or `tomorrow`, by the user's clock; or an instant, for the user's date at it.";
-        OneOfBuilder::new()
+        AnyOfBuilder::new()
             .item(date)
             .item(word)
             .item(instant)

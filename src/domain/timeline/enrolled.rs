@@ -1,13 +1,14 @@
 //! Who is where on a template, each by their own clock.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, str::FromStr};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::programme::{Programme, ProgrammeDay, ProgrammeStatus};
 use crate::domain::{
-    Bound, Date, InField, Instant, Invalid, RefType, UserId, UserTime, time::day::possible_dates,
+    Bound, Date, InField, Instant, Invalid, RefType, UserId, UserTime, deserialize_from_text,
+    time::day::possible_dates,
 };
 
 /// A timeline that is on a template, with its user's time.
@@ -32,6 +33,23 @@ pub struct TemplateUser<'a> {
     #[serde(flatten)]
     day: ProgrammeDay,
 }
+
+/// A `dayIndex` in a query.
+#[derive(Clone, Copy)]
+pub struct DayIndex(pub i64);
+
+const DAY_INDEX: &str = "a whole number from 0 up";
+
+impl FromStr for DayIndex {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let index = text.trim().parse::<u32>().map(|index| Self(index.into()));
+        index.map_err(|_| Invalid::new(format!("expected {DAY_INDEX}")))
+    }
+}
+
+deserialize_from_text!(DayIndex, DAY_INDEX);
 
 /// All that is given must hold.
 #[derive(Clone, Copy, Default)]

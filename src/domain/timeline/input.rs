@@ -12,7 +12,7 @@ use super::{
     pause::{MAX_PAUSES, Pause},
     programme::DayCount,
     recurrence::Budget,
-    schedule_item::{ScheduleInput, ScheduleItemInput, check_has_end, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItemInput, check_fits, resolve_items},
     size::MAX_ENTRIES,
     template::{Template, TemplateVersion},
 };
@@ -136,6 +136,17 @@ impl TimelineInput {
             refuse_field!(&format!("pauses[{index}].through"), "must not be before `from`");
         }
         let template = enrolment.as_ref().map(|it| it.latest.clone());
+        let keeps_days = base.days.is_some() && matches!(self.days, Patch::Keep);
+        let joined = template.as_ref().filter(|it| base.template.as_ref() != Some(&it.name));
+        // The length of a trial would silently end the renewals of the plan that takes its place.
+        if keeps_days
+            && joined.is_some_and(|it| it.days.is_none() && it.monthly_items().next().is_some())
+        {
+            refuse_field!(
+                "days",
+                "would end the new template's monthly items; give it, or `null` for no end"
+            );
+        }
         let head = TimelineHead {
             title: self
                 .title
@@ -163,7 +174,7 @@ impl TimelineInput {
         if head.has_schedule() && head.start_date.is_none() {
             refuse_field!("startDate", "a schedule needs one to count days from; `today` will do");
         }
-        check_has_end(&head.schedule, head.days)?;
+        check_fits(&head.schedule, head.days)?;
         Ok(head.written(revision, time.zone()))
     }
 }

@@ -128,6 +128,11 @@ impl Programme {
         }
     }
 
+    /// The date that follows the day `day`, paused or not. Day 0 is the eve of the start, and so on back.
+    pub fn date_after(&self, day: i64) -> Option<Date> {
+        Some(if day < 1 { self.start.plus_days(day) } else { self.date_of(day)?.plus_days(1) })
+    }
+
     /// Never a paused date. A day beyond an open pause has none yet.
     pub fn date_of(&self, day: i64) -> Option<Date> {
         let stretch = self.stretches.get(self.stretches.partition_point(|it| it.last_day < day))?;

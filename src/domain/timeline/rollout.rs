@@ -54,37 +54,75 @@ pub struct Rollout {
     pub dry_run: bool,
 }
 
-/// Whether a rollout passes over a programme that follows `previous`: it has ended, and nothing goes on after it.
-pub fn is_left_alone(programme: &Programme, previous: &Template, today: Date) -> bool {
-    programme.status_on(today) == ProgrammeStatus::Ended
-        && !previous.schedule.iter().any(ScheduleItem::repeats_after_the_end)
+/// A programme's way from one version of its template to a later one, on the user's date `today`.
+pub struct VersionChange<'a> {
+    pub programme: &'a Programme,
+    pub previous: &'a Template,
+    pub next: &'a Template,
+    pub today: Date,
 }
 
-/// `head` following `next` from the day after `today`, or `None` if it is to be left alone.
-/// A title or length that was the `previous` version's default follows too.
+impl VersionChange<'_> {
+    /// Whether a rollout makes it.
+    pub fn is_made(&self) -> bool {
+        let goes_on = self.previous.schedule.iter().any(ScheduleItem::repeats_after_the_end);
+        (!self.has_ended() || goes_on) && !self.breaks_a_monthly_series()
+    }
+
+    /// `head`, whose programme it is, following `next` from the day after `today`. A title or length that was the
+    /// `previous` version's default follows too.
+    fn apply(&self, mut head: TimelineHead) -> TimelineHead {
+        let (begun, version) = (self.days_begun(), self.next.version);
+        head.template_versions.retain(|it| it.from_day <= begun);
+        head.template_versions.push(TemplateVersion { from_day: begun + 1, version });
+        if head.title == self.previous.title {
+            head.title.clone_from(&self.next.title);
+        }
+        let needs_an_end = head.schedule.iter().any(|item| item.from_end.is_some());
+        head.days = self.new_days().or(head.days.filter(|_| needs_an_end));
+        head
+    }
+
+    fn new_days(&self) -> Option<i64> {
+        if self.programme.days != self.previous.days || self.has_ended() {
+            return self.programme.days;
+        }
+        // Never so short that days which have happened would lose their items.
+        self.next.days.map(|days| days.max(self.days_begun()))
+    }
+
+    /// Whether it gives other dates to a monthly item that has begun, or would have under `next`. The period that
+    /// is running would then be cut short or drawn out, and a bill doubled or lost.
+    fn breaks_a_monthly_series(&self) -> bool {
+        let series = |item: &ScheduleItem, days| {
+            (item.days(days).map(|it| *it.start()), item.every_months, item.from_end.is_some())
+        };
+        self.previous.monthly_items().any(|old| {
+            self.next.schedule.iter().find(|new| new.id == old.id).is_some_and(|new| {
+                let (old, new) = (series(old, self.programme.days), series(new, self.new_days()));
+                old != new
+                    && [old.0, new.0].into_iter().flatten().any(|first| first <= self.days_begun())
+            })
+        })
+    }
+
+    fn days_begun(&self) -> i64 {
+        self.programme.day_on(self.today)
+    }
+
+    fn has_ended(&self) -> bool {
+        self.programme.status_on(self.today) == ProgrammeStatus::Ended
+    }
+}
+
+/// `head` on the version `next`, or `None` if it is to be left alone.
 pub fn rolled_out(
     head: &TimelineHead,
     previous: &Template,
     next: &Template,
     today: Date,
 ) -> Option<TimelineHead> {
-    let programme = head.programme().ok()?;
+    let change = VersionChange { programme: &head.programme().ok()?, previous, next, today };
     let is_behind = head.template.as_ref() == Some(&next.name) && previous.version < next.version;
-    if !is_behind || is_left_alone(&programme, previous, today) {
-        return None;
-    }
-    let (begun, mut head) = (programme.day_on(today), head.clone());
-    head.template_versions.retain(|it| it.from_day <= begun);
-    head.template_versions.push(TemplateVersion { from_day: begun + 1, version: next.version });
-    if head.title == previous.title {
-        head.title.clone_from(&next.title);
-    }
-    // An end that has passed stays, and so does one that the timeline's own items count from.
-    let keeps_its_end = programme.status_on(today) == ProgrammeStatus::Ended
-        || (next.days.is_none() && head.schedule.iter().any(|item| item.from_end.is_some()));
-    if head.days == previous.days && !keeps_its_end {
-        // Never so short that days which have happened would lose their items.
-        head.days = next.days.map(|days| days.max(begun));
-    }
-    Some(head)
+    (is_behind && change.is_made()).then(|| change.apply(head.clone()))
 }

@@ -88,19 +88,19 @@ impl ScheduleItem {
             Some(from_end) => days? + from_end,
             None => self.day.unwrap_or(1),
         };
-        let end = days.filter(|_| !self.follows_the_end());
+        let end = days.filter(|_| !self.starts_after_the_end());
         let last = if self.repeats() { self.last_day.or(end).unwrap_or(i64::MAX) } else { first };
         Some(first..=last.max(first))
     }
 
     /// Whether it goes on for good once its programme has ended, as the renewals after a trial do.
     pub fn repeats_after_the_end(&self) -> bool {
-        self.follows_the_end() && self.repeats() && self.last_day.is_none()
+        self.starts_after_the_end() && self.repeats() && self.last_day.is_none()
     }
 
     /// Whether each of its occurrences is owed, as a bill is, so that one which an edit puts on a past date
     /// gets a row in the log. The past days of a daily diary get none.
-    pub fn is_counted(&self) -> bool {
+    pub fn is_owed(&self) -> bool {
         self.every_days.is_none() || self.from_end.is_some()
     }
 
@@ -108,7 +108,7 @@ impl ScheduleItem {
         self.every_days.or(self.every_months).is_some()
     }
 
-    fn follows_the_end(&self) -> bool {
+    fn starts_after_the_end(&self) -> bool {
         self.from_end.is_some_and(|days| days > 0)
     }
 
@@ -238,13 +238,20 @@ pub fn resolve_items(schedule: ScheduleInput) -> Result<Vec<ScheduleItem>, Inval
     })
 }
 
-/// Refuses items that count from the end of a programme which has no `days`.
-pub fn check_has_end(schedule: &[ScheduleItem], days: Option<i64>) -> Result<(), Invalid> {
-    if let Some(index) = schedule.iter().position(|item| item.days(days).is_none()) {
-        refuse_field!(
-            &format!("schedule[{index}].fromEnd"),
-            "needs `days`, to have an end to count from"
-        );
+/// Refuses an item that cannot do what it says in a programme of `days` days.
+pub fn check_fits(schedule: &[ScheduleItem], days: Option<i64>) -> Result<(), Invalid> {
+    for (index, item) in schedule.iter().enumerate() {
+        let field = |name| format!("schedule[{index}].{name}");
+        if item.days(days).is_none() {
+            refuse_field!(&field("fromEnd"), "needs `days`, to have an end to count from");
+        }
+        let is_past_the_end = item.day.zip(days).is_some_and(|(day, days)| day > days);
+        if is_past_the_end && item.every_months.is_some() && item.last_day.is_none() {
+            refuse_field!(
+                &field("day"),
+                "lies past `days`, where `everyMonths` stops; use `fromEnd` to go on after the end, or give a `lastDay`"
+            );
+        }
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     programme::DayCount,
-    schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, check_has_end, resolve_items},
+    schedule_item::{ScheduleInput, ScheduleItem, ScheduleItemInput, check_fits, resolve_items},
 };
 use crate::domain::{Instant, Invalid, Name, ReadOnly, Text, stored, to_json};
 
@@ -52,6 +52,10 @@ impl Template {
         TemplateSummary { name: name.clone(), title: title.clone(), days, version, updated_at }
     }
 
+    pub fn monthly_items(&self) -> impl Iterator<Item = &ScheduleItem> {
+        self.schedule.iter().filter(|item| item.every_months.is_some())
+    }
+
     pub fn has_same_content(&self, other: &Self) -> bool {
         (&self.title, self.days) == (&other.title, other.days)
             && to_json(&self.schedule) == to_json(&other.schedule)
@@ -95,7 +99,7 @@ impl TemplateInput {
         updated_at: Instant,
     ) -> Result<Template, Invalid> {
         let (days, schedule) = (self.days.map(|days| days.0), resolve_items(self.schedule)?);
-        check_has_end(&schedule, days)?;
+        check_fits(&schedule, days)?;
         Ok(Template { name, title: self.title, days, version, updated_at, schedule })
     }
 }

@@ -64,7 +64,7 @@ impl EnrolledRow {
 pub struct Search<'a> {
     store: &'a Arc<Store>,
     template: &'a Name,
-    /// It may pass over those that cannot pass this.
+    /// Some of those that this rules out are not even read.
     filter: Filter,
     /// The last that it has looked at.
     position: Option<Position>,

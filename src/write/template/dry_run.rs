@@ -1,6 +1,6 @@
 //! Counts whom a rollout would move. That depends on each user's clock, so it goes through them all.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     domain::{
@@ -8,10 +8,11 @@ use crate::{
         access::UserPatterns,
         timeline::{
             enrolled::Enrolled,
-            rollout::{Rollout, is_left_alone},
+            rollout::{Rollout, VersionChange},
         },
     },
     error::Result,
+    shares::off_thread,
     store::{
         Store,
         template::{enrolled::Search, versions},
@@ -31,29 +32,36 @@ pub async fn dry_run(
     let mut search = Search::of_all(store, name);
     loop {
         let users = counts.users.clone();
-        let chosen = move |mut batch: Vec<Enrolled>| {
-            batch.retain(|it| users.as_ref().is_none_or(|users| users.includes(it.time.user())));
-            batch.sort_by_key(|it| it.version);
-            Ok(batch)
+        let by_version = move |batch: Vec<Enrolled>| {
+            let mut groups = BTreeMap::<_, Vec<_>>::new();
+            for enrolled in batch {
+                if users.as_ref().is_none_or(|users| users.includes(enrolled.time.user())) {
+                    groups.entry(enrolled.version).or_default().push(enrolled);
+                }
+            }
+            Ok(groups)
         };
-        let Some(batch) = search.next(chosen).await? else {
-            return Ok(counts);
-        };
-        for alike in batch.chunk_by(|a, b| a.version == b.version) {
-            if alike[0].version >= version {
+        let Some(groups) = search.next(by_version).await? else { return Ok(counts) };
+        for (theirs, alike) in groups {
+            if theirs >= version {
                 counts.done += i64::try_from(alike.len()).unwrap_or(0);
             } else {
-                counts.remaining += count_moved(store, alike).await?;
+                counts.remaining += count_moved(store, alike, version).await?;
             }
         }
     }
 }
 
-/// Of timelines that are all on one earlier version.
-async fn count_moved(store: &Store, alike: &[Enrolled]) -> Result<i64> {
-    let version = [TemplateVersion { from_day: 1, version: alike[0].version }];
-    let found = store.templates.load(&mut store.postgres.connection().await?, &version).await?;
-    let Some(previous) = found.first() else { return Ok(0) };
-    let is_moved = |it: &Enrolled| !is_left_alone(&it.programme, previous, it.time.day().date);
-    Ok(alike.iter().map(|it| i64::from(is_moved(it))).sum())
+/// Of timelines that are all on one version before `version`.
+async fn count_moved(store: &Store, alike: Vec<Enrolled>, version: i64) -> Result<i64> {
+    let both = [alike[0].version, version].map(|version| TemplateVersion { from_day: 1, version });
+    let found = store.templates.load(&mut store.postgres.connection().await?, &both).await?;
+    off_thread(move || {
+        let [previous, next] = &found[..] else { return 0 };
+        let is_moved = |Enrolled { programme, time, .. }: &Enrolled| {
+            VersionChange { programme, previous, next, today: time.day().date }.is_made()
+        };
+        alike.iter().map(|it| i64::from(is_moved(it))).sum()
+    })
+    .await
 }

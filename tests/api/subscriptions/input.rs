@@ -16,6 +16,7 @@ fn a_bad_item_is_refused_by_its_field_and_nothing_is_stored() {
         (Some(9), json!({"fromEnd": 0, "day": 3}), "fromEnd", "`day`"),
         (Some(9), json!({"fromEnd": -1.5}), "fromEnd", "whole number"),
         (Some(9), json!({"fromEnd": -40_000}), "fromEnd", "-36525"),
+        (Some(9), json!({"day": 10, "everyMonths": 1}), "day", "use `fromEnd`"),
         (None, json!({"everyMonths": 0}), "everyMonths", "1 to 1200"),
         (None, json!({"everyMonths": 1, "everyDays": 1}), "everyMonths", "`everyDays`"),
         (None, json!({"everyMonths": 1, "weekdays": ["monday"]}), "weekdays", "`everyDays`"),

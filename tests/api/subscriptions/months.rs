@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Scene, TEMPLATE, TIMELINE};
+use super::{Scene, TEMPLATE, TIMELINE, trial};
 use crate::clock::pick;
 
 fn monthly() -> Value {
@@ -73,4 +73,27 @@ fn an_enrolment_that_is_dated_back_bills_nothing_and_an_earlier_billing_day_leav
     assert!(scene.rows("renew").is_empty());
     scene.patch(json!({"startDate": "2024-05-01"}));
     assert_eq!(scene.rows("renew"), ["03-01 passed"]);
+}
+
+#[test]
+fn a_pause_on_the_day_of_the_first_bill_neither_sends_it_again_nor_moves_the_rest() {
+    for (template, start) in [(monthly(), "03-15"), (trial(), "03-01")] {
+        let scene = Scene::new(template, start);
+        scene.step("03-15 10:00");
+        scene.app.post(&format!("{TIMELINE}/pause"), json!({"from": "today"})).ok();
+        scene.step("03-17");
+        scene.app.post(&format!("{TIMELINE}/resume"), json!({"on": "tomorrow"})).ok();
+        scene.step("04-30");
+        assert_eq!(scene.rows("renew"), ["03-15 sent", "04-15 sent"]);
+    }
+}
+
+#[test]
+fn the_length_of_a_trial_does_not_silently_end_the_plan_that_replaces_it() {
+    let scene = Scene::new(trial(), "03-01");
+    scene.app.put("/v1/templates/monthly", monthly()).ok();
+    scene.app.patch(TIMELINE, json!({"template": "monthly"})).invalid("days", "monthly items");
+    scene.patch(json!({"template": "monthly", "days": null}));
+    scene.step("04-01");
+    assert_eq!(scene.rows("renew"), ["03-01 sent", "04-01 sent"]);
 }

@@ -98,3 +98,25 @@ fn a_rollout_keeps_the_end_that_an_own_item_counts_from() {
     scene.roll_out(json!({"title": "Endless"}));
     assert_eq!(pick(&scene.app.get(TIMELINE).ok(), ["title", "days"]), json!(["Endless", 14]));
 }
+
+#[test]
+fn a_rollout_leaves_alone_a_running_monthly_series_that_it_would_put_on_other_dates() {
+    let scene = Scene::new(trial(), "03-01");
+    let later = json!({"template": "trial", "startDate": "2090-01-01"});
+    scene.app.put("upcoming/timelines/t", later).ok();
+    scene.step("03-15 12:00");
+    for (days, mut item) in [
+        (Some(14), json!({"fromEnd": 3, "everyMonths": 1})),
+        (Some(14), json!({"fromEnd": 1, "everyMonths": 12})),
+        (Some(14), json!({"fromEnd": 1, "everyDays": 30})),
+        (None, json!({"everyMonths": 1})),
+        (None, json!({"day": 15, "everyMonths": 1})),
+    ] {
+        item["id"] = "renew".into();
+        scene.app.put(TEMPLATE, json!({"days": days, "schedule": [item]})).ok();
+        assert_eq!(scene.app.post(ROLLOUT, json!({"dryRun": true})).ok()["remaining"], 1, "{item}");
+        assert_eq!(roll_out(&scene.app, json!({}))["done"], 1, "{item}");
+    }
+    scene.step("05-20");
+    assert_eq!(scene.rows("renew"), ["03-15 sent", "04-15 sent", "05-15 sent"]);
+}

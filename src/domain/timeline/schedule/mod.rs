@@ -105,7 +105,7 @@ impl Schedule {
     }
 
     /// The occurrences up to `reading` that the schedule `before` had not come to by then, on whichever dates they
-    /// now are. It goes by their numbers, for the items that [`ScheduleItem::is_counted`] holds for.
+    /// now are. It goes by their numbers, for the items that [`ScheduleItem::is_owed`] holds for.
     pub fn overtaken<'a>(
         &'a self,
         before: &'a Self,
@@ -113,20 +113,21 @@ impl Schedule {
     ) -> impl Iterator<Item = Placed<'a>> {
         let series = |item: &'a ScheduleItem| (&item.id, item.every_days, item.every_months);
         let mut next_numbers = HashMap::new();
-        for (item, _) in before.items().filter(|(item, _)| item.is_counted()) {
+        for (item, _) in before.items().filter(|(item, _)| item.is_owed()) {
             let repeats = Repeats::new(item, before.programme());
             let last = repeats.and_then(|it| before.reached(it, EVERY_DAY, reading).next());
             let next = last.map_or(0, |it| it.number + 1);
             next_numbers.entry(series(item)).and_modify(|it| *it = next.min(*it)).or_insert(next);
         }
-        let counted = self.dated_items().filter(|(it, _)| it.item.is_counted());
-        counted.flat_map(move |(repeats, in_force)| {
+        let owed = self.dated_items().filter(|(it, _)| it.item.is_owed());
+        owed.flat_map(move |(repeats, in_force)| {
             let next = next_numbers.get(&series(repeats.item)).copied().unwrap_or(i64::MAX);
             self.reached(repeats, in_force, reading).take_while(move |it| it.number >= next)
         })
     }
 
-    /// The latest first. They end with one that lies before day 1, if there is one, whose window is closed.
+    /// An item's occurrences up to `reading`, the latest first. If its first would lie before day 1, they end
+    /// with that, and any window of it is closed.
     fn reached<'a>(
         &'a self,
         repeats: Repeats<'a>,
@@ -153,7 +154,7 @@ impl Schedule {
         self.own.iter().map(|item| (item, EVERY_DAY)).chain(shared)
     }
 
-    /// The same, but for those that wait for an open pause to end.
+    /// The same, of those that have [`Repeats`].
     fn dated_items(&self) -> impl Iterator<Item = (Repeats<'_>, RangeInclusive<i64>)> {
         self.items().filter_map(|(item, days)| Some((Repeats::new(item, self.programme())?, days)))
     }

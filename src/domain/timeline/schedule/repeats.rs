@@ -33,18 +33,19 @@ pub struct Repeats<'a> {
 enum Step {
     /// Programme days, so a pause puts the later repeats off.
     Days(i64),
-    /// Months of the calendar, which a pause does not hold up. Each is counted from the first, so none drifts.
+    /// Months of the calendar, each counted from the first so that none drifts. A pause skips those within it,
+    /// even the first.
     Months { months: i64, first: Date },
 }
 
 impl<'a> Repeats<'a> {
-    /// `None` while an open pause leaves the first day with no date.
+    /// `None` if it has no first date to count from: there is no end, or an open pause comes before it.
     pub fn new(item: &'a ScheduleItem, programme: &'a Programme) -> Option<Self> {
         let (first_day, last_day) = item.days(programme.days)?.into_inner();
-        let first = programme.date_of(first_day)?;
-        let step = item.every_months.map_or(Step::Days(item.every_days.unwrap_or(1)), |months| {
-            Step::Months { months, first }
-        });
+        let step = match item.every_months {
+            Some(months) => Step::Months { months, first: programme.date_after(first_day - 1)? },
+            None => Step::Days(item.every_days.unwrap_or(1)),
+        };
         Some(Self { item, programme, first_day, last_day, step })
     }
 
@@ -79,7 +80,7 @@ impl<'a> Repeats<'a> {
     /// The first, if it would lie before day 1 and so does not happen.
     pub fn before_the_start(self) -> Option<Repeat> {
         let day = Some(self.first_day).filter(|day| *day < 1)?;
-        Some(Repeat { number: 0, day, date: self.programme.date_of(day)? })
+        Some(Repeat { number: 0, day, date: self.programme.date_after(day - 1)? })
     }
 
     /// For an item that repeats by months: the date of the one after `repeat`, whether or not that happens.

@@ -203,8 +203,8 @@ fn items_from_the_end_and_in_months_come_where_a_walk_through_the_calendar_puts_
         let pauses: Vec<_> = (0..case % 4).map(pause).collect();
         let counted = start.series(1.day()).filter(|it| !pauses.iter().any(|p| p.contains(it)));
         let dates: Vec<_> = counted.take(900).collect();
-        let first = dates[0] + (days + from_end - 1).min(0).days();
-        let first = usize::try_from(days + from_end - 1).map_or(first, |index| dates[index]);
+        let before_first = usize::try_from(days + from_end - 2).map(|index| dates[index]);
+        let first = before_first.unwrap_or(start + (days + from_end - 2).days()) + 1.day();
         let is_due = |date: &jiff::civil::Date| {
             let passed = i64::from(date.year() - first.year()) * 12;
             let passed = passed + i64::from(date.month() - first.month());
