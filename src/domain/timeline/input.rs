@@ -136,15 +136,16 @@ impl TimelineInput {
             refuse_field!(&format!("pauses[{index}].through"), "must not be before `from`");
         }
         let template = enrolment.as_ref().map(|it| it.latest.clone());
-        let keeps_days = base.days.is_some() && matches!(self.days, Patch::Keep);
+        let kept_days = base.days.filter(|_| matches!(self.days, Patch::Keep));
         let joined = template.as_ref().filter(|it| base.template.as_ref() != Some(&it.name));
         // The length of a trial would silently end the renewals of the plan that takes its place.
-        if keeps_days
-            && joined.is_some_and(|it| it.days.is_none() && it.monthly_items().next().is_some())
+        if let (Some(days), Some(joined)) = (kept_days, joined)
+            && joined.days != Some(days)
+            && joined.monthly_items().any(|item| !item.repeats_after_the_end())
         {
             refuse_field!(
                 "days",
-                "would end the new template's monthly items; give it, or `null` for no end"
+                "would end the new template's monthly items; give it, or `null` for the template's"
             );
         }
         let head = TimelineHead {

@@ -1,6 +1,9 @@
 //! Rollouts: whom one moves to a template's current version, and what that does to their timeline.
 
-use std::ops::Not;
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Not,
+};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -60,6 +63,8 @@ pub struct VersionChange<'a> {
     pub previous: &'a Template,
     pub next: &'a Template,
     pub today: Date,
+    /// An item of the timeline's own counts from its end.
+    pub needs_an_end: bool,
 }
 
 impl VersionChange<'_> {
@@ -78,32 +83,52 @@ impl VersionChange<'_> {
         if head.title == self.previous.title {
             head.title.clone_from(&self.next.title);
         }
-        let needs_an_end = head.schedule.iter().any(|item| item.from_end.is_some());
-        head.days = self.new_days().or(head.days.filter(|_| needs_an_end));
+        head.days = self.new_days();
         head
     }
 
     fn new_days(&self) -> Option<i64> {
-        if self.programme.days != self.previous.days || self.has_ended() {
+        let would_lack_its_end = self.needs_an_end && self.next.days.is_none();
+        if self.programme.days != self.previous.days || self.has_ended() || would_lack_its_end {
             return self.programme.days;
         }
         // Never so short that days which have happened would lose their items.
         self.next.days.map(|days| days.max(self.days_begun()))
     }
 
-    /// Whether it gives other dates to a monthly item that has begun, or would have under `next`. The period that
-    /// is running would then be cut short or drawn out, and a bill doubled or lost.
+    /// Whether the period that is running would be cut short or drawn out, and so a bill doubled or lost.
     fn breaks_a_monthly_series(&self) -> bool {
-        let series = |item: &ScheduleItem, days| {
-            (item.days(days).map(|it| *it.start()), item.every_months, item.from_end.is_some())
-        };
-        self.previous.monthly_items().any(|old| {
-            self.next.schedule.iter().find(|new| new.id == old.id).is_some_and(|new| {
-                let (old, new) = (series(old, self.programme.days), series(new, self.new_days()));
-                old != new
-                    && [old.0, new.0].into_iter().flatten().any(|first| first <= self.days_begun())
-            })
+        if self.previous.monthly_items().chain(self.next.monthly_items()).next().is_none() {
+            return false;
+        }
+        let in_previous: HashSet<_> = self.previous.schedule.iter().map(|it| &it.id).collect();
+        let added = self.next.monthly_items().find(|new| !in_previous.contains(&new.id));
+        let in_next: HashMap<_, _> = self.next.schedule.iter().map(|it| (&it.id, it)).collect();
+        self.previous.schedule.iter().any(|old| {
+            // A monthly item that goes as another comes has been renamed.
+            let new = in_next.get(&old.id).copied().or(old.every_months.and(added));
+            let is_monthly = |new: &&ScheduleItem| old.every_months.or(new.every_months).is_some();
+            new.filter(is_monthly).is_some_and(|new| self.moves(old, new) || self.ends(old, new))
         })
+    }
+
+    /// Whether `new` has other dates than `old`, when either has begun.
+    fn moves(&self, old: &ScheduleItem, new: &ScheduleItem) -> bool {
+        let first_day = |item: &ScheduleItem, days| item.days(days).map(|it| *it.start());
+        let (before, after) =
+            (first_day(old, self.programme.days), first_day(new, self.new_days()));
+        let has_begun = |day| self.programme.date_after(day - 1).is_some_and(|it| it <= self.today);
+        (before, old.every_months) != (after, new.every_months)
+            && [before, after, first_day(old, self.new_days())].into_iter().flatten().any(has_begun)
+    }
+
+    /// Whether `days` that the timeline keeps would end an item which both versions mean to go on for good.
+    fn ends(&self, old: &ScheduleItem, new: &ScheduleItem) -> bool {
+        let is_endless =
+            |item: &ScheduleItem, days| item.days(days).is_some_and(|it| *it.end() == i64::MAX);
+        is_endless(old, self.programme.days)
+            && is_endless(new, self.next.days)
+            && !is_endless(new, self.new_days())
     }
 
     fn days_begun(&self) -> i64 {
@@ -122,7 +147,9 @@ pub fn rolled_out(
     next: &Template,
     today: Date,
 ) -> Option<TimelineHead> {
-    let change = VersionChange { programme: &head.programme().ok()?, previous, next, today };
+    let needs_an_end = head.schedule.iter().any(|item| item.from_end.is_some());
+    let change =
+        VersionChange { programme: &head.programme().ok()?, previous, next, today, needs_an_end };
     let is_behind = head.template.as_ref() == Some(&next.name) && previous.version < next.version;
     (is_behind && change.is_made()).then(|| change.apply(head.clone()))
 }

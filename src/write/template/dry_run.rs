@@ -59,7 +59,9 @@ async fn count_moved(store: &Store, alike: Vec<Enrolled>, version: i64) -> Resul
     off_thread(move || {
         let [previous, next] = &found[..] else { return 0 };
         let is_moved = |Enrolled { programme, time, .. }: &Enrolled| {
-            VersionChange { programme, previous, next, today: time.day().date }.is_made()
+            // A timeline's own items are not read here. They decide only if `next` also drops the `days` of a plan.
+            let (today, needs_an_end) = (time.day().date, false);
+            VersionChange { programme, previous, next, today, needs_an_end }.is_made()
         };
         alike.iter().map(|it| i64::from(is_moved(it))).sum()
     })

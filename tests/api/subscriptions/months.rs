@@ -91,8 +91,11 @@ fn a_pause_on_the_day_of_the_first_bill_neither_sends_it_again_nor_moves_the_res
 #[test]
 fn the_length_of_a_trial_does_not_silently_end_the_plan_that_replaces_it() {
     let scene = Scene::new(trial(), "03-01");
-    scene.app.put("/v1/templates/monthly", monthly()).ok();
-    scene.app.patch(TIMELINE, json!({"template": "monthly"})).invalid("days", "monthly items");
+    for days in [Some(365), None] {
+        let plan = json!({"days": days, "schedule": monthly()["schedule"]});
+        scene.app.put("/v1/templates/monthly", plan).ok();
+        scene.app.patch(TIMELINE, json!({"template": "monthly"})).invalid("days", "monthly items");
+    }
     scene.patch(json!({"template": "monthly", "days": null}));
     scene.step("04-01");
     assert_eq!(scene.rows("renew"), ["03-01 sent", "04-01 sent"]);

@@ -105,18 +105,38 @@ fn a_rollout_leaves_alone_a_running_monthly_series_that_it_would_put_on_other_da
     let later = json!({"template": "trial", "startDate": "2090-01-01"});
     scene.app.put("upcoming/timelines/t", later).ok();
     scene.step("03-15 12:00");
+    scene.app.post(&format!("{TIMELINE}/pause"), json!({"from": "today"})).ok();
     for (days, mut item) in [
         (Some(14), json!({"fromEnd": 3, "everyMonths": 1})),
         (Some(14), json!({"fromEnd": 1, "everyMonths": 12})),
         (Some(14), json!({"fromEnd": 1, "everyDays": 30})),
+        (Some(14), json!({"id": "renamed", "fromEnd": 3, "everyMonths": 1})),
         (None, json!({"everyMonths": 1})),
         (None, json!({"day": 15, "everyMonths": 1})),
     ] {
-        item["id"] = "renew".into();
+        item.as_object_mut().unwrap().entry("id").or_insert("renew".into());
         scene.app.put(TEMPLATE, json!({"days": days, "schedule": [item]})).ok();
         assert_eq!(scene.app.post(ROLLOUT, json!({"dryRun": true})).ok()["remaining"], 1, "{item}");
         assert_eq!(roll_out(&scene.app, json!({}))["done"], 1, "{item}");
     }
+    scene.app.post(&format!("{TIMELINE}/resume"), "").ok();
     scene.step("05-20");
     assert_eq!(scene.rows("renew"), ["03-15 sent", "04-15 sent", "05-15 sent"]);
+}
+
+#[test]
+fn a_rollout_neither_turns_running_days_into_months_nor_ends_renewals_with_a_trial() {
+    let every_30_days =
+        json!({"days": 14, "schedule": [{"id": "renew", "fromEnd": 1, "everyDays": 30}]});
+    let scene = Scene::new(every_30_days, "03-01");
+    scene.step("04-14 12:00");
+    scene.roll_out(trial());
+    scene.step("05-20");
+    assert_eq!(scene.rows("renew"), ["03-15 sent", "04-14 sent", "05-14 sent"]);
+
+    let scene = Scene::new(trial(), "03-01");
+    scene.patch(json!({"days": 21}));
+    scene.roll_out(json!({"schedule": [{"id": "renew", "day": 15, "everyMonths": 1}]}));
+    scene.step("04-30");
+    assert_eq!(scene.rows("renew"), ["03-22 sent", "04-22 sent"]);
 }
