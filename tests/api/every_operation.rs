@@ -64,17 +64,17 @@ fn an_unknown_query_parameter_is_refused_before_anything_changes() {
     store_everything(&app);
     let before = everything(&app);
     for operation in of_the_api() {
-        for query in ["dryRun=true", "dryRun", "dryRun=", "_=1&dry%52un=true"] {
+        for query in ["pretend=true", "pretend", "pretend=", "_=1&pre%74end=true"] {
             let path = format!("{}?{query}", operation.path);
             let refused =
                 app.header("connection", "close").send(&operation.method, &path, body(&operation));
-            refused.problem(400, "invalid_query", "dryRun: unknown query parameter");
+            refused.problem(400, "invalid_query", "pretend: unknown query parameter");
         }
         if !operation.takes("reason") {
             assert_eq!(status(&app, &operation, "?reason=why"), 400, "{}", operation.id);
         }
     }
-    assert_eq!(app.send("HEAD", "u/context?dryRun=true", "").status, 400);
+    assert_eq!(app.send("HEAD", "u/context?pretend=true", "").status, 400);
     assert_eq!(everything(&app), before);
 }
 
