@@ -1,6 +1,6 @@
 //! Who is where on a template, each by their own clock.
 
-use std::{ops::RangeInclusive, str::FromStr};
+use std::{ops::Range, str::FromStr};
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -62,10 +62,10 @@ pub struct Filter {
 impl Filter {
     /// The start dates with which a user on real time can pass it at `real`, in any zone, if that is not all of them.
     /// With pauses, an earlier one can too.
-    pub fn start_dates(self, real: Instant) -> Option<RangeInclusive<Date>> {
+    pub fn start_dates(self, real: Instant) -> Option<Range<Date>> {
         let days_before = self.day.filter(|day| *day > 0)? - 1;
         let (earliest, latest) = possible_dates(real).into_inner();
-        Some(earliest.plus_days(-days_before)..=latest.plus_days(-days_before))
+        Some(earliest.plus_days(-days_before)..latest.plus_days(1 - days_before))
     }
 }
 

@@ -91,8 +91,8 @@ impl<'a> Search<'a> {
             .bind(ref_type)
             .bind(i64::from(self.batch_rows))
             .bind(BATCH_BYTES)
-            .bind(start_dates.as_ref().map(|dates| dates.start().to_string()))
-            .bind(start_dates.as_ref().map(|dates| dates.end().to_string()))
+            .bind(start_dates.as_ref().map(|dates| dates.start.to_string()))
+            .bind(start_dates.as_ref().map(|dates| dates.end.to_string()))
             .bind(LOOKED_AT_A_BATCH);
         let rows: Vec<EnrolledRow> = store.postgres.rows(query).await?;
         let Some(last) = rows.last() else { return Ok(None) };

@@ -1,7 +1,7 @@
 -- Up to $4 of the timelines on the template $1, from after the user $2's timeline $3, each with its user's context and
 -- offset. They end early once they add up to $5 bytes.
 --
--- Given the dates $6 and $7, it passes over those on real time that began after $7, or before $6 and have no pauses.
+-- Given the dates $6 and $7, it passes over those on real time that began on $7 or later, or before $6 and have no pauses.
 -- It looks at no more than $8, and keeps the last of those in any case, to say how far it got.
 WITH next_offsets AS MATERIALIZED (
     -- Cheaper than a lookup for each timeline. Any user after the last of these may have an offset too.
@@ -15,7 +15,7 @@ WITH next_offsets AS MATERIALIZED (
 ), kept AS (
     SELECT * FROM looked_at
     WHERE $6 IS NULL OR number = $8
-       OR (from_start_date < $7 || '~' AND (from_start_date > $6 OR strpos(from_start_date, '"pauses":[{') > 0))
+       OR (from_start_date < $7 AND (from_start_date > $6 OR strpos(from_start_date, '"pauses":[{') > 0))
        OR user_id IN (SELECT user_id FROM next_offsets) OR user_id > (SELECT user_id FROM next_offsets OFFSET 499)
     ORDER BY user_id, ref_type LIMIT $4
 )

@@ -1,6 +1,10 @@
 //! Puts the occurrences of many items in one order, and works out only as many as are taken.
 
-use std::{cmp::Ordering, collections::BinaryHeap, iter};
+use std::{
+    cmp::Ordering,
+    collections::{BinaryHeap, binary_heap::PeekMut},
+    iter, mem,
+};
 
 use super::placement::Placed;
 use crate::domain::{Order, Position};
@@ -17,8 +21,11 @@ pub fn merge<'a, I: Iterator<Item = Occurrence<'a>>>(
 ) -> impl Iterator<Item = Placed<'a>> {
     let mut next: BinaryHeap<_> = lists.filter_map(|it| Next::of(Box::new(it), order)).collect();
     iter::from_fn(move || {
-        let Next { first, rest, .. } = next.pop()?;
-        next.extend(Next::of(rest, order));
+        let mut top = next.peek_mut()?;
+        let first = match top.rest.next() {
+            Some(following) => mem::replace(&mut top.first, following),
+            None => PeekMut::pop(top).first,
+        };
         Some(first.placed)
     })
 }
