@@ -3,10 +3,13 @@
 --
 -- It gives way to a write that holds a queue, since the sender may be waiting for the others that it has locked.
 -- A new queue has no first attempts. Any that a write adds will have a higher seq than the user's last.
-WITH woken AS (
+WITH named AS MATERIALIZED (
+    -- Apart, or Postgres may go through the whole primary key to have them in the order of their users.
+    SELECT user_id, webhook_id FROM deliveries WHERE id = ANY($1)
+), woken AS (
     INSERT INTO queues (user_id, webhook_id, after_seq, last_seq, ready_ms, settled_ms, is_long, has_retries)
     SELECT user_id, webhook_id, last.seq, last.seq, $2, 0, true, true
-    FROM (SELECT DISTINCT user_id, webhook_id FROM deliveries WHERE id = ANY($1)) AS queue,
+    FROM (SELECT DISTINCT user_id, webhook_id FROM named) AS queue,
          LATERAL (SELECT seq FROM deliveries WHERE user_id = queue.user_id ORDER BY seq DESC LIMIT 1) AS last,
          set_config('lock_timeout', '100ms', true)
     ORDER BY user_id, webhook_id
