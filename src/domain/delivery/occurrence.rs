@@ -33,29 +33,20 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
-    pub fn new(ref_type: &RefType, Item { position, json }: Item<Position>) -> Self {
+    /// For an entry, or one occurrence of a recurring one.
+    pub fn new(ref_type: &RefType, item: Item<Position>) -> Self {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Times {
+        struct Ending {
             until: Option<Instant>,
             open_for: Option<IgnoredAny>,
-            planned_at: Option<Instant>,
         }
-        let Times { until, open_for, planned_at } =
-            serde_json::from_str(&json).expect("an occurrence is an entry's JSON");
-        let (ref_type, at) = (ref_type.clone(), position.at);
+        let Ending { until, open_for } =
+            serde_json::from_str(&item.json).expect("an occurrence is an entry's JSON");
+        // An entry's plain `until` is when a meeting ends, and closes nothing.
         Self {
-            subject: Subject {
-                ref_type: ref_type.clone(),
-                id: position.id.clone(),
-                at,
-                date: None,
-            },
-            position: Position { ref_type: Some(ref_type), ..position },
-            planned_at: planned_at.unwrap_or(at),
-            // A plain `until` is when a meeting or a billing period ends, and closes nothing.
             window_end: until.filter(|_| open_for.is_some()),
-            json,
+            ..Self::with_no_window(ref_type, item)
         }
     }
 
@@ -64,8 +55,20 @@ impl Occurrence {
     }
 
     pub fn of_item(ref_type: &RefType, placed: &Placed<'_>) -> Self {
-        let plain = Self::of_entry(ref_type, &placed.entry());
+        let item = Item { position: placed.position(), json: to_json(&placed.entry()) };
+        let plain = Self::with_no_window(ref_type, item);
         let subject = Subject { date: Some(placed.date), ..plain.subject };
-        Self { subject, window_end: placed.window_end, ..plain }
+        Self { subject, planned_at: placed.planned_at, window_end: placed.window_end, ..plain }
+    }
+
+    fn with_no_window(ref_type: &RefType, Item { position, json }: Item<Position>) -> Self {
+        let (id, at) = (position.id.clone(), position.at);
+        Self {
+            subject: Subject { ref_type: ref_type.clone(), id, at, date: None },
+            position: Position { ref_type: Some(ref_type.clone()), ..position },
+            planned_at: at,
+            window_end: None,
+            json,
+        }
     }
 }

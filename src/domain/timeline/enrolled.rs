@@ -60,8 +60,8 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// The start dates with which a user on real time can pass it at `real`, in any zone, if that is not all of them.
-    /// With pauses, an earlier one can too.
+    /// The start dates that can put a user on real time on its `day` at `real`, whatever their zone. With pauses, an
+    /// earlier one can too. `None` if it rules out no start date.
     pub fn start_dates(self, real: Instant) -> Option<Range<Date>> {
         let days_before = self.day.filter(|day| *day > 0)? - 1;
         let (earliest, latest) = possible_dates(real).into_inner();

@@ -39,7 +39,7 @@ enum Step {
 }
 
 impl<'a> Repeats<'a> {
-    /// `None` if it has no first date to count from: there is no end, or an open pause comes before it.
+    /// `None` if it counts from an end that there is not, or is monthly and an open pause comes before its first date.
     pub fn new(item: &'a ScheduleItem, programme: &'a Programme) -> Option<Self> {
         let (first_day, last_day) = item.days(programme.days)?.into_inner();
         let step = match item.every_months {
