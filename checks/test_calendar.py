@@ -82,6 +82,26 @@ def test_an_exported_series_follows_summer_time(url):
     assert hours == ([14] * 2 + [13] * 8 + [14] * 2) * 2
 
 
+def test_rules_that_programs_read_differently_are_spelt_out(url):
+    client = httpx.Client(base_url=f"{url}/v1/users/u/timelines/")
+    for rule, count in (
+        ("FREQ=YEARLY;BYMONTHDAY=15", 22),
+        ("FREQ=SECONDLY;INTERVAL=3600;COUNT=3", 3),
+    ):
+        client.put("t/entries/e", json={"at": "2027-03-15 09:00", "rrule": rule}).raise_for_status()
+        assert len(check_export(client, "t")) == count
+
+
+def test_a_week_number_is_exported_with_its_weekday(url):
+    entry = {"at": "2027-05-19 09:00", "rrule": "FREQ=YEARLY;BYWEEKNO=20"}
+    httpx.put(f"{url}/v1/users/u/timelines/t/entries/e", json=entry).raise_for_status()
+    file = icalendar.Calendar.from_ical(
+        httpx.get(f"{url}/v1/users/u/timelines/t/calendar.ics").text
+    )
+    events = recurring_ical_events.of(file).between(START, END)
+    assert [minute(it["DTSTART"].dt) for it in events] == ["2027-05-19T09:00", "2028-05-17T09:00"]
+
+
 def test_an_exported_zone_agrees_with_the_zone_it_names(url):
     entry = {"at": "2005-01-01 12:00", "rrule": "FREQ=WEEKLY", "timeZone": "America/New_York"}
     httpx.put(f"{url}/v1/users/u/timelines/t/entries/e", json=entry).raise_for_status()

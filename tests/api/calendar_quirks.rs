@@ -278,3 +278,55 @@ fn a_rule_with_skip_keeps_its_day_of_the_month_also_when_it_is_changed_in_a_shor
     let hebrew = "UID:a\nDTSTART:20270131\nRRULE:RSCALE=HEBREW;FREQ=YEARLY;BYMONTH=5L";
     import(&app, calendar(&[hebrew])).problem(422, "invalid_value", "HEBREW");
 }
+
+#[test]
+fn a_midnight_that_is_called_a_date_is_a_time_beside_another_time() {
+    let app = start();
+    let (midnight, berlin) = ("DTSTART;VALUE=DATE:20270305T000000", "TZID=Europe/Berlin");
+    for (lines, expected) in [
+        (format!("{midnight}\nDTEND;VALUE=DATE:20270305T013000"), "03-05T05:00 03-05T06:30 -"),
+        (format!("DTEND:20270305T013000\n{midnight}"), "03-05T05:00 03-05T06:30 -"),
+        (format!("{midnight}\nDURATION:PT90M"), "03-05T05:00 03-05T06:30 -"),
+        (
+            format!("DTSTART;{berlin}:20270304T223000\nDTEND;VALUE=DATE;{berlin}:20270305T000000"),
+            "03-04T21:30 03-04T23:00 -",
+        ),
+        (format!("{midnight}Z\nDTEND;VALUE=DATE:20270307T000000Z"), "03-05T05:00 03-07T05:00 -"),
+        (format!("{midnight}Z\nDURATION:PT24H"), "03-05T05:00 03-06T05:00 -"),
+    ] {
+        check(&app, &calendar(&[&lines]), &[expected]);
+    }
+}
+
+#[test]
+fn a_display_name_may_spell_out_its_ampersand() {
+    let app = start();
+    for (name, expected) in [
+        ("(UTC-05:00) Eastern Time (US and Canada)", "07-05T13:00 - -"),
+        ("(GMT-08:00)  Pacific Time (US And Canada)", "07-05T16:00 - -"),
+    ] {
+        check(&app, &calendar(&[&format!("DTSTART;TZID=\"{name}\":20270705T090000")]), &[expected]);
+    }
+}
+
+#[test]
+fn a_line_that_is_no_property_refuses_its_event() {
+    let app = start();
+    for line in [";COUNT=3", "COUNT=3", "EXDATE;TZID=UTC", ";X-A=1:2"] {
+        let broken = format!("UID:broken\n{BERLIN}\nRRULE:FREQ=DAILY\n{line}");
+        let file = calendar(&[&broken, &format!("UID:whole\n{BERLIN}")]);
+        import(&app, &file).problem(422, "invalid_value", &format!("the line `{line}`"));
+        let rest = app.put("u/timelines/t/calendar.ics?skipInvalid=true", &file).ok();
+        assert_eq!(rest["leftOut"]["skipped"][0]["uid"], "broken");
+        assert_eq!(agenda(&app), ["07-05T07:00 - -"]);
+    }
+    let zone = "BEGIN:VTIMEZONE\nTZID:Own\nBEGIN:STANDARD\nDTSTART:19700101T000000\nTZOFFSETFROM:+0100\n\
+                TZOFFSETTO:+0100\nRRULE:FREQ=YEARLY\n;BYMONTH=10\nEND:STANDARD\nEND:VTIMEZONE\nEND:VCALENDAR";
+    let with_zone = |event| calendar(&[event]).replace("END:VCALENDAR", zone);
+    import(&app, with_zone("DTSTART;TZID=Own:20270705T090000")).problem(
+        422,
+        "invalid_value",
+        "`;BYMONTH=10`",
+    );
+    import(&app, with_zone(BERLIN)).ok();
+}

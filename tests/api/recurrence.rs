@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     clock::freeze,
-    harness::{App, Client, MISS},
+    harness::{App, Client, MISS, eventually},
 };
 
 /// The first occurrences of `entry` in a Berlin timeline, in UTC.
@@ -229,4 +229,88 @@ fn more_series_than_one_script_may_return_come_from_postgres() {
     assert_eq!(page.each("id"), ["1000", "0999"]);
     assert_eq!(page.source(), MISS);
     assert!(app.metric("postgres_queries_total") > queries);
+}
+
+fn dates(client: &Client) -> Vec<String> {
+    client
+        .get("u/timelines/t/entries?limit=4")
+        .each("at")
+        .iter()
+        .map(|at| at[..10].into())
+        .collect()
+}
+
+#[test]
+fn a_week_belongs_to_its_own_year() {
+    let app = App::start();
+    for (at, parts, expected) in [
+        ("2027-01-04", "INTERVAL=2;BYWEEKNO=1;BYDAY=MO", "2029-01-01 2030-12-30 2033-01-03"),
+        ("2030-12-30", "INTERVAL=2;BYWEEKNO=1;BYDAY=MO", "2033-01-03 2035-01-01 2036-12-29"),
+        ("2027-01-03", "INTERVAL=2;BYWEEKNO=-1;BYDAY=SU", "2028-12-31 2030-12-29 2033-01-02"),
+        ("2029-01-01", "BYWEEKNO=1;BYDAY=MO,FR;BYSETPOS=1", "2029-12-31 2030-12-30 2031-12-29"),
+        (
+            "2027-01-03",
+            "INTERVAL=2;BYWEEKNO=1;BYDAY=SU;WKST=SU",
+            "2028-12-31 2030-12-29 2033-01-02",
+        ),
+        // A start outside the rule's weeks is in its date's year.
+        ("2027-01-01", "INTERVAL=2;BYWEEKNO=20;BYDAY=MO", "2027-05-17 2029-05-14 2031-05-12"),
+    ] {
+        app.put(
+            "u/timelines/t/entries/e",
+            json!({"at": at, "rrule": format!("FREQ=YEARLY;{parts}")}),
+        )
+        .ok();
+        assert_eq!(dates(&app).join(" "), format!("{at} {expected}"), "{parts}");
+    }
+}
+
+#[test]
+fn a_stored_series_by_week_numbers_gets_its_new_end() {
+    let app = App::start();
+    let entry =
+        json!({"at": "2027-01-04", "rrule": "FREQ=YEARLY;INTERVAL=2;BYWEEKNO=1;BYDAY=MO;COUNT=3"});
+    app.put("u/timelines/t/entries/e", entry).ok();
+    let last = || app.get("u/timelines/t/entries?from=2030-06-01").each("at");
+    // Earlier releases had it end on 2029-12-31.
+    app.servers.sql("UPDATE entries SET score = score - 364 * 86400000::bigint");
+    assert!(last().is_empty());
+    app.servers.sql("DELETE FROM _sqlx_migrations WHERE version = 31");
+    let _upgraded = app.servers.instance(&[]);
+    eventually("it is placed again", || last() == ["2030-12-30T00:00:00.000Z"]);
+}
+
+#[test]
+fn seconds_that_make_whole_minutes_are_read_as_minutes() {
+    let app = App::start();
+    let entry = |parts| json!({"id": "e", "at": "2027-03-01T09:00Z", "rrule": format!("FREQ=SECONDLY;{parts}")});
+    assert_eq!(
+        first(&app, 3, entry("INTERVAL=3600")),
+        ["03-01T09:00", "03-01T10:00", "03-01T11:00"]
+    );
+    assert_eq!(first(&app, 2, entry("INTERVAL=86400")), ["03-01T09:00", "03-02T09:00"]);
+    for (parts, words) in [
+        ("INTERVAL=59", "once a minute"),
+        ("INTERVAL=90", "whole minutes"),
+        ("INTERVAL=60;BYSECOND=0", "no BYSECOND"),
+        ("INTERVAL=3932160", "65535"),
+    ] {
+        app.put("u/timelines/t/entries/e", entry(parts)).invalid("rrule", words);
+    }
+}
+
+#[test]
+fn parts_that_rfc_5545_keeps_apart_all_apply() {
+    let app = App::start();
+    for (rule, expected) in [
+        ("FREQ=DAILY;COUNT=2;UNTIL=20270310", "03-01 03-02"),
+        ("FREQ=DAILY;COUNT=9;UNTIL=20270302", "03-01 03-02"),
+        ("FREQ=WEEKLY;BYMONTHDAY=1,15;COUNT=3", "03-01 03-15 04-01"),
+        ("FREQ=MONTHLY;BYYEARDAY=60,100;COUNT=2", "03-01 04-10"),
+        ("FREQ=DAILY;BYWEEKNO=9,11;BYDAY=MO,TU;COUNT=3", "03-01 03-02 03-15"),
+        ("FREQ=WEEKLY;BYSETPOS=1;COUNT=2", "03-01 03-08"),
+    ] {
+        app.put("u/timelines/t/entries/e", json!({"at": "2027-03-01", "rrule": rule})).ok();
+        assert_eq!(dates(&app).join(" ").replace("2027-", ""), expected, "{rule}");
+    }
 }

@@ -125,6 +125,16 @@ impl<'a> Component<'a> {
         })
     }
 
+    /// Whether its start, its end or its length is more than whole dates.
+    pub fn has_time_of_day(self) -> bool {
+        let end_has = |end| match end {
+            End::At(end) => end.wall.time() != civil::Time::midnight(),
+            End::After(length) => length.0.get_seconds() % 86_400 != 0,
+        };
+        self.start().is_ok_and(|start| !start.is_date)
+            || self.end().is_ok_and(|it| it.is_some_and(end_has))
+    }
+
     pub fn end(self) -> Result<Option<End<'a>>, Invalid> {
         let length = self.value("DURATION").map(|value| match value {
             ICalendarValue::Duration(length) => duration(length),

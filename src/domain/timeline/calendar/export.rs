@@ -105,13 +105,11 @@ impl Writer {
                 series.end_or_later(&mut self.budget)
             }?;
             self.note_zone(&zone, entry.at, end);
-            let ended =
-                needs_until.then(|| series.rule.ending(Until::at(end, &zone, entry.all_day)));
-            self.line(
-                ICalendarProperty::Rrule,
-                &[],
-                ended.as_ref().unwrap_or(series.rule).to_string(),
-            );
+            let mut rule = series.rule.spelt_out(series.wall)?;
+            if needs_until {
+                rule = rule.ending(Until::at(end, &zone, entry.all_day));
+            }
+            self.line(ICalendarProperty::Rrule, &[], rule.to_string());
             // A wall time names the first pass through a fold, and this series starts in the second.
             let named = zone.resolve(series.wall)?;
             if named != entry.at {

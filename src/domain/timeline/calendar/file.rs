@@ -6,6 +6,8 @@
 use calcard::{Entry, Parser, icalendar::ICalendar};
 
 use super::{
+    date_type,
+    event::Component,
     left_out::LeftOut,
     lines::{is_quoted_printable, unfold},
     names::{DATA_PROPERTY, ID_PROPERTY, WINDOW_PROPERTY},
@@ -52,9 +54,19 @@ pub struct ComponentText {
     pub text: String,
     /// Its DTSTAMP, kept apart because it differs between two exports of one event.
     pub written_at: String,
+    /// Its first line that is no property, quoted.
+    stray_line: Option<String>,
 }
 
 impl ComponentText {
+    /// A line that is no property is most likely the end of the one before, which would mean something else without it.
+    pub fn check_lines(&self) -> Result<(), Invalid> {
+        let Some(line) = &self.stray_line else { return Ok(()) };
+        refuse!(
+            "the line {line} is not NAME:VALUE; to go on from the line before, start it with a space"
+        );
+    }
+
     /// Every RRULE comes back as the text property `X-RRULE`, since calcard would drop the parts
     /// of a rule that it cannot read.
     pub fn parse(&self) -> ICalendar {
@@ -62,6 +74,15 @@ impl ComponentText {
             Entry::ICalendar(parsed) => parsed,
             _ => unreachable!("a piece starts with BEGIN:VEVENT or BEGIN:VTIMEZONE"),
         }
+    }
+
+    fn with_midnights_kept(mut self) -> Self {
+        if date_type::has_midnight_called_date(&self.text)
+            && Component(&self.parse().components[0]).has_time_of_day()
+        {
+            self.text = date_type::keep_midnights(&self.text);
+        }
+        self
     }
 }
 
@@ -109,15 +130,15 @@ impl File {
                 ("BEGIN", [.., "VALARM"]) => file.left_out.alarms += 1,
                 ("BEGIN", [_, "VTODO"]) => file.left_out.todos += 1,
                 ("BEGIN", [_, _]) => file.left_out.other += 1,
+                (name, _) if is_kept && (name.is_empty() || !rest.contains(':')) => {
+                    piece.stray_line.get_or_insert_with(|| quoted(line));
+                }
                 ("DESCRIPTION", _) if is_kept && line.len() > MAX_PIECE_BYTES / 8 => {
                     file.left_out.long_descriptions += 1;
                 }
                 ("DTSTAMP", _) if is_kept => value.clone_into(&mut piece.written_at),
-                // calcard would drop a time that the line calls a date. A midnight is a date all the same.
-                ("DTSTART" | "DTEND" | "EXDATE" | "RDATE" | "RECURRENCE-ID", _)
-                    if is_kept && value.contains('T') && !value.contains("T000000") =>
-                {
-                    piece.text.extend([&without_date_type(line), "\n"]);
+                ("DTSTART" | "DTEND" | "EXDATE" | "RDATE" | "RECURRENCE-ID", _) if is_kept => {
+                    piece.text.extend([&date_type::keep_time(line), "\n"]);
                 }
                 ("RRULE", _) if is_kept => {
                     piece.text.extend(["X-RRULE:", &value.replace(';', "\\;"), "\n"]);
@@ -143,7 +164,9 @@ impl File {
             }
             if name == "END" {
                 match path[..] {
-                    [_, "VEVENT"] => file.events.push(std::mem::take(&mut piece)),
+                    [_, "VEVENT"] => {
+                        file.events.push(std::mem::take(&mut piece).with_midnights_kept());
+                    }
                     [_, "VTIMEZONE"] => file.zones.push(std::mem::take(&mut piece)),
                     _ => {}
                 }
@@ -158,14 +181,4 @@ impl File {
             None => Ok(file),
         }
     }
-}
-
-fn without_date_type(line: &str) -> String {
-    let upper = line.to_ascii_uppercase();
-    let found =
-        [";VALUE=DATE:", ";VALUE=DATE;"].into_iter().find_map(|parameter| upper.find(parameter));
-    found.map_or_else(
-        || line.to_owned(),
-        |at| [&line[..at], &line[at + ";VALUE=DATE".len()..]].concat(),
-    )
 }

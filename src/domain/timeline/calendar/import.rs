@@ -180,6 +180,7 @@ impl Importer<'_> {
         if texts.len() > MAX_EXCEPTIONS + 1 {
             refuse!("the limit is {MAX_EXCEPTIONS} events with one UID");
         }
+        texts.iter().try_for_each(|text| text.check_lines())?;
         let parsed = parse_together(texts)?;
         let events = parsed
             .iter()

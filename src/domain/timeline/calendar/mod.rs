@@ -3,6 +3,7 @@
 //! calcard reads and writes the values. Its own expansion is not used: it mishandles gaps, folds and
 //! overrides, ignores a file's zone rules, and takes an unknown zone for UTC.
 
+mod date_type;
 mod event;
 pub mod export;
 mod file;

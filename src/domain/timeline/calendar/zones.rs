@@ -107,7 +107,9 @@ impl<'a> FileZones<'a> {
             {
                 Ok(NamedZone::Known(zone))
             }
-            (_, Some(definition)) => FileZone::new(&definition.parse(), &mut self.budget)
+            (_, Some(definition)) => definition
+                .check_lines()
+                .and_then(|()| FileZone::new(&definition.parse(), &mut self.budget))
                 .map(NamedZone::Defined)
                 .map_err(|invalid| {
                     Invalid::new(format!("the VTIMEZONE {}: {invalid}", quoted(name)))
@@ -135,14 +137,15 @@ fn adds_summer_time(name: &str, known: &Zone, definition: &ComponentText) -> boo
         && known.rules().following(year_2020).next().is_none()
 }
 
-/// Such as `(UTC-05:00) Eastern Time (US & Canada)`. The offset in front is written in several ways, or left out.
+/// Such as `(UTC-05:00) Eastern Time (US & Canada)`. The offset in front is written in several ways, or left out,
+/// and `&` may be `and`.
 fn display_name(name: &str) -> Option<Zone> {
     let place = |text: &'_ str| -> String {
         let rest = text
             .strip_prefix('(')
             .and_then(|rest| rest.split_once(')'))
             .map_or(text, |(_, place)| place);
-        rest.trim().to_lowercase()
+        rest.to_lowercase().replace('&', "and").split_whitespace().collect()
     };
     let wanted = place(name);
     WindowsTimezone::iter().find(|zone| place(zone.description()) == wanted)?.tzdb_id().parse().ok()

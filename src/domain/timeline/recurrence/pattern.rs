@@ -50,6 +50,13 @@ pub struct Pattern {
     pub skip: Skip,
 }
 
+/// A week belongs to the year that has its fourth day.
+struct Week {
+    year: i16,
+    number: i16,
+    weeks_in_year: i16,
+}
+
 /// Whether `list` is empty or names the `number`th of `count` things, from either end.
 fn allows(list: &[i16], number: i16, count: i16) -> bool {
     list.is_empty()
@@ -212,6 +219,10 @@ impl Pattern {
     fn period_of(&self, start: Date, date: Date) -> i64 {
         let years = i64::from(date.year() - start.year());
         match self.frequency {
+            Frequency::Yearly if self.has_years_of_weeks() => {
+                let year = self.week_of(date).map_or(date.year(), |week| week.year);
+                i64::from(year - self.first_year_of_weeks(start)) / self.interval
+            }
             Frequency::Yearly => years / self.interval,
             Frequency::Monthly => {
                 (years * 12 + i64::from(date.month() - start.month())) / self.interval
@@ -231,6 +242,12 @@ impl Pattern {
         let plus_months =
             |date: Date, months| date.checked_add(Span::new().try_months(months).ok()?).ok();
         let (first, length) = match self.frequency {
+            Frequency::Yearly if self.has_years_of_weeks() => {
+                let year =
+                    i16::try_from(i64::from(self.first_year_of_weeks(start)) + units).ok()?;
+                let (first, next) = (self.start_of_week_1(year)?, self.start_of_week_1(year + 1)?);
+                (first, days_between(first, next).try_into().ok()?)
+            }
             Frequency::Yearly => {
                 plus_months(start.first_of_year(), units * 12).map(|it| (it, it.days_in_year()))?
             }
@@ -244,6 +261,32 @@ impl Pattern {
             _ => (plus_days(start, number)?, 1),
         };
         Some((first, length.unsigned_abs().into()))
+    }
+
+    /// With BYWEEKNO, a year runs from its week 1 to the next year's, so that no week is split.
+    fn has_years_of_weeks(&self) -> bool {
+        !self.week_numbers.is_empty()
+    }
+
+    /// That of the week that has `start`, if the rule names that week.
+    fn first_year_of_weeks(&self, start: Date) -> i16 {
+        self.week_of(start).filter(|week| self.allows_week(week)).map_or(start.year(), |it| it.year)
+    }
+
+    /// It is the week that has 4 January.
+    fn start_of_week_1(&self, year: i16) -> Option<Date> {
+        let fourth = Date::new(year, 1, 4).ok()?;
+        plus_days(fourth, (-fourth.weekday().since(self.week_start)).into())
+    }
+
+    fn week_of(&self, date: Date) -> Option<Week> {
+        let fourth_day = plus_days(date, 3 - i64::from(date.weekday().since(self.week_start)))?;
+        let (number, weeks_in_year) = nth(in_year(fourth_day));
+        Some(Week { year: fourth_day.year(), number, weeks_in_year })
+    }
+
+    fn allows_week(&self, week: &Week) -> bool {
+        allows(&self.week_numbers, week.number, week.weeks_in_year)
     }
 
     /// Only a rule that names days of the month within months or years can name one that there is not.
@@ -280,22 +323,14 @@ impl Pattern {
     }
 
     fn allows_date(&self, date: Date) -> bool {
-        // A week belongs to the year that has its fourth day.
-        let is_in_week = || {
-            plus_days(date, 3 - i64::from(date.weekday().since(self.week_start))).is_some_and(
-                |fourth| {
-                    let (week, count) = nth(in_year(fourth));
-                    allows(&self.week_numbers, week, count)
-                },
-            )
-        };
         allows(&self.months, date.month().into(), 12)
             && (self.month_days.is_empty()
                 || allows(&self.month_days, in_month(date).0, in_month(date).1))
             && (self.year_days.is_empty()
                 || allows(&self.year_days, in_year(date).0, in_year(date).1))
             && self.allows_weekday(date)
-            && (self.week_numbers.is_empty() || is_in_week())
+            && (self.week_numbers.is_empty()
+                || self.week_of(date).is_some_and(|it| self.allows_week(&it)))
     }
 
     /// A period's times on its dates, or those of them that BYSETPOS picks.

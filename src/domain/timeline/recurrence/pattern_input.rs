@@ -7,6 +7,8 @@ use crate::domain::quoted;
 
 const MAX_TIMES_A_DAY: usize = 96;
 
+pub const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
+
 const FREQUENCIES: [(&str, Frequency); 7] = [
     ("YEARLY", Frequency::Yearly),
     ("MONTHLY", Frequency::Monthly),
@@ -16,6 +18,20 @@ const FREQUENCIES: [(&str, Frequency); 7] = [
     ("MINUTELY", Frequency::Minutely),
     ("SECONDLY", Frequency::Secondly),
 ];
+
+/// Writes a rule that counts whole minutes in seconds as the `FREQ=MINUTELY` that it is.
+pub fn count_in_minutes(parts: &mut [String]) {
+    let find = |start: &str| parts.iter().position(|part| part.starts_with(start));
+    let frequency = parts.iter().position(|part| part == "FREQ=SECONDLY");
+    if let (Some(frequency), Some(interval), None) =
+        (frequency, find("INTERVAL="), find("BYSECOND="))
+        && let Ok(seconds) = parts[interval]["INTERVAL=".len()..].parse::<u32>()
+        && seconds % 60 == 0
+    {
+        parts[frequency] = "FREQ=MINUTELY".into();
+        parts[interval] = format!("INTERVAL={}", seconds / 60);
+    }
+}
 
 pub fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
     let value =
@@ -75,8 +91,7 @@ fn read_skip(scale: Option<&str>, skip: Option<&str>) -> Result<Skip, String> {
 /// Reads `TU` or `-1TU`.
 fn read_weekday(text: &str) -> Result<(i16, Weekday), String> {
     let (number, name) = text.split_at(text.len().saturating_sub(2));
-    let mut names =
-        ["MO", "TU", "WE", "TH", "FR", "SA", "SU"].into_iter().zip(Weekday::Monday.cycle_forward());
+    let mut names = WEEKDAYS.into_iter().zip(Weekday::Monday.cycle_forward());
     let (_, weekday) = names
         .find(|it| it.0 == name)
         .ok_or_else(|| format!("{} is not a weekday such as MO", quoted(text)))?;
@@ -90,8 +105,13 @@ fn read_weekday(text: &str) -> Result<(i16, Weekday), String> {
 pub fn check_limits(pattern: &Pattern) -> Result<(), &'static str> {
     let times_a_day = pattern.hours.len().max(1) * pattern.minutes.len().max(1);
     let is_within_a_day = pattern.frequency > Frequency::Daily;
-    if pattern.frequency == Frequency::Secondly || pattern.seconds.len() > 1 {
+    let is_secondly = pattern.frequency == Frequency::Secondly;
+    if is_secondly && (pattern.interval >= 60 || !pattern.seconds.is_empty()) {
+        Err("can have FREQ=SECONDLY only with an INTERVAL of whole minutes, and no BYSECOND")
+    } else if is_secondly {
         Err("repeats too often: the limit is once a minute")
+    } else if pattern.seconds.len() > 1 {
+        Err("repeats too often: the limit is once a minute, so BYSECOND has one value")
     } else if !is_within_a_day && times_a_day > MAX_TIMES_A_DAY {
         Err(
             "repeats too often: the limit is 96 times a day by BYHOUR and BYMINUTE; FREQ=HOURLY allows more",

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::{
     Budget,
     pattern::{Frequency, Pattern, Skip},
-    pattern_input::{check_limits, read_pattern},
+    pattern_input::{WEEKDAYS, check_limits, count_in_minutes, read_pattern},
 };
 use crate::domain::{
     Instant, Invalid, Stored, Zone, deserialize_from_text, quoted, refuse, serialize_as_text,
@@ -130,6 +130,27 @@ impl Rule {
         Ok(found.take(50).eq(expected).then_some(resumed))
     }
 
+    /// The same rule for a series from `start`, with the parts that programs fill in differently.
+    pub fn spelt_out(&self, start: DateTime) -> Result<Self, Invalid> {
+        let (pattern, mut parts) = (&self.0.pattern, self.0.parts.clone());
+        let Pattern { months, week_numbers, year_days, month_days, weekdays, .. } = pattern;
+        // BYMONTH would make a numbered weekday count within the month.
+        let is_in_any_month = months.is_empty() && weekdays.iter().all(|(number, _)| *number == 0);
+        if pattern.frequency == Frequency::Yearly
+            && is_in_any_month
+            && !month_days.is_empty()
+            && week_numbers.is_empty()
+            && year_days.is_empty()
+        {
+            parts.push("BYMONTH=1,2,3,4,5,6,7,8,9,10,11,12".into());
+        }
+        if !week_numbers.is_empty() && pattern.clone().completed_from(start).weekdays != *weekdays {
+            let index = start.weekday().to_monday_zero_offset().unsigned_abs();
+            parts.push(format!("BYDAY={}", WEEKDAYS[usize::from(index)]));
+        }
+        Self::read(&parts.join(";"))
+    }
+
     pub fn sets_the_time(&self) -> bool {
         let Pattern { frequency, hours, minutes, seconds, .. } = &self.0.pattern;
         *frequency > Frequency::Daily
@@ -215,7 +236,8 @@ impl Rule {
     fn read(text: &str) -> Result<Self, Invalid> {
         let text = text.trim().replace(' ', "").to_ascii_uppercase();
         let parts = text.trim_start_matches("RRULE:").split(';').filter(|part| !part.is_empty());
-        let parts: Vec<_> = parts.map(str::to_owned).collect();
+        let mut parts: Vec<_> = parts.map(str::to_owned).collect();
+        count_in_minutes(&mut parts);
         let (mut count, mut until, mut names) = (None, None, Vec::new());
         for part in &parts {
             let is_plain = |value: &str| {

@@ -116,9 +116,15 @@ impl PlainRule {
     /// The wall times from `start` until `end`, which is a first of January that is a Monday.
     fn expand(&self, start: DateTime, end: Date) -> Vec<DateTime> {
         let origin = date(2024, 1, 1);
+        let names_week_of = |day: Date| {
+            let week = day.iso_week_date();
+            let numbers = [week.week(), week.week() - week.weeks_in_year() - 1];
+            numbers.iter().any(|number| self.weeks.contains(&(*number).into()))
+        };
         let period = |wall: DateTime| {
             let minutes = wall.duration_since(origin.into()).as_mins();
             match self.frequency {
+                "YEARLY" if names_week_of(wall.date()) => wall.date().iso_week_date().year().into(),
                 "YEARLY" => wall.year().into(),
                 "MONTHLY" => i64::from(wall.year()) * 12 + i64::from(wall.month()),
                 "WEEKLY" => minutes / (7 * 1440),
