@@ -5199,6 +5199,9 @@ components:
         redisProblem:
           type: string
           description: Why Redis is `down`, such as a command that it refuses.
+        clockProblem:
+          type: string
+          description: There while the system's clock is too far from Postgres's, which the instance then goes by.
         cacheTrusted:
           type: boolean
           description: Whether this instance is serving hits.

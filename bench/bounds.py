@@ -11,7 +11,7 @@ from datetime import timedelta
 from callers import callers
 from neighbours import neighbours
 from parts import CONTEXT, START, minute
-from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, free_port, timed
+from rig import AUTHORIZATION, COPIED_COLUMNS, Rig, Server, timed
 from turns import Bench
 
 MIB = 1024 * 1024
@@ -159,43 +159,9 @@ def large_erase(bench: Bench, rig: Rig) -> None:
     print(f"= erasing 256 x {size:,} entries: {outcome(*reply)}")
 
 
-def large_outbox(bench: Bench, rig: Rig) -> None:
-    rows = bench.scaled(2_000_000)
-    rig.use_new_database("backlog")
-    # An outbox only stays large while Redis is down, and then every write waits out a lease.
-    with instance(rig, REDIS_URL=f"redis://127.0.0.1:{free_port()}") as service:
-        usual = timed(service, "DELETE", "/v1/users/leaver")
-        rig.sql(
-            # Pages that are a fifth full give the heap the size of five times as many rows.
-            "ALTER TABLE outbox SET (fillfactor = 20); "
-            "INSERT INTO outbox (id, user_id, keys, created_ms) "
-            "SELECT 1000 + n, 'user-' || n / 200, ARRAY['time:context:user-' || n / 200], 0 "
-            f"FROM generate_series(1, {rows}) n"
-        )
-        rig.sql("CHECKPOINT")
-        reply = timed(service, "DELETE", "/v1/users/leaver")
-    print(f"= an erase with {rows:,} outbox rows, and Redis down: {outcome(*reply)}")
-    print(f"  with none: {outcome(*usual)}, most of it the wait for a lease to end")
-
-    started, service, path = time.perf_counter(), rig.serve(), "/v1/users/stayer/offset"
-    while not service.is_hit(path) and time.perf_counter() < started + 120:
-        time.sleep(0.1)
-    print(f"  from Redis's return to the first hit: {time.perf_counter() - started:.1f} s")
-    hits = 0
-    # Over several leases.
-    for _ in range(100):
-        hits += service.is_hit(path)
-        time.sleep(0.03)
-    heap = int(rig.sql("SELECT pg_relation_size('outbox')")) / MIB
-    print(f"= hits once they are swept, from a heap of {heap:,.0f} MiB: {hits} in 100")
-
-
 def bounds(bench: Bench, rig: Rig) -> None:
-    """Each is measured once. The outbox comes last, because it leaves the rig's first database."""
+    """Each is measured once."""
     neighbours(bench, rig)
     callers(bench, rig)
     for measure in large_export, long_rules, first_due, busy_user, hang_ups, large_erase:
         measure(bench, rig)
-    # So that vacuuming the erased entries does not disturb it.
-    rig.sql("TRUNCATE timelines, entries")
-    large_outbox(bench, rig)

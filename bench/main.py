@@ -13,6 +13,7 @@ from parts import USERS, calendars, million, postgres, reads, streams, timelines
 from peak import growth, outage, slow_peak
 from programmes import months, rollouts, storage
 from rig import Rig
+from sweeps import redis_down, snapshot
 from turns import Bench
 from whereabouts import whereabouts
 
@@ -47,6 +48,8 @@ def main() -> None:
         "growth": growth,
         "steady": steady,
         "idle": idle,
+        "snapshot": snapshot,
+        "redis-down": redis_down,
         "stepping": stepping,
         "protocol": protocol,
         "bounds": bounds,

@@ -206,7 +206,7 @@ class Rig(ExitStack):
         return self._timemachine("serve", usual | settings)
 
     def use_new_database(self, name: str) -> None:
-        """For `sql` and `serve` from now on. No instance sweeps its outbox until one is started."""
+        """For `sql` and `serve` from now on."""
         self.sql(f"CREATE DATABASE {name}")
         self.database_url = f"{self.database_url.rpartition('/')[0]}/{name}"
 

@@ -324,27 +324,20 @@ def outbox_heap_reads(database):
     return {"scans": int(scans), "rows": int(rows)}
 
 
-@pytest.fixture
-def redis_down():
-    """The setting for a Redis that refuses connections, so that nothing drains the outbox."""
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        yield {"REDIS_URL": f"redis://127.0.0.1:{closed.getsockname()[1]}"}
-
-
 def advance(api):
     path, headers = "/v1/users/ann/offset/advance", {"Idempotency-Key": "once"}
     return ok(api.post(path, json={"by": "P1D"}, headers=headers)).content
 
 
-def test_nothing_scans_the_heap_of_a_large_outbox(serve, database, redis_down):
+def test_nothing_scans_the_heap_of_a_large_outbox(serve, database):
     with serve() as api:
         first = advance(api)
     add_backlog(database, 200_000)
     database.run("ANALYZE outbox")
     before = outbox_heap_reads(database)
 
-    with serve(**redis_down) as api:
+    # It needs another term, and cannot begin one, so nothing drains the outbox.
+    with database.locking("cache_term"), serve(REDIS_URL="") as api:
         assert advance(api) == first
         ok(api.delete("/v1/users/ann"))
     assert outbox_heap_reads(database) == before, "a replay or an erase"

@@ -22,7 +22,7 @@ FLOORS = [
     ["store/postgres", "store/redis"],
     ["coalesce"],
     ["shares"],
-    ["error", "logging", "metrics", "config", "supervisor"],
+    ["error", "logging", "metrics", "config", "supervisor", "trust"],
     ["domain"],
 ]
 

@@ -12,6 +12,8 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
+from conftest import with_tls
+
 ISSUER, AUDIENCE, USER = "https://issuer.example/", "timemachine", "user_2abc"
 NEW_KEY = {
     "RS256": lambda: rsa.generate_private_key(65537, 2048),
@@ -46,8 +48,9 @@ PROVIDERS = {
         lambda aud, rights: {"aud": aud, "https://app.example.com/roles": rights},
     ),
     "Clerk": Provider(
-        {"AUDIENCE_CLAIM": "azp", "RIGHTS_CLAIM": "rights"},
-        lambda aud, rights: {"azp": aud, "sid": "sess_1", "rights": rights or None},
+        {"AUDIENCE_CLAIM": "service", "RIGHTS_CLAIM": "rights"},
+        # A phone app sends no Origin, so its token has no `azp`.
+        lambda aud, rights: {"service": aud, "sid": "sess_1", "rights": rights or None},
     ),
     "Cognito, with groups": Provider(
         {"AUDIENCE_CLAIM": "client_id", "RIGHTS_CLAIM": "cognito:groups"},
@@ -85,18 +88,24 @@ PROVIDERS = {
 }
 
 
+class BehindAFirewall(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        return super().do_GET() if self.headers["User-Agent"] else self.send_error(403)
+
+
 @pytest.fixture(scope="module")
-def jwks_url(tmp_path_factory):
+def jwks_url(tmp_path_factory, authority):
     folder = tmp_path_factory.mktemp("provider")
     keys = [
         jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True) | {"kid": name}
         for name, key in KEYS.items()
     ]
     (folder / "jwks.json").write_text(json.dumps({"keys": keys}))
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    handler = partial(BehindAFirewall, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.socket = with_tls(server.socket, authority)
         threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/jwks.json"
+        yield f"https://127.0.0.1:{server.server_port}/jwks.json"
         server.shutdown()
 
 
@@ -106,27 +115,27 @@ def database(servers):
 
 
 @pytest.fixture
-def serve(servers, database, jwks_url):
+def serve(servers, database, jwks_url, authority):
     """Starts a service, and gives a function that says what a token with some claims gets."""
     with ExitStack() as stack:
 
         def serve(**settings):
-            settings |= {"ISSUER": ISSUER, "AUDIENCE": AUDIENCE}
+            settings = {"ISSUER": ISSUER, "AUDIENCE": AUDIENCE} | settings
             env = {f"TIMEMACHINE_JWT_{name}": value for name, value in settings.items()}
-            env["TIMEMACHINE_JWKS_URL"] = jwks_url
+            env |= {"TIMEMACHINE_JWKS_URL": jwks_url, "TIMEMACHINE_CA_FILE": str(authority)}
             return partial(statuses, stack.enter_context(servers.serve(database, env)))
 
         yield serve
 
 
-def statuses(client, claims, algorithm="RS256", key=None):
+def statuses(client, claims, algorithm="RS256", key=None, user=USER):
     """Of reading the token's user, writing their timeline, and reading someone else."""
     claims = {"iss": ISSUER, "sub": USER, "exp": int(time.time()) + 600} | claims
     token = jwt.encode(claims, key or KEYS[algorithm], algorithm, {"kid": algorithm})
     headers = {"Authorization": f"Bearer {token}"}
     return (
-        client.get(f"/v1/users/{USER}/now", headers=headers).status_code,
-        client.put(f"/v1/users/{USER}/timelines/t", json={}, headers=headers).status_code,
+        client.get(f"/v1/users/{user}/now", headers=headers).status_code,
+        client.put(f"/v1/users/{user}/timelines/t", json={}, headers=headers).status_code,
         client.get("/v1/users/other/now", headers=headers).status_code,
     )
 
@@ -156,7 +165,23 @@ def test_a_claim_that_is_named_replaces_the_default_one(serve):
     assert gets({"client_id": AUDIENCE, "user": {"id": USER}}) == READS
     assert gets({"aud": AUDIENCE, "user": {"id": USER}}) == REFUSED
     assert gets({"client_id": AUDIENCE}) == REFUSED
-    assert gets({"client_id": AUDIENCE, "user": {"id": 7}}) == REFUSED
+
+
+def test_a_whole_number_names_a_user_in_any_claim_but_sub(serve):
+    gets = serve(USER_CLAIM="user_id")
+    for number in 88, 2**64 - 1:
+        assert gets({"aud": AUDIENCE, "user_id": number, "sub": 5}, user=number) == READS
+    for other in 88.5, 2**64 + 1, True, [88]:
+        assert gets({"aud": AUDIENCE, "user_id": other}, user=88) == REFUSED
+    assert serve()({"aud": AUDIENCE, "sub": 88}, user=88) == REFUSED
+
+
+def test_any_one_of_several_audiences_will_do(serve):
+    gets = serve(AUDIENCE="web, phone,")
+    for audience in "web", "phone", ["other", "phone"]:
+        assert gets({"aud": audience}) == READS
+    for audience in "other", "", "web, phone,", []:
+        assert gets({"aud": audience}) == REFUSED
 
 
 def test_by_default_no_other_providers_claim_counts(serve):

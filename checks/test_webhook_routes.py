@@ -1,13 +1,12 @@
 """Deliveries reach a receiver over HTTPS with a private authority, and by way of tinyproxy."""
 
-import ssl
-import subprocess
 from contextlib import contextmanager
 
 import httpx
 import pytest
 from standardwebhooks import Webhook
 
+from conftest import with_tls
 from receiver import Receiver
 from releases.servers import environment, free_port, is_listening, running, wait_until
 from workload import call
@@ -17,24 +16,9 @@ TOKEN = "Bearer for-the-gateway"
 
 
 @pytest.fixture
-def authority(tmp_path):
-    """The authority's certificate. Beside it is one for 127.0.0.1 that it has signed."""
-    new = "openssl req -x509 -newkey rsa:2048 -nodes -subj"
-    own = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
-    for command in (
-        f"{new} /CN=authority -out ca.crt -keyout ca.key",
-        f"{new} /CN=receiver -out own.crt -keyout own.key -CA ca.crt -CAkey ca.key {own}",
-    ):
-        subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    return tmp_path / "ca.crt"
-
-
-@pytest.fixture
 def secure(authority):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(authority.with_name("own.crt"), authority.with_name("own.key"))
     receiver = Receiver()
-    receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
+    receiver.socket = with_tls(receiver.socket, authority)
     receiver.url = receiver.url.replace("http:", "https:")
     with receiver.serving():
         yield receiver
@@ -79,8 +63,11 @@ def check_delivery(client, receiver):
 
 
 def test_a_private_authority_is_trusted_only_when_it_is_named(servers, authority, secure):
-    with serving(servers, SSL_CERT_FILE=str(authority)) as client:
-        check_delivery(client, secure)
+    # SSL_CERT_FILE stands for the system's. Each still counts beside the other.
+    right, other = str(authority), str(authority.with_name("other.crt"))
+    for systems, own in (right, ""), (right, other), (other, right):
+        with serving(servers, SSL_CERT_FILE=systems, TIMEMACHINE_CA_FILE=own) as client:
+            check_delivery(client, secure)
     with serving(servers) as client:
         assert "certificate" in step(client, secure.url)[1].json()["detail"]
     assert secure.deliveries.empty()
@@ -89,7 +76,7 @@ def test_a_private_authority_is_trusted_only_when_it_is_named(servers, authority
 def test_every_call_goes_by_the_proxy_and_the_host_list_still_holds(
     servers, authority, secure, receiver, proxy, tmp_path
 ):
-    settings = {"SSL_CERT_FILE": str(authority), "NO_PROXY": "*"}
+    settings = {"TIMEMACHINE_CA_FILE": str(authority), "NO_PROXY": "*"}
     with serving(servers, TIMEMACHINE_WEBHOOK_PROXY=proxy, **settings) as client:
         check_delivery(client, secure)
         check_delivery(client, receiver)
@@ -110,7 +97,7 @@ def test_the_usual_proxy_variables_have_no_effect(
 ):
     usual = dict.fromkeys(["HTTPS_PROXY", "https_proxy", "http_proxy", "ALL_PROXY"], proxy)
     with serving(
-        servers, SSL_CERT_FILE=str(authority), NO_PROXY="", no_proxy="", **usual
+        servers, TIMEMACHINE_CA_FILE=str(authority), NO_PROXY="", no_proxy="", **usual
     ) as client:
         check_delivery(client, secure)
         check_delivery(client, receiver)

@@ -37,6 +37,7 @@ packages_of() {
     redis-server | redis-cli) echo redis-server redis ;;
     python3 | venv) echo python3-venv python ;;
     tinyproxy) echo tinyproxy-bin tinyproxy ;;
+    faketime) echo faketime libfaketime ;;
     pkill) echo procps proctools ;;
     npm) echo npm node ;;
     firefox) echo firefox-esr firefox ;;

@@ -8,11 +8,10 @@ use std::{
 };
 
 use anyhow::Context;
-use clap::Parser;
 
 use crate::{
     api,
-    config::{Cli, Command, Database, LocalSettings, RedisServers, Settings},
+    config::{Cli, Command, Database, LocalSettings, RedisServers, Settings, read_settings},
     demo,
     local::PrivateServers,
     logging::start_logging,
@@ -23,7 +22,7 @@ use crate::{
 
 #[must_use]
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli: Cli = read_settings();
     start_logging(cli.log_format);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .max_blocking_threads(Limits::blocking_threads())

@@ -21,6 +21,7 @@ mod serve;
 mod shares;
 mod store;
 mod supervisor;
+mod trust;
 mod write;
 
 #[doc(hidden)]

@@ -31,11 +31,12 @@ use crate::{
         cache::{Loader, outbox::SettledRows, sweep_forever},
         changes::Changes,
         housekeeping::{Retention, clear_forever},
-        postgres::{Monitor, migrate},
-        redis::Redis,
+        postgres::{Monitor, migrate, set_real_time},
+        redis::{Address, Redis},
         timeline::index::copy_large_forever,
     },
     supervisor::Supervisor,
+    trust::Authorities,
     write::{
         Writer, signals::Signals, template::rollout::roll_out_forever,
         timeline::rezone::rezone_forever,
@@ -53,6 +54,7 @@ pub struct Server {
     limits: Limits,
     webhook_hosts: AllowedHosts,
     http: Arc<Http>,
+    trusted: Authorities,
 }
 
 /// A server whose background loops run, ready to serve.
@@ -66,17 +68,19 @@ pub struct OpenServer {
 impl Server {
     pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
         let address = settings.listen.address;
-        let access = Access::new(&settings.access, address).await?;
+        let trusted = Authorities::read(settings.ca_file.as_deref())?;
+        let access = Access::new(&settings.access, address, &trusted).await?;
         // The soft limit is usually 1,024 files, and the hard one far higher. Webhooks may need thousands more.
         let files = rlimit::increase_nofile_limit(u64::MAX)?;
         let limits = Limits::new(&settings, files.try_into().unwrap_or(usize::MAX))?;
         let webhook_hosts =
             AllowedHosts::new(&settings.webhook_hosts).in_field("TIMEMACHINE_WEBHOOK_HOSTS")?;
-        let http = Http::new(webhook_hosts.clone(), given(settings.webhook_proxy.as_ref()))?.into();
+        let proxy = given(settings.webhook_proxy.as_ref());
+        let http = Http::new(webhook_hosts.clone(), proxy, trusted.clone())?.into();
         let listener = api::listen(address).with_context(|| {
             format!("cannot listen on {address}; TIMEMACHINE_LISTEN chooses another address")
         })?;
-        Ok(Self { listener, settings, access, limits, webhook_hosts, http })
+        Ok(Self { listener, settings, access, limits, webhook_hosts, http, trusted })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
@@ -89,7 +93,9 @@ impl Server {
         database: &Database,
         redis: &RedisServers,
     ) -> anyhow::Result<OpenServer> {
+        let redis = Address::new(redis, &self.trusted)?;
         migrate(database).await?;
+        set_real_time(database).await?;
         let metrics = Arc::new(Metrics::new());
         let store = Arc::new(Store::new(database, redis, &self.settings, &metrics)?);
         let (signals, webhook_hosts) = (Signals::default(), self.webhook_hosts.clone());

@@ -38,9 +38,10 @@ def make_dump(servers: Servers) -> str:
             send_writes(client, seed.webhooks(host) + seed.WRITES)
             database.await_rollouts()
             wait_until("the deliveries have been tried", lambda: not database.run(UNSENT))
-        # While Redis refuses the login nothing clears the outbox, so its rows get into the dump.
+        # With no Redis and no new term, nothing clears the outbox, so its rows get into the dump.
         locked_out = {"REDIS_URL": servers.redis_url.replace("@", "-wrong@")}
         with (
+            database.locking("cache_term"),
             database.locking("timelines WHERE user_id = 'qa-behind'"),
             servers.serve(database, allowed | locked_out, cached=False) as client,
         ):

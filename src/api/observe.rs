@@ -13,6 +13,7 @@ use axum::{
 };
 use futures_util::FutureExt;
 use hyper::body::Incoming;
+use jiff::fmt::rfc2822::DateTimePrinter;
 use tower::Service;
 
 use super::{
@@ -24,7 +25,12 @@ use super::{
     },
     sending,
 };
-use crate::{api::app::App, metrics::RequestLabels, shares::Ticket};
+use crate::{
+    api::app::App,
+    domain::{self, time::real::REAL_TIME},
+    metrics::RequestLabels,
+    shares::Ticket,
+};
 
 pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Response {
     let tag = app.request_ids.tag(request.headers());
@@ -39,9 +45,18 @@ pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Re
     };
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if REAL_TIME.is_corrected() {
+        // hyper would take it from the system's clock.
+        headers.extend(http_date().map(|now| (header::DATE, now)));
+    }
     response
+}
+
+fn http_date() -> Option<HeaderValue> {
+    let now = domain::Instant::now().timestamp();
+    DateTimePrinter::new().timestamp_to_rfc9110_string(&now).ok()?.try_into().ok()
 }
 
 /// Runs the request's handler within its caller's share.
@@ -52,7 +67,7 @@ async fn admit_and_route(
     route: &'static str,
     is_read: bool,
 ) -> Result {
-    app.access.check_site(request.headers())?;
+    app.access.check_site(request.uri().path(), request.headers())?;
     if let Some(query) = request.uri().query() {
         app.queries.check(request.method(), route, query)?;
     }

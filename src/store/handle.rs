@@ -11,9 +11,10 @@ use super::{
         index_fills::IndexFills, recent_requests::RecentRequests, templates::KnownTemplates,
         webhooks::KnownEndpoints,
     },
+    redis::Address,
 };
 use crate::{
-    config::{Database, RedisServers, Settings},
+    config::{Database, Settings},
     domain::{Instant, access::UserPatterns},
     metrics::Metrics,
 };
@@ -37,13 +38,13 @@ impl Store {
     /// Connects to nothing yet.
     pub fn new(
         database: &Database,
-        redis: &RedisServers,
+        redis: Option<Address>,
         settings: &Settings,
         metrics: &Arc<Metrics>,
     ) -> anyhow::Result<Self> {
         let postgres = Postgres::new(database, settings.database_connections, metrics)?;
         Ok(Self {
-            cache: Arc::new(Cache::new(redis, settings.cache.clone(), &postgres, metrics)?),
+            cache: Arc::new(Cache::new(redis, settings.cache.clone(), &postgres, metrics)),
             changes: Arc::new(Changes::new(postgres.background_pool())),
             waiting_lines: WaitingLines::default(),
             templates: KnownTemplates::new(postgres.monitor.clone()),

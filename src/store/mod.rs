@@ -17,6 +17,7 @@ mod memory;
 pub mod postgres;
 pub mod rate_limit;
 pub mod redis;
+pub mod shared_keys;
 pub mod template;
 pub mod timeline;
 pub mod user;

@@ -4,6 +4,7 @@
 pub mod background;
 pub mod clock;
 pub mod context;
+pub mod once;
 pub mod pipeline;
 mod request;
 pub mod signals;

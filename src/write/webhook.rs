@@ -3,7 +3,7 @@
 use super::{SharedWrite, Writer};
 use crate::{
     domain::{
-        Instant, Name, UserId, Webhook,
+        Instant, Name, Webhook,
         delivery::webhook::{MAX_WEBHOOKS, WebhookInput, WebhookWithSecret},
         refuse_field,
     },
@@ -12,7 +12,8 @@ use crate::{
         Postgres,
         delivery::{
             health::{self, Sighting},
-            retries, webhooks,
+            retries::{self, GoneWrong},
+            webhooks,
         },
         lock::{Lock, with_lock},
     },
@@ -74,8 +75,7 @@ pub async fn retry(
     writer: &Writer,
     request: SharedWrite,
     name: &Name,
-    since: Option<Instant>,
-    user: Option<&UserId>,
+    wanted: GoneWrong<'_>,
 ) -> Result<usize> {
     let endpoint = webhooks::read(&writer.store, name).await?;
     request.precondition.check(endpoint.webhook.version)?;
@@ -84,9 +84,7 @@ pub async fn retry(
             "`{name}` is disabled, since its receiver answered 410; PUT it again first"
         )));
     }
-    let count =
-        retries::queue_all(&writer.store.postgres, &endpoint, since.unwrap_or(Instant::MIN), user)
-            .await?;
+    let count = retries::queue_all(&writer.store.postgres, &endpoint, wanted).await?;
     let resumed = Sighting { resumed: Some(Instant::now()), ..Sighting::default() };
     health::save(&writer.store.postgres, endpoint.id, &resumed).await?;
     writer.signals.sender.notify_one();

@@ -142,3 +142,10 @@ fn the_console_is_served_under_a_strict_policy() {
     );
     app.get("/console/missing.js").problem(404, "route_not_found", "no such file");
 }
+
+#[test]
+fn a_proxy_that_compresses_is_told_to_leave_the_stream_alone() {
+    let app = App::start();
+    let stream = app.open("GET", "u/events", b"").unwrap();
+    assert_eq!(stream.headers()["cache-control"], "private, no-cache, no-transform");
+}

@@ -1,6 +1,9 @@
 //! The promise when there is more than one Redis, or more than one Postgres.
 
-use std::time::{Duration, Instant};
+use std::{
+    process::Command,
+    time::{Duration, Instant},
+};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
@@ -10,13 +13,13 @@ use crate::harness::{
     eventually,
 };
 
-fn write(client: &Client, marker: i64) {
+pub fn write(client: &Client, marker: i64) {
     client.put("u/offset", json!({"offsetMs": marker})).ok();
 }
 
 /// Every read shows `marker`, up to and including the first hit.
 #[track_caller]
-fn settles_on(client: &Client, marker: i64) {
+pub fn settles_on(client: &Client, marker: i64) {
     eventually("a hit", || {
         let reply = client.get("u/offset");
         assert!(reply.status != 200 || reply.ok()["offsetMs"] == marker, "stale: {reply:?}");
@@ -200,6 +203,27 @@ fn a_promoted_standby_that_was_behind_needs_no_flush() {
     node.postgres.switch_to(servers.postgres.port);
     // The second write was lost with the old primary, and the cache must not go on showing it.
     settles_on(&node, 1);
+}
+
+#[test]
+fn a_copy_of_the_data_folder_needs_no_flush() {
+    let mut servers = Servers::start();
+    let restart_after = |servers: &mut Servers, script: &str| {
+        servers.postgres.stop();
+        let mut shell = Command::new("sh");
+        assert!(shell.args(["-c", script]).current_dir(&servers.dir).status().unwrap().success());
+        servers.postgres.resume().unwrap();
+    };
+    let instance = servers.instance(&[]);
+    write(&instance, 1);
+    eventually("the outbox is empty", || servers.count("outbox") == 0);
+    restart_after(&mut servers, "cp -a postgres/data copy");
+    eventually("it is back", || instance.get("/readyz").status == 200);
+    write(&instance, 2);
+    eventually("the outbox is empty", || servers.count("outbox") == 0);
+    settles_on(&instance, 2);
+    restart_after(&mut servers, "rm -r postgres/data && mv copy postgres/data && sleep 1");
+    settles_on(&instance, 1);
 }
 
 #[test]

@@ -267,22 +267,15 @@ fn redis_may_come_back_from_an_old_snapshot() {
 }
 
 #[test]
-fn redis_may_be_down_at_start_and_through_a_backlog() {
+fn redis_may_be_down_at_start() {
     let mut servers = Servers::start();
     servers.redis.stop();
     let instance = servers.instance(&[]);
     SUBJECTS[0].set(&instance, NEW);
     assert_eq!(SUBJECTS[0].shows(&instance, NEW).source(), BYPASS);
-    servers.sql(
-        "INSERT INTO outbox SELECT -n, 'u', ARRAY['k' || n], 0 FROM generate_series(1, 12000) n",
-    );
-    eventually("the backlog is reported", || instance.metric("outbox_depth") == 12_001);
-    assert!(instance.metric("outbox_age_seconds") > 0);
     assert_eq!(instance.metric("cache_trusted"), 0);
-
     servers.redis.resume().unwrap();
     SUBJECTS[0].settles_on(&instance, NEW);
-    assert_eq!(servers.count("outbox WHERE id < 0"), 0, "trust comes only after the backlog");
 }
 
 #[test]

@@ -125,3 +125,16 @@ fn a_rollout_survives_a_kill_and_two_instances() {
         "each moved once"
     );
 }
+
+#[test]
+fn a_repeat_of_a_rollout_under_one_idempotency_key_starts_no_other() {
+    let app = App::start();
+    let roll_out = |name: &str, days: u8| {
+        app.put(&format!("/v1/templates/{name}"), json!({"days": days})).ok();
+        app.header("idempotency-key", "k").post(&format!("/v1/templates/{name}/rollout"), "").ok()
+    };
+    let first = roll_out("a", 1);
+    assert_eq!(roll_out("a", 2), first);
+    assert_eq!(app.get("/v1/templates/a/rollout").ok()["version"], first["version"]);
+    assert_ne!(roll_out("b", 1)["version"], first["version"], "each template has its own keys");
+}

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::harness::{Servers, Settings, command};
+use crate::harness::{Servers, Settings, command, eventually};
 
 /// Makes one for 127.0.0.1 that signs itself, and returns its path and its key's.
 fn certificate(servers: &Servers, name: &str) -> (String, String) {
@@ -59,14 +59,32 @@ fn serve_reaches_both_servers_over_tls() {
         "CONFIG SET tls-cert-file {certificate} tls-key-file {key} tls-auth-clients no port 0 tls-port {port}"
     );
     servers.redis::<()>(&config.split(' ').collect::<Vec<_>>());
-    let instance = servers.instance(&[
-        ("DATABASE_URL", &url(&servers, &format!("sslmode=verify-full&sslrootcert={certificate}"))),
-        ("REDIS_URL", &servers.redis.url().replace("redis:", "rediss:")),
-        ("SSL_CERT_FILE", &certificate),
-    ]);
-    let written = instance.put("u/context", json!({"timeZone": "UTC"})).text;
-    assert_eq!(instance.hit("u/context").text, written);
-    assert!(servers.count("pg_stat_ssl WHERE ssl") > 0);
+    let (other, _) = self::certificate(&servers, "other");
+    let serve = |systems, own| {
+        servers.instance(&[
+            (
+                "DATABASE_URL",
+                &url(&servers, &format!("sslmode=verify-full&sslrootcert={certificate}")),
+            ),
+            ("REDIS_URL", &servers.redis.url().replace("redis:", "rediss:")),
+            ("SSL_CERT_FILE", systems),
+            ("TIMEMACHINE_CA_FILE", own),
+        ])
+    };
+    for (systems, own) in [(&*certificate, ""), (&certificate, &other), (&other, &certificate)] {
+        let instance = serve(systems, own);
+        let written = instance.put("u/context", json!({"timeZone": "UTC"})).text;
+        assert_eq!(instance.hit("u/context").text, written);
+        assert!(servers.count("pg_stat_ssl WHERE ssl") > 0);
+    }
+    let untrusting = serve(&other, &other);
+    eventually("it says why", || untrusting.get("/readyz").text.contains("TIMEMACHINE_CA_FILE"));
+
+    for unusable in ["/missing.pem", &key] {
+        let settings = [("DATABASE_URL", &*url(&servers, "")), ("TIMEMACHINE_CA_FILE", unusable)];
+        let refused = command(&["serve"], &settings).output().unwrap();
+        assert!(String::from_utf8(refused.stderr).unwrap().contains("TIMEMACHINE_CA_FILE"));
+    }
 }
 
 #[test]

@@ -11,42 +11,42 @@ pub struct ClaimNames {
     user: String,
     rights: Vec<String>,
     rights_prefix: String,
-    /// The claim, and what it must hold.
-    audience: Option<(String, String)>,
+    audience: String,
+    /// That claim must hold one of these, if there are any.
+    audiences: Vec<String>,
 }
 
 impl ClaimNames {
     pub fn new(settings: &AccessSettings) -> Self {
         let name =
             |setting: &String, default: &str| given(Some(setting)).unwrap_or(default).to_owned();
-        let audience = given(settings.jwt_audience.as_ref());
+        let list = |text: &str| {
+            text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
+        };
         Self {
             user: name(&settings.jwt_user_claim, "sub"),
-            rights: name(&settings.jwt_rights_claim, "scope,scp")
-                .split(',')
-                .map(|it| it.trim().to_owned())
-                .collect(),
+            rights: list(&name(&settings.jwt_rights_claim, "scope,scp")),
             rights_prefix: given(settings.jwt_rights_prefix.as_ref())
                 .unwrap_or_default()
                 .to_owned(),
-            audience: audience
-                .map(|audience| (name(&settings.jwt_audience_claim, "aud"), audience.to_owned())),
+            audience: name(&settings.jwt_audience_claim, "aud"),
+            audiences: list(settings.jwt_audience.as_deref().unwrap_or_default()),
         }
+    }
+
+    pub fn has_audience(&self) -> bool {
+        !self.audiences.is_empty()
     }
 
     /// A refusal is for the caller.
     pub fn caller(&self, claims: &Value) -> Result<Caller, String> {
         let required =
             |name: &str| claim(claims, name).ok_or_else(|| format!("the token has no `{name}`"));
-        if let Some((name, audience)) = &self.audience
-            && !texts(required(name)?).any(|text| text == audience)
-        {
-            return Err(format!("the token's `{name}` does not name this service"));
+        let is_ours = |text: &str| self.audiences.iter().any(|audience| audience == text);
+        if self.has_audience() && !texts(required(&self.audience)?).any(is_ours) {
+            return Err(format!("the token's `{}` does not name this service", self.audience));
         }
-        let subject = required(&self.user)?.as_str().and_then(|text| text.parse::<UserId>().ok());
-        let subject = subject.ok_or_else(|| {
-            format!("a claim is malformed: `{}` must be a user id as a string", self.user)
-        })?;
+        let subject = self.user_id(required(&self.user)?)?;
         let rights = self.rights.iter().filter_map(|name| claim(claims, name)).flat_map(|rights| {
             // A string holds several, and each item of a list is one.
             texts(rights)
@@ -56,6 +56,20 @@ impl ClaimNames {
             .filter_map(|right| right.strip_prefix(&self.rights_prefix))
             .filter(|right| right.starts_with("time:"));
         Ok(Caller::token(subject, scopes.map(str::to_owned).collect()))
+    }
+
+    fn user_id(&self, claim: &Value) -> Result<UserId, String> {
+        // RFC 7519 has `sub` be a string. A number with a fraction or too many digits may have been rounded.
+        let may_be_number = self.user != "sub";
+        let text = match claim {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) if may_be_number && !number.is_f64() => Some(number.to_string()),
+            _ => None,
+        };
+        text.and_then(|text| text.parse().ok()).ok_or_else(|| {
+            let forms = if may_be_number { "a string or a whole number" } else { "a string" };
+            format!("a claim is malformed: `{}` must be a user id as {forms}", self.user)
+        })
     }
 }
 

@@ -14,11 +14,15 @@ use super::{
 use crate::{
     api::http::{
         Code, Problem, Result,
-        cors::{Origins, is_address_or_bare_name, is_loopback},
+        cors::{Origins, is_address, is_bare_name, is_loopback},
     },
     config::{AccessSettings, given},
     domain::{AllowedHosts, Caller, InField},
+    trust::Authorities,
 };
+
+/// Kubernetes and Prometheus call these at an instance's own address, which no setting could list.
+const CALLED_BY_ADDRESS: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 pub struct Access {
     keys: ApiKeys,
@@ -35,9 +39,13 @@ pub struct Access {
 }
 
 impl Access {
-    pub async fn new(settings: &AccessSettings, listen: SocketAddr) -> anyhow::Result<Self> {
+    pub async fn new(
+        settings: &AccessSettings,
+        listen: SocketAddr,
+        trusted: &Authorities,
+    ) -> anyhow::Result<Self> {
         let keys = ApiKeys::parse(given(settings.api_keys.as_ref()).unwrap_or_default())?;
-        let tokens = Tokens::new(settings).await?;
+        let tokens = Tokens::new(settings, trusted).await?;
         let hosts =
             AllowedHosts::new(&settings.allowed_hosts).in_field("TIMEMACHINE_ALLOWED_HOSTS")?;
         let is_open = keys.is_empty() && tokens.is_none();
@@ -72,7 +80,7 @@ impl Access {
 
     /// An open service has no credential to keep web pages out. A page could reach it by pointing
     /// its own name at 127.0.0.1, or with a POST that needs no preflight.
-    pub fn check_site(&self, headers: &HeaderMap) -> Result<()> {
+    pub fn check_site(&self, path: &str, headers: &HeaderMap) -> Result<()> {
         if self.anonymous.is_none() {
             return Ok(());
         }
@@ -80,7 +88,9 @@ impl Access {
             headers.get(header::HOST).map_or("localhost", |host| host.to_str().unwrap_or_default());
         let is_answered = is_loopback(host)
             || self.hosts.includes(host)
-            || (self.answers_to_addresses_and_bare_names && is_address_or_bare_name(host));
+            || (self.answers_to_addresses_and_bare_names
+                && (is_address(host) || is_bare_name(host)))
+            || (CALLED_BY_ADDRESS.contains(&path) && is_address(host));
         if !is_answered {
             let detail = "an open service does not answer this Host, which could be a web page's; \
                           add it to TIMEMACHINE_ALLOWED_HOSTS, or set TIMEMACHINE_API_KEYS";

@@ -23,7 +23,10 @@ use tokio::{
 };
 
 use super::identity::unauthenticated;
-use crate::api::http::{Code, Problem, Result};
+use crate::{
+    api::http::{Code, Problem, Result},
+    trust::Authorities,
+};
 
 /// How long a withdrawn key may still be accepted.
 const REFRESH_INTERVAL: Duration = Duration::from_mins(5);
@@ -43,11 +46,11 @@ pub struct Provider {
 
 impl Provider {
     /// The provider need not be up.
-    pub async fn new(url: &str) -> anyhow::Result<Self> {
+    pub async fn new(url: &str, trusted: &Authorities) -> anyhow::Result<Self> {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let provider = Self {
             url: url.context("TIMEMACHINE_JWKS_URL must be an https:// or http:// URL")?,
-            client: reqwest::Client::builder().timeout(Duration::from_secs(3)).build()?,
+            client: trusted.http_client().timeout(Duration::from_secs(3)).build()?,
             keys: RwLock::default(),
             generation: AtomicU64::new(0),
             last_asked: Mutex::default(),

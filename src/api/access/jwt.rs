@@ -15,13 +15,14 @@ use crate::{
     api::http::{Problem, Result},
     config::{AccessSettings, given},
     domain::Instant,
+    trust::Authorities,
 };
 
 /// RFC 7518 asks for a secret as long as the hash.
 const MIN_SECRET_BYTES: usize = 32;
 const REMEMBERED_TOKENS: usize = 50_000;
 /// A token is often used the moment it is made, on a machine whose clock is slightly behind.
-const NOT_BEFORE_LEEWAY_SECONDS: u64 = 5;
+const NOT_BEFORE_LEEWAY_MS: i64 = 5000;
 
 pub struct Tokens {
     secret: Option<DecodingKey>,
@@ -34,15 +35,18 @@ pub struct Tokens {
 
 impl Tokens {
     /// `None` when JWTs are not configured.
-    pub async fn new(settings: &AccessSettings) -> anyhow::Result<Option<Self>> {
-        // Not trimmed: the secret must be, byte for byte, the one that signs.
-        let secret = settings.jwt_secret.as_deref().filter(|secret| !secret.is_empty());
+    pub async fn new(
+        settings: &AccessSettings,
+        trusted: &Authorities,
+    ) -> anyhow::Result<Option<Self>> {
+        // One that is read from a file ends in a line break.
+        let secret = settings.jwt_secret.as_deref().filter(|it| !it.is_empty()).map(str::trim);
         let url = given(settings.jwks_url.as_ref());
         let issuer = given(settings.jwt_issuer.as_ref()).map(str::to_owned);
-        let audience = given(settings.jwt_audience.as_ref());
+        let claim_names = ClaimNames::new(settings);
         if secret.is_none() && url.is_none() {
             ensure!(
-                issuer.is_none() && audience.is_none(),
+                issuer.is_none() && !claim_names.has_audience(),
                 "a JWT issuer or audience is set, but neither TIMEMACHINE_JWT_SECRET nor TIMEMACHINE_JWKS_URL"
             );
             return Ok(None);
@@ -52,12 +56,12 @@ impl Tokens {
             "TIMEMACHINE_JWT_SECRET must be at least {MIN_SECRET_BYTES} bytes; `openssl rand -hex 32` makes one"
         );
         ensure!(
-            url.is_none() || (issuer.is_some() && audience.is_some()),
+            url.is_none() || (issuer.is_some() && claim_names.has_audience()),
             "TIMEMACHINE_JWKS_URL needs TIMEMACHINE_JWT_ISSUER and TIMEMACHINE_JWT_AUDIENCE: \
              a provider signs tokens for other apps with the same keys"
         );
         let provider = match url {
-            Some(url) => Some(Arc::new(Provider::new(url).await?)),
+            Some(url) => Some(Arc::new(Provider::new(url, trusted).await?)),
             None => None,
         };
         let secret =
@@ -66,7 +70,7 @@ impl Tokens {
             secret,
             provider,
             issuer,
-            claim_names: ClaimNames::new(settings),
+            claim_names,
             verified: Cache::new(REMEMBERED_TOKENS),
         }))
     }
@@ -83,7 +87,7 @@ impl Tokens {
             }
         };
         if identity.expires_at <= Some(Instant::now()) {
-            return Err(refusal(&ErrorKind::ExpiredSignature));
+            return Err(unauthenticated("the token has expired"));
         }
         Ok(identity)
     }
@@ -106,18 +110,17 @@ impl Tokens {
             jsonwebtoken::decode::<serde_json::Value>(token, &key, &self.validation(header.alg));
         let claims = claims.map_err(|error| refusal(error.kind()))?.claims;
         let caller = self.claim_names.caller(&claims).map_err(|detail| unauthenticated(&detail))?;
-        let exp = claims["exp"]
-            .as_f64()
-            .ok_or_else(|| refusal(&ErrorKind::MissingRequiredClaim("exp".into())))?;
-        #[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
-        let expires_at = Some(Instant::clamped((exp * 1000.0) as i64));
+        if time_claim(&claims, "nbf")? > Some(Instant::now().plus_ms(NOT_BEFORE_LEEWAY_MS)) {
+            return Err(unauthenticated("the token's `nbf` has not come yet"));
+        }
+        let expires_at = time_claim(&claims, "exp")?;
         Ok(Identity { caller: Arc::new(caller), expires_at })
     }
 
     fn validation(&self, algorithm: Algorithm) -> Validation {
         let mut validation = Validation::new(algorithm);
-        validation.leeway = NOT_BEFORE_LEEWAY_SECONDS;
-        validation.validate_nbf = true;
+        // It would go by the system's clock. It still requires an `exp`, and leaves `nbf` alone by default.
+        validation.validate_exp = false;
         // The audience may be in another claim, so it is checked with those.
         validation.validate_aud = false;
         // A claim that is absent passes its check unless it is also required.
@@ -129,10 +132,17 @@ impl Tokens {
     }
 }
 
+fn time_claim(claims: &serde_json::Value, name: &str) -> Result<Option<Instant>> {
+    let Some(value) = claims.get(name) else { return Ok(None) };
+    let seconds = value.as_f64().ok_or_else(|| {
+        unauthenticated(&format!("a claim is malformed: `{name}` must be a number"))
+    })?;
+    #[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
+    Ok(Some(Instant::clamped((seconds * 1000.0) as i64)))
+}
+
 fn refusal(kind: &ErrorKind) -> Problem {
     unauthenticated(&match kind {
-        ErrorKind::ExpiredSignature => "the token has expired".into(),
-        ErrorKind::ImmatureSignature => "the token's `nbf` has not come yet".into(),
         ErrorKind::InvalidIssuer => "the token's `iss` is not this service's issuer".into(),
         ErrorKind::InvalidAlgorithm => {
             "the token's `alg` is not one that this service is set up for".into()

@@ -67,10 +67,14 @@ pub fn is_loopback(authority: &str) -> bool {
     last_label.eq_ignore_ascii_case("localhost") || address.is_some_and(|it| it.is_loopback())
 }
 
-/// Whether it is an IP address or a name with no dot, neither of which a site can point at this machine.
-pub fn is_address_or_bare_name(authority: &str) -> bool {
-    let (host, address) = host_and_address(authority);
-    address.is_some() || !host.contains('.')
+/// No site can point an IP address at this machine.
+pub fn is_address(authority: &str) -> bool {
+    host_and_address(authority).1.is_some()
+}
+
+/// Nor can a site have a name with no dot.
+pub fn is_bare_name(authority: &str) -> bool {
+    !host_and_address(authority).0.contains('.')
 }
 
 fn host_and_address(authority: &str) -> (&str, Option<IpAddr>) {

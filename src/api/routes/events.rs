@@ -77,8 +77,10 @@ pub async fn stream_events(
         Some((events_of_user.next().await?, events_of_user))
     });
     let events = stream::iter([first]).chain(rest).flat_map(stream::iter).map(Ok::<_, Infallible>);
-    // The header asks nginx not to hold events back.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events)).into_response())
+    // So that neither nginx nor a proxy that compresses holds events back.
+    let headers =
+        [("x-accel-buffering", "no"), ("cache-control", "private, no-cache, no-transform")];
+    Ok((headers, Sse::new(events)).into_response())
 }
 
 struct EventStream {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{App, Result};
-use crate::{domain::TZDB_VERSION, error::Error};
+use crate::{domain::TZDB_VERSION, error::Error, store::postgres::clock_problem};
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -34,6 +34,10 @@ pub struct Readiness {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     redis_problem: Option<String>,
+    /// There while the system's clock is too far from Postgres's, which the instance then goes by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    clock_problem: Option<String>,
     /// Whether this instance is serving hits.
     cache_trusted: bool,
     /// The release of the IANA time zone database inside the binary.
@@ -58,6 +62,7 @@ pub async fn get_readiness(app: State<App>) -> Result<Json<Readiness>> {
         postgres: "up",
         redis: cache.is_connected().map_or("off", |is_up| if is_up { "up" } else { "down" }),
         redis_problem: cache.redis_problem(),
+        clock_problem: clock_problem(),
         cache_trusted: cache.trusted_link().is_some(),
         tzdb: TZDB_VERSION,
         version: env!("CARGO_PKG_VERSION"),

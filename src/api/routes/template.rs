@@ -20,8 +20,11 @@ use crate::{
         to_json,
     },
     error::Error,
-    store::template::{enrolled, rollout, versions},
-    write::template,
+    store::{
+        shared_keys::Subject,
+        template::{enrolled, rollout, versions},
+    },
+    write::{once::once, template},
 };
 
 page_of!(TemplatePage, TemplateSummary);
@@ -148,15 +151,18 @@ pub async fn start_rollout(
     app: State<App>,
     MayWriteAll(request): MayWriteAll,
     Path(name): Path<Name>,
-    PostBody(input, _): PostBody<RolloutInput>,
+    PostBody(input, idempotency): PostBody<RolloutInput>,
 ) -> Result {
     let users = input.users()?;
-    let rollout = if input.is_dry_run() {
-        template::dry_run::dry_run(&app.store, request, &name, users).await?
-    } else {
-        template::rollout::start(&app.writer, request, &name, users).await?
+    let roll_out = async |_| {
+        let rollout = if input.is_dry_run() {
+            template::dry_run::dry_run(&app.store, request, &name, users).await?
+        } else {
+            template::rollout::start(&app.writer, request, &name, users).await?
+        };
+        Ok(to_json(&rollout))
     };
-    Ok(reply::json(to_json(&rollout)))
+    Ok(reply::json(once(&app.store, Subject::Template(&name), idempotency, roll_out).await?))
 }
 
 /// Ask how far the latest rollout has come

@@ -19,12 +19,16 @@ use crate::{
         timeline::range::Bounds,
         to_json,
     },
-    store::delivery::{
-        health,
-        log::{self, DeliveryQuery},
-        webhooks,
+    store::{
+        delivery::{
+            health,
+            log::{self, DeliveryQuery},
+            retries::GoneWrong,
+            webhooks,
+        },
+        shared_keys::Subject,
     },
-    write::webhook,
+    write::{once::once, webhook},
 };
 
 page_of!(WebhookPage, Webhook);
@@ -175,14 +179,18 @@ pub async fn retry_deliveries(
     app: State<App>,
     MayAdminister(request): MayAdminister,
     Path(name): Path<Name>,
-    PostBody(input, _): PostBody<RetryInput>,
+    PostBody(input, idempotency): PostBody<RetryInput>,
 ) -> Result {
     let since = input
         .since
         .map(|since| since.resolve(&Zone::UTC, Instant::now()))
         .transpose()
         .in_field("since")?;
-    let deliveries =
-        webhook::retry(&app.writer, request, &name, since, input.user_id.as_ref()).await?;
-    Ok(reply::json(to_json(&Retried { deliveries })))
+    let retry = async |first_asked| {
+        let wanted = GoneWrong { since, user: input.user_id.as_ref(), tried_before: first_asked };
+        Ok(to_json(&Retried {
+            deliveries: webhook::retry(&app.writer, request, &name, wanted).await?,
+        }))
+    };
+    Ok(reply::json(once(&app.store, Subject::Webhook(&name), idempotency, retry).await?))
 }

@@ -8,7 +8,6 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Context;
 use bytes::Bytes;
 use reqwest::{
     Client, Proxy, Response,
@@ -17,10 +16,10 @@ use reqwest::{
 };
 use tokio::time::timeout;
 use tower::util::MapResponseLayer;
-use url::Url;
 
 use crate::{
     coalesce::Coalescer,
+    config::ServerUrl,
     domain::{
         AllowedHosts, Endpoint, Instant,
         delivery::{
@@ -28,6 +27,7 @@ use crate::{
             headers::{Headers, MAX_VALUE_BYTES},
         },
     },
+    trust::Authorities,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -44,6 +44,7 @@ tokio::task_local! {
 pub struct Http {
     hosts: AllowedHosts,
     proxy: Option<Proxy>,
+    trusted: Authorities,
     lookups: Arc<OneLookupForEachHost>,
     /// Each is made on first use, since loading the system's certificates takes time.
     keeping_connections: OnceLock<reqwest::Result<Client>>,
@@ -52,16 +53,21 @@ pub struct Http {
 
 impl Http {
     /// A refusal does not repeat `proxy`, which may hold a password.
-    pub fn new(hosts: AllowedHosts, proxy: Option<&str>) -> anyhow::Result<Self> {
+    pub fn new(
+        hosts: AllowedHosts,
+        proxy: Option<&str>,
+        trusted: Authorities,
+    ) -> anyhow::Result<Self> {
+        let example = "http://user:password@proxy:3128, or https://";
+        let form = ServerUrl { setting: "TIMEMACHINE_WEBHOOK_PROXY", example };
         let read = |text: &str| {
-            let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-            url.and_then(|url| Proxy::all(url).ok()).context(
-                "TIMEMACHINE_WEBHOOK_PROXY must be a URL that starts with http:// or https://, such as http://proxy:3128",
-            )
+            let url = Some(form.parse(text)?).filter(|it| matches!(it.scheme(), "http" | "https"));
+            url.and_then(|url| Proxy::all(url).ok()).ok_or_else(|| form.refusal())
         };
         Ok(Self {
             hosts,
             proxy: proxy.map(read).transpose()?,
+            trusted,
             lookups: Arc::default(),
             keeping_connections: OnceLock::new(),
             always_connecting: OnceLock::new(),
@@ -115,8 +121,9 @@ impl Http {
         idle_connections: usize,
     ) -> Result<&'a Client, Answer> {
         let client = made.get_or_init(|| {
-            let builder = Client::builder()
-                .user_agent(concat!("TimeMachine/", env!("CARGO_PKG_VERSION")))
+            let builder = self
+                .trusted
+                .http_client()
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
                 .no_proxy()

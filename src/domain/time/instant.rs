@@ -11,6 +11,7 @@ use jiff::{
 use serde::{Serialize, Serializer, ser};
 use utoipa::ToSchema;
 
+use super::real::REAL_TIME;
 use crate::domain::{Invalid, deserialize_from_text, quoted};
 
 /// RFC 3339 in UTC, with milliseconds.
@@ -34,7 +35,7 @@ impl Instant {
 
     /// Real time. Rules never call this: they are handed the time.
     pub fn now() -> Self {
-        Self::clamped(Timestamp::now().as_millisecond())
+        Self::clamped(REAL_TIME.now_ms())
     }
 
     pub fn from_ms(ms: i64) -> Result<Self, Invalid> {

@@ -6,6 +6,7 @@ pub mod day;
 pub mod duration;
 pub mod instant;
 pub mod length;
+pub mod real;
 pub mod times;
 pub mod user_date;
 pub mod wall_clock;

@@ -18,7 +18,7 @@ pub const OUTLASTS_A_LEASE: Duration = Duration::from_millis(1100);
 /// One link in one term, which is what a lease is for.
 pub struct LinkInTerm {
     pub term: i64,
-    /// `None` when the service runs uncached.
+    /// `None` while the service runs uncached.
     pub link: Option<Arc<StampedLink>>,
 }
 

@@ -12,6 +12,7 @@
 //! - the **lease** ([`lease`]): an instance serves hits only while it keeps up with the outbox;
 //! - the **wait** ([`mod@settle`]): a writer that cannot reach Redis lets every lease run out.
 
+mod erased;
 mod keys;
 mod lease;
 mod load;

@@ -23,25 +23,42 @@ pub struct OutboxRow {
     pub created: Instant,
 }
 
-/// By its index, because the table keeps the size that its largest backlog gave it.
-pub async fn read(
-    postgres: &Postgres,
-    prefix: &str,
-    after: i64,
-    most: u16,
-) -> Result<Vec<OutboxRow>> {
+/// Those of the rows `ids` that are still there.
+pub async fn read(postgres: &Postgres, prefix: &str, ids: &[i64]) -> Result<Vec<OutboxRow>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let query = sqlx::query(
         "SELECT id, created_ms AS created,
-                ARRAY(SELECT $3 || substr(unnest(keys), length(coalesce(key_prefix, $3)) + 1)) AS keys
-         FROM outbox WHERE id > $1 ORDER BY id LIMIT $2",
+                ARRAY(SELECT $2 || substr(unnest(keys), length(coalesce(key_prefix, $2)) + 1)) AS keys
+         FROM outbox WHERE id = ANY($1)",
     );
-    postgres.rows(query.bind(after).bind(i64::from(most)).bind(prefix)).await
+    postgres.rows(query.bind(ids).bind(prefix)).await
 }
 
-/// Up to a million.
-pub async fn count(postgres: &Postgres) -> Result<i64> {
-    let sql = "SELECT count(*) FROM (SELECT FROM outbox ORDER BY id LIMIT 1000000) AS backlog";
-    postgres.connection().await?.value(sqlx::query(sql)).await
+/// How far a reader has come. It goes by transactions, since ids do not commit in order. Reading from the start
+/// each time would go through every row that was deleted while a long snapshot, such as a dump's, is open.
+#[derive(Default, FromRow)]
+pub struct Position {
+    from_xact: i64,
+    /// The earlier ones that had not ended yet.
+    open_xacts: Vec<i64>,
+}
+
+#[derive(FromRow)]
+pub struct NewRows {
+    pub ids: Vec<i64>,
+    pub oldest: Option<Instant>,
+    /// They are only the start of a backlog.
+    pub has_more: bool,
+    #[sqlx(flatten)]
+    pub position: Position,
+}
+
+pub async fn new_rows(postgres: &Postgres, after: &Position) -> Result<NewRows> {
+    const BATCH: i64 = 5000;
+    let query = sqlx::query(include_str!("new_rows.sql")).bind(after.from_xact);
+    postgres.one_row(query.bind(&after.open_xacts).bind(BATCH)).await
 }
 
 /// The keys that the user's earlier writes may have left stale, if their instance died.

@@ -26,6 +26,8 @@ pub struct Invalidation {
     pub keys: BTreeSet<String>,
     /// A way to bring some of them up to date rather than delete them.
     pub refresh: Option<Refresh>,
+    /// They are an erased user's.
+    pub are_erased: bool,
 }
 
 pub enum Refresh {
@@ -51,6 +53,9 @@ impl Invalidation {
 /// Returns once the write may be acknowledged. `outbox_id` is `None` if it changed nothing.
 pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option<i64>) {
     let committed = Instant::now();
+    if invalidation.are_erased && cache.redis.is_some() && cache.trusted_link().is_none() {
+        cache.erased_keys.add(&invalidation.keys);
+    }
     if let Some(link_in_term) = cache.lease.held() {
         // Kept through the refill, so that the next writes share it.
         let connection;
@@ -74,6 +79,7 @@ pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option
             return;
         }
     }
+    cache.metrics.write_waits.inc();
     sleep_until(committed + OUTLASTS_A_LEASE).await;
 }
 

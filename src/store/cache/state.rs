@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
+    erased::ErasedKeys,
     keys::{Key, Subject},
     lease::{LEASE, Lease},
     load::Loader,
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     coalesce::Coalescer,
-    config::{CacheSettings, RedisServers},
+    config::CacheSettings,
     domain::{RefType, UserId},
     error::Result,
     metrics::{Metrics, ReadLabels},
@@ -35,24 +36,24 @@ pub struct Cache {
     pub loader: Arc<Loader>,
     pub(super) lease: Lease,
     pub settled: Arc<SettledRows>,
+    pub(super) erased_keys: ErasedKeys,
     pub(super) loads: Coalescer<Result<Read<Document>>>,
     pub(super) metrics: Arc<Metrics>,
 }
 
 impl Cache {
     pub fn new(
-        redis: &RedisServers,
+        address: Option<Address>,
         settings: CacheSettings,
         postgres: &Postgres,
         metrics: &Arc<Metrics>,
-    ) -> anyhow::Result<Self> {
-        let address = Address::new(redis)?;
+    ) -> Self {
         let number = address.as_ref().map_or(0, Address::database_number);
         let redis = address.map(|it| Arc::new(Redis::new(it, &settings.key_prefix)));
         if redis.is_none() {
             tracing::warn!("running uncached: there is no Redis");
         }
-        Ok(Self {
+        Self {
             redis,
             keys_id: format!("{number} {}", settings.key_prefix),
             settings,
@@ -60,9 +61,10 @@ impl Cache {
             loader: Arc::new(Loader::new(postgres.clone())),
             lease: Lease::default(),
             settled: Arc::new(SettledRows::new(postgres.background_pool())),
+            erased_keys: ErasedKeys::default(),
             loads: Coalescer::default(),
             metrics: metrics.clone(),
-        })
+        }
     }
 
     /// Waits only briefly, since Redis need not be up.

@@ -5,14 +5,15 @@
 
 use std::{env, path::PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use anyhow::{Context, bail, ensure};
 use sqlx::{
     ConnectOptions,
     postgres::{PgConnectOptions, PgSslMode},
 };
 use tracing::subscriber::{NoSubscriber, with_default};
 use url::Url;
+
+use crate::{config::ServerUrl, trust::as_pem};
 
 /// Those that sqlx acts on, in all of its spellings.
 const SUPPORTED: &str = "host hostaddr port dbname user password options \
@@ -39,15 +40,14 @@ const DEMANDS: [(&str, &str, &str); 11] = [
 
 /// `setting` is the name under which `url` was given.
 pub fn options(setting: &str, url: &str) -> anyhow::Result<PgConnectOptions> {
-    // A parser's own message could repeat the password, and so could what sqlx logs meanwhile.
-    let malformed =
-        || anyhow!("{setting} must look like postgres://user:password@host:5432/database");
-    let url = Url::parse(url.trim()).ok().filter(|url| url.scheme().starts_with("postgres"));
-    let parameters = Parameters(url.ok_or_else(malformed)?);
+    let form = ServerUrl { setting, example: "postgres://user:password@host:5432/database" };
+    let parameters = Parameters(form.parse(url)?);
+    ensure!(parameters.0.scheme().starts_with("postgres"), form.refusal());
     parameters.check().with_context(|| setting.to_owned())?;
     let tls = parameters.tls().with_context(|| setting.to_owned())?;
+    // What sqlx logs meanwhile could repeat the password.
     let options = with_default(NoSubscriber::new(), || PgConnectOptions::from_url(&parameters.0));
-    let options = options.map_err(|_| malformed())?;
+    let options = options.map_err(|_| form.refusal())?;
     let options = options.ssl_mode(tls.mode).ssl_root_cert_from_pem(tls.roots);
     // PgBouncer refuses `extra_float_digits`, which only matters to floats as text.
     Ok(options.extra_float_digits(None).application_name("timemachine").disable_statement_logging())
@@ -136,12 +136,4 @@ fn read_roots(file: PathBuf) -> anyhow::Result<Vec<u8>> {
         "this build would trust public authorities besides `sslrootcert`; build it from its repository"
     );
     std::fs::read(file).context("cannot read the file that `sslrootcert` names")
-}
-
-fn as_pem(certificates: &[impl AsRef<[u8]>]) -> Vec<u8> {
-    let block = |der| {
-        let text = BASE64_STANDARD.encode(der);
-        format!("-----BEGIN CERTIFICATE-----\n{text}\n-----END CERTIFICATE-----\n").into_bytes()
-    };
-    certificates.iter().flat_map(block).collect()
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use aws_lc_rs::digest::{SHA384, digest};
 use sqlx::{AssertSqlSafe, Connection as _, Executor, FromRow, PgConnection, migrate::Migration};
 use tokio::time::timeout;
 
@@ -35,6 +36,9 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
         connection.execute(AssertSqlSafe(format!("SET search_path = {schema}"))).await?;
     }
     let (found, mut migrator) = (Schema::read(&mut connection).await?, sqlx::migrate!());
+    for migration in migrator.migrations.to_mut() {
+        migration.checksum = found.checksum_for(migration).into();
+    }
     found.check_is_ours(&migrator.migrations[0])?;
     if !migrator.iter().all(|migration| found.has(migration)) {
         // During a rolling upgrade, an older binary must start on a newer schema.
@@ -93,6 +97,15 @@ impl Schema {
             applied = query.fetch_all(connection).await.context("cannot read _sqlx_migrations")?;
         }
         Ok(Self { name, tables, applied })
+    }
+
+    /// That of its text with LF line ends, unless a build from a checkout with CRLF has applied it.
+    fn checksum_for(&self, migration: &Migration) -> Vec<u8> {
+        let [lf, crlf] = ["\n", "\r\n"].map(|end| {
+            let text = migration.sql.as_str().replace("\r\n", "\n").replace('\n', end);
+            digest(&SHA384, text.as_bytes()).as_ref().to_vec()
+        });
+        if self.applied.iter().any(|(_, checksum)| *checksum == crlf) { crlf } else { lf }
     }
 
     fn has(&self, migration: &Migration) -> bool {

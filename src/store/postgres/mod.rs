@@ -7,6 +7,7 @@ mod failure;
 mod migrate;
 mod monitor;
 mod pool;
+mod real_time;
 mod slots;
 mod statement;
 
@@ -15,5 +16,6 @@ pub use self::{
     migrate::migrate,
     monitor::Monitor,
     pool::Postgres,
+    real_time::{clock_problem, set_real_time},
     statement::{Statement, column, past_prefix},
 };

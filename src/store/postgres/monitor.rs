@@ -1,4 +1,4 @@
-//! Watches whether Postgres can be reached and takes writes, and whether it may have gone back to older data.
+//! Watches whether Postgres can be reached and takes writes, whether it may have gone back to older data, and its clock.
 
 use std::{
     sync::{
@@ -17,6 +17,7 @@ use tokio::{
 use super::{
     connector::{CONNECT_TIMEOUT, Connector, PING_TIMEOUT, ServerState},
     failure,
+    real_time::read_clock,
 };
 use crate::error::Unavailable;
 
@@ -97,7 +98,7 @@ impl Monitor {
     async fn check(&self, watched: Option<Watched>) -> Result<Watched, Unavailable> {
         let connect_timeout = if watched.is_some() { PING_TIMEOUT } else { CONNECT_TIMEOUT };
         if let Some((mut open, before)) = watched
-            && let Ok(Ok(state)) = timeout(PING_TIMEOUT, self.connector.state(&mut open)).await
+            && let Ok(Ok(state)) = timeout(PING_TIMEOUT, self.state(&mut open)).await
         {
             let was_restored = state.storage_id != before.storage_id;
             self.generation.fetch_add(was_restored.into(), Ordering::SeqCst);
@@ -106,10 +107,16 @@ impl Monitor {
         self.connect(connect_timeout).await
     }
 
+    async fn state(&self, connection: &mut PgConnection) -> sqlx::Result<ServerState> {
+        // First, since a standby is refused, and its clock is no authority.
+        let state = self.connector.state(connection).await?;
+        read_clock(connection).await.map(|()| state)
+    }
+
     async fn connect(&self, longest: Duration) -> Result<Watched, Unavailable> {
         let connect = async {
             let mut connection = self.connector.connect().await?;
-            self.connector.state(&mut connection).await.map(|state| (connection, state))
+            self.state(&mut connection).await.map(|state| (connection, state))
         };
         let connected = timeout(longest, connect).await;
         self.generation.fetch_add(1, Ordering::SeqCst);

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     config::Database,
-    domain::{Item, Limit, Page},
+    domain::{Item, Limit, Page, time::real::REAL_TIME},
     error::Result,
     metrics::{Metrics, PoolLabels},
     shares::{self, Resource},
@@ -116,6 +116,8 @@ impl Postgres {
 
     pub fn update_gauges(&self) {
         let Some(metrics) = &self.metrics else { return };
+        metrics.clock_skew.set(REAL_TIME.skew().as_secs_f64());
+        metrics.clock_corrected.set(REAL_TIME.is_corrected().into());
         metrics.postgres_up.set(self.monitor.problem().is_none().into());
         let (pool, waiting) = (self.slots.pool.status(), self.slots.waiting());
         let busy = pool.size - pool.available;

@@ -1,15 +1,20 @@
 //! Where Redis is: at a fixed address, or wherever its Sentinels say that the primary is.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, IntoConnectionInfo,
-    io::tcp::TcpSettings,
+    TlsCertificates, io::tcp::TcpSettings,
 };
-use url::Url;
 
-use crate::config::{RedisServers, given};
+use crate::{
+    config::{RedisServers, ServerUrl, given},
+    trust::Authorities,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 pub const TIMEOUT: Duration = Duration::from_millis(500);
@@ -18,17 +23,19 @@ pub struct Address {
     /// With Sentinels, its host is the primary's name.
     given: ConnectionInfo,
     sentinels: Vec<ConnectionInfo>,
+    /// The one that last knew. It is asked first, so that a silent one costs its time-out only once.
+    first_sentinel: AtomicUsize,
 }
 
 impl Address {
     /// `None` when the service runs uncached.
-    pub fn new(servers: &RedisServers) -> anyhow::Result<Option<Self>> {
+    pub fn new(servers: &RedisServers, trusted: &Authorities) -> anyhow::Result<Option<Self>> {
         let sentinels =
             given(servers.redis_sentinels.as_ref()).into_iter().flat_map(|urls| urls.split(','));
         let sentinels = sentinels
             .map(str::trim)
             .filter(|url| !url.is_empty())
-            .map(|url| parse("TIMEMACHINE_REDIS_SENTINELS", url));
+            .map(|url| parse("TIMEMACHINE_REDIS_SENTINELS", url, trusted));
         let sentinels = sentinels.collect::<anyhow::Result<Vec<_>>>()?;
         let Some(url) = given(servers.redis_url.as_ref()) else {
             ensure!(
@@ -37,7 +44,8 @@ impl Address {
             );
             return Ok(None);
         };
-        Ok(Some(Self { given: parse("REDIS_URL", url)?, sentinels }))
+        let given = parse("REDIS_URL", url, trusted)?;
+        Ok(Some(Self { given, sentinels, first_sentinel: 0.into() }))
     }
 
     pub fn database_number(&self) -> i64 {
@@ -58,9 +66,10 @@ impl Address {
     /// The first of them that knows is believed. One that is wrong costs hits, and never a stale one.
     async fn ask_sentinels(&self, name: &str) -> anyhow::Result<(String, u16)> {
         let mut cause = anyhow!("none of them monitors it");
-        for sentinel in &self.sentinels {
+        let first = self.first_sentinel.load(Ordering::Relaxed);
+        for index in (first..self.sentinels.len()).chain(0..first) {
             let ask = async {
-                let client = Client::open(sentinel.clone())?;
+                let client = Client::open(self.sentinels[index].clone())?;
                 let mut connection =
                     client.get_multiplexed_async_connection_with_config(&time_outs()).await?;
                 redis::cmd("SENTINEL")
@@ -70,7 +79,10 @@ impl Address {
                     .await
             };
             match ask.await {
-                Ok(Some(address)) => return Ok(address),
+                Ok(Some(address)) => {
+                    self.first_sentinel.store(index, Ordering::Relaxed);
+                    return Ok(address);
+                }
                 Ok(None) => {}
                 Err(error) => cause = error.into(),
             }
@@ -85,18 +97,21 @@ pub fn time_outs() -> AsyncConnectionConfig {
         .set_response_timeout(Some(TIMEOUT))
 }
 
-fn parse(setting: &str, url: &str) -> anyhow::Result<ConnectionInfo> {
-    // The parser's own message could repeat the password.
-    let info = url.into_connection_info().map_err(|_| {
-        anyhow!("{setting} must look like redis://:password@host:6379, or rediss:// for TLS")
-    })?;
+fn parse(setting: &str, text: &str, trusted: &Authorities) -> anyhow::Result<ConnectionInfo> {
+    let form = ServerUrl { setting, example: "redis://:password@host:6379, or rediss:// for TLS" };
+    let url = form.parse(text)?;
+    let mut info = url.as_str().into_connection_info().map_err(|_| form.refusal())?;
     // The parser passes over what it does not know, such as the `ssl=true` of other clients.
-    let url = Url::parse(url).ok().filter(Url::has_host);
-    let mut names = url.iter().flat_map(Url::query_pairs).map(|(name, _)| name);
+    let mut names = url.query_pairs().map(|(name, _)| name).filter(|_| url.has_host());
     if let Some(name) = names.find(|name| name != "protocol") {
         bail!(
             "{setting}: the parameter `{name}` is not supported; write rediss:// for TLS, and /1 for a database"
         );
+    }
+    if matches!(info.addr(), ConnectionAddr::TcpTls { .. }) {
+        let roots =
+            TlsCertificates { client_tls: None, root_cert: trusted.with_the_systems_as_pem() };
+        info = Client::build_with_tls(info, roots)?.get_connection_info().clone();
     }
     Ok(info.set_tcp_settings(TcpSettings::default().set_nodelay(true)))
 }

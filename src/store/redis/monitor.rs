@@ -2,10 +2,10 @@
 
 use std::{
     sync::{Arc, LazyLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use parking_lot::RwLock;
 use redis::{ConnectionAddr, Script, aio::MultiplexedConnection};
 use tokio::time::sleep;
@@ -13,12 +13,16 @@ use tokio::time::sleep;
 use super::{
     address::Address,
     link::Link,
-    pool::{ServerPool, server_id},
+    pool::{ServerPool, failure, server_id},
 };
 use crate::logging::Outage;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(125);
 const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
+/// The pause between two tries to connect doubles up to this.
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+/// A link that fails sooner counts as a try that has failed.
+const SHORTEST_GOOD_LINK: Duration = Duration::from_secs(1);
 
 static TRY_COMMANDS: LazyLock<Script> =
     LazyLock::new(|| Script::new(include_str!("try_commands.lua")));
@@ -28,42 +32,75 @@ pub struct Redis {
     address: Address,
     /// Never left set; deleting it shows that Redis takes writes.
     probe_key: String,
-    /// The link, or why there is none, in words that name no address.
-    current: RwLock<Result<Arc<Link>, String>>,
+    state: RwLock<State>,
+}
+
+enum State {
+    Untried,
+    Linked(Arc<Link>),
+    /// Why, in words that name no address.
+    Unusable(String),
 }
 
 impl Redis {
     pub fn new(address: Address, key_prefix: &str) -> Self {
-        let current = RwLock::new(Err("it has not been reached yet".into()));
-        Self { address, probe_key: format!("{key_prefix}probe"), current }
+        Self { address, probe_key: format!("{key_prefix}probe"), state: State::Untried.into() }
     }
 
     pub fn link(&self) -> Option<Arc<Link>> {
-        let current = self.current.read();
-        current.as_ref().ok().filter(|link| link.is_usable()).cloned()
+        match &*self.state.read() {
+            State::Linked(link) if link.is_usable() => Some(link.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn has_been_tried(&self) -> bool {
+        !matches!(*self.state.read(), State::Untried)
     }
 
     pub fn problem(&self) -> Option<String> {
-        self.current.read().as_ref().err().cloned()
+        match &*self.state.read() {
+            State::Untried => Some("it has not been reached yet".into()),
+            State::Linked(link) => (!link.is_usable()).then(|| "the link to it has failed".into()),
+            State::Unusable(problem) => Some(problem.clone()),
+        }
     }
 
     /// Connects now, and whenever the link fails.
     pub async fn stay_connected(self: Arc<Self>) {
+        let mut pause = Duration::ZERO;
         loop {
-            let connected = self.connect().await;
-            let current = connected.as_ref().map(|it| it.0.clone()).map_err(ToString::to_string);
-            *self.current.write() = current;
-            if let Some((link, address)) = UNUSABLE.watch(connected) {
-                tracing::info!("connected to Redis");
-                tokio::select! {
-                    () = self.until_it_fails(&link) => {}
-                    () = self.until_it_moves(&address) => {}
-                }
-                link.give_up();
+            pause = if self.use_one_link().await >= SHORTEST_GOOD_LINK {
+                Duration::ZERO
             } else {
-                sleep(CHECK_INTERVAL).await;
-            }
+                (2 * pause).clamp(CHECK_INTERVAL, LONGEST_PAUSE)
+            };
+            sleep(pause).await;
         }
+    }
+
+    /// Returns how long it has lasted.
+    async fn use_one_link(&self) -> Duration {
+        let (link, address) = match self.connect().await {
+            Ok(connected) => connected,
+            Err(cause) => {
+                if self.problem() != Some(cause.to_string()) {
+                    UNUSABLE.ended();
+                }
+                UNUSABLE.failed(&cause);
+                *self.state.write() = State::Unusable(cause.to_string());
+                return Duration::ZERO;
+            }
+        };
+        *self.state.write() = State::Linked(link.clone());
+        tracing::info!("connected to Redis");
+        let connected = Instant::now();
+        tokio::select! {
+            () = self.until_it_fails(&link) => {}
+            () = self.until_it_moves(&address) => {}
+        }
+        link.give_up();
+        connected.elapsed()
     }
 
     async fn connect(&self) -> anyhow::Result<(Arc<Link>, ConnectionAddr)> {
@@ -104,12 +141,13 @@ impl Redis {
         // The pool sends these at each checkout. If they were refused, it would connect anew each time.
         for command in ["UNWATCH", "PING"] {
             let tried = redis::cmd(command).exec_async(connection).await;
-            tried.with_context(|| format!("it refuses the command {command}"))?;
+            tried.map_err(|error| failure(&error, &format!("it refuses the command {command}")))?;
         }
-        let no_scripts = "it refuses Lua scripts: SCRIPT LOAD and EVALSHA are needed";
-        TRY_COMMANDS.load_async(connection).await.context(no_scripts)?;
+        let no_scripts =
+            |error| failure(&error, "it refuses Lua scripts: SCRIPT LOAD and EVALSHA are needed");
+        TRY_COMMANDS.load_async(connection).await.map_err(no_scripts)?;
         let refused: Option<String> =
-            TRY_COMMANDS.key(&self.probe_key).invoke_async(connection).await.context(no_scripts)?;
+            TRY_COMMANDS.key(&self.probe_key).invoke_async(connection).await.map_err(no_scripts)?;
         refused.map_or(Ok(()), |command| Err(anyhow!("it refuses the command {command}")))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, anyhow, ensure};
 use deadpool_redis::{Connection, Hook, HookError, Manager, Pool, PoolError};
-use redis::{ConnectionInfo, InfoDict, aio::MultiplexedConnection};
+use redis::{ConnectionInfo, InfoDict, RedisError, aio::MultiplexedConnection};
 
 use super::address::time_outs;
 
@@ -37,7 +37,12 @@ impl ServerPool {
         self.pool.get().await.map_err(|error| match error {
             PoolError::PostCreateHook(refusal) => anyhow!("{refusal}"),
             PoolError::Backend(cause) => {
-                anyhow!("{cause}").context("it cannot be reached, or refuses the login")
+                let problem = if cause.to_string().contains("peer certificate") {
+                    "its certificate is refused; TIMEMACHINE_CA_FILE names a private authority"
+                } else {
+                    "it cannot be reached, or refuses the login"
+                };
+                anyhow!("{cause}").context(problem)
             }
             other => other.into(),
         })
@@ -58,8 +63,7 @@ async fn check_server(
     probe_key: &str,
     first_id: &OnceLock<String>,
 ) -> anyhow::Result<()> {
-    let cluster = redis::cmd("INFO").arg("cluster").query_async::<InfoDict>(connection).await;
-    let is_cluster = cluster.context("it does not answer INFO")?.get("cluster_enabled") == Some(1);
+    let is_cluster = info(connection, "cluster").await?.get("cluster_enabled") == Some(1);
     ensure!(!is_cluster, "it runs in cluster mode, which is not supported");
     let id = server_id(connection, probe_key).await?;
     let first_id = first_id.get_or_init(|| id.clone());
@@ -72,10 +76,29 @@ pub async fn server_id(
     connection: &mut MultiplexedConnection,
     probe_key: &str,
 ) -> anyhow::Result<String> {
-    let mut check = redis::pipe();
-    check.cmd("UNLINK").arg(probe_key).ignore().cmd("INFO").arg("replication");
-    let (info,): (InfoDict,) =
-        check.query_async(connection).await.context("it is read-only, or refuses UNLINK")?;
-    ensure!(info.get::<String>("role").as_deref() == Some("master"), "it is a replica");
-    info.get("master_replid").context("it has no master_replid")
+    let replication = info(connection, "replication").await?;
+    let field = |name: &str, shows: &str| {
+        let value = replication.get::<String>(name).filter(|value| !value.is_empty());
+        value.with_context(|| format!("its INFO replication has no `{name}`, which shows {shows}"))
+    };
+    ensure!(field("role", "that it is a primary")? == "master", "it is a replica");
+    let id = field("master_replid", "a restart or a failover")?;
+    let deleted = redis::cmd("UNLINK").arg(probe_key).exec_async(connection).await;
+    deleted.map_err(|error| failure(&error, "it takes no writes, or refuses UNLINK")).map(|()| id)
+}
+
+async fn info(connection: &mut MultiplexedConnection, section: &str) -> anyhow::Result<InfoDict> {
+    let info = redis::cmd("INFO").arg(section).query_async(connection).await;
+    info.map_err(|error| failure(&error, &format!("it refuses the command INFO {section}")))
+}
+
+/// Of a command that Redis may have refused, or not have answered at all.
+pub fn failure(error: &RedisError, refusal: &str) -> anyhow::Error {
+    let problem = match error.code() {
+        None => "it does not answer",
+        Some("NOAUTH") => "it needs a password",
+        Some("LOADING" | "BUSY") => "it is loading its data, or running a long script",
+        Some(_) => refusal,
+    };
+    anyhow!("{error}").context(problem.to_owned())
 }

@@ -49,7 +49,7 @@ impl Target<'_> {
             }
             Self::SharedClock { .. } => Vec::new(),
         };
-        Invalidation { keys: keys.into_iter().collect(), refresh: None }
+        Invalidation { keys: keys.into_iter().collect(), ..Invalidation::default() }
     }
 
     /// Adds what only the change could know.

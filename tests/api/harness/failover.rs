@@ -5,6 +5,7 @@ use std::{
     net::TcpListener,
     os::unix::fs::MetadataExt,
     process::{Child, Command, Stdio},
+    sync::atomic::{AtomicU64, Ordering},
 };
 
 use tempfile::TempDir;
@@ -89,6 +90,7 @@ pub struct Sentinel {
     process: Child,
     url: String,
     primary_url: String,
+    own_connections: AtomicU64,
     _dir: TempDir,
 }
 
@@ -108,7 +110,13 @@ impl Sentinel {
         command.args(["sentinel.conf", "--sentinel"]).current_dir(dir.path()).stdout(Stdio::null());
         let (url, primary_url) =
             (format!("redis://127.0.0.1:{port}"), format!("redis://:{password}@Main"));
-        let sentinel = Self { process: command.spawn().unwrap(), url, primary_url, _dir: dir };
+        let sentinel = Self {
+            process: command.spawn().unwrap(),
+            url,
+            primary_url,
+            own_connections: 0.into(),
+            _dir: dir,
+        };
         eventually("the Sentinel answers", || sentinel.primary() == Some(*primary));
         sentinel
     }
@@ -116,6 +124,13 @@ impl Sentinel {
     /// For an instance that asks it.
     pub fn settings(&self) -> [(&str, &str); 2] {
         [("REDIS_URL", &self.primary_url), ("TIMEMACHINE_REDIS_SENTINELS", &self.url)]
+    }
+
+    /// How often others have connected to it.
+    pub fn connections(&self) -> u64 {
+        let own = self.own_connections.fetch_add(1, Ordering::Relaxed);
+        let stats: redis::InfoDict = ask_redis(&self.url, &["INFO", "stats"]).unwrap();
+        stats.get::<u64>("total_connections_received").unwrap() - own
     }
 
     fn primary(&self) -> Option<u16> {

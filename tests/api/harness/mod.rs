@@ -7,6 +7,7 @@ mod instance;
 mod operations;
 mod proxy;
 mod receiver;
+mod wrong_clock;
 
 use std::{
     ops::Deref,
@@ -25,6 +26,7 @@ pub use self::{
     operations::{Operation, operations},
     proxy::{Link, Proxy, Towards},
     receiver::{Answer, Call, Receiver, read_call},
+    wrong_clock::WrongClock,
 };
 
 pub const HIT: &str = "timemachine; hit";

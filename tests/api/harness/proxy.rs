@@ -33,6 +33,7 @@ struct State {
     cuts: usize,
     sockets: Vec<Arc<TcpStream>>,
     trap: Option<(Towards, String)>,
+    blanked: Option<String>,
     holding: bool,
     times_held: usize,
     closed: bool,
@@ -116,6 +117,11 @@ impl Proxy {
         self.shared.state().trap = Some((towards, text.to_owned()));
     }
 
+    /// Overwrites `text` in what the server sends from now on.
+    pub fn blank_out(&self, text: &str) {
+        self.shared.state().blanked = Some(text.to_owned());
+    }
+
     pub fn await_held(&self) {
         super::eventually("a message is held", || self.shared.state().holding);
     }
@@ -148,7 +154,12 @@ impl Shared {
         let _ = to.set_nodelay(true);
         let mut buffer = vec![0; 64 * 1024];
         while let Ok(length @ 1..) = from.read(&mut buffer) {
-            let (message, mut state) = (&buffer[..length], self.state());
+            let (message, mut state) = (&mut buffer[..length], self.state());
+            if let Some(text) = state.blanked.as_ref().filter(|_| towards == Towards::Instance)
+                && let Some(at) = message.windows(text.len()).position(|it| it == text.as_bytes())
+            {
+                message[at..at + text.len()].fill(b'#');
+            }
             let is_trapped = |(way, text): &mut (Towards, String)| {
                 *way == towards
                     && message.windows(text.len()).any(|window| window == text.as_bytes())

@@ -36,6 +36,31 @@ fn by_time_and_by_retry_on_any_instance() {
 }
 
 #[test]
+fn a_repeat_under_one_idempotency_key_sends_nothing_again() {
+    let app = App::start();
+    let keyed = app.header("idempotency-key", "k");
+    let retry = |body: &str| keyed.post("/v1/webhooks/w/retry", body);
+    retry("").problem(404, "not_found", "");
+    let switched = Switched::start(&app, json!({}), 500, "Retry-After: 3600\r\n");
+    queue(&app, "u", 1);
+    await_waiting(&app.servers, 1);
+    let first = retry("{ }");
+    assert_eq!(first.ok()["deliveries"], 1, "a refusal uses up no key");
+    eventually("it has failed again", || app.servers.count("deliveries WHERE attempts = 2") == 1);
+
+    assert_eq!(retry("").text, first.text);
+    retry(r#"{"userId": "u"}"#).problem(422, "idempotency_key_reused", "");
+    // As if the first had died before its reply.
+    app.servers.sql("UPDATE idempotency SET document = NULL");
+    assert_eq!(retry("").ok()["deliveries"], 0);
+    assert_eq!(app.servers.count("deliveries WHERE attempts = 2 AND retry_ms > 0"), 1);
+
+    app.servers.sql("UPDATE idempotency SET created_ms = created_ms - 86400000");
+    assert_eq!(retry("").ok()["deliveries"], 1);
+    switched.receiver.await_calls(3);
+}
+
+#[test]
 fn a_due_retry_takes_earlier_ones_along_unless_the_receiver_has_put_them_off() {
     let app = App::start();
     let switched = Switched::start(&app, json!({}), 500, "");

@@ -74,13 +74,20 @@ pub async fn queue_of_users(postgres: &Postgres, webhook_id: i64, users: &[UserI
     queue_unless_locked(postgres, &ids).await
 }
 
+/// Which of a webhook's deliveries to send again.
+pub struct GoneWrong<'a> {
+    pub since: Option<Instant>,
+    pub user: Option<&'a UserId>,
+    /// Leaves out those that have been tried again since this.
+    pub tried_before: Option<Instant>,
+}
+
 /// Queues the failed deliveries, and those that wait for a retry, unless they are known to have closed.
 /// Returns how many are to be sent.
 pub async fn queue_all(
     postgres: &Postgres,
     endpoint: &Endpoint,
-    since: Instant,
-    user: Option<&UserId>,
+    GoneWrong { since, user, tried_before }: GoneWrong<'_>,
 ) -> Result<usize> {
     #[derive(FromRow)]
     struct Seen {
@@ -90,11 +97,11 @@ pub async fn queue_all(
         is_wanted: bool,
     }
     let give_up_at = Instant::now().plus_ms(endpoint.webhook.max_late_seconds * 1000);
-    let (mut after, mut count) = ((since, 0_i64), 0);
+    let (mut after, mut count) = ((since.unwrap_or(Instant::MIN), 0_i64), 0);
     loop {
         let query = sqlx::query(include_str!("gone_wrong.sql")).bind(endpoint.id);
-        let seen: Vec<Seen> =
-            postgres.rows(query.bind(after.0).bind(after.1).bind(user).bind(BATCH)).await?;
+        let query = query.bind(after.0).bind(after.1).bind(user).bind(BATCH).bind(tried_before);
+        let seen: Vec<Seen> = postgres.rows(query).await?;
         let Some(last) = seen.last() else { return Ok(count) };
         after = (last.reached_ms, last.seq);
         let ids: Vec<_> = seen.into_iter().filter(|it| it.is_wanted).map(|it| it.id).collect();

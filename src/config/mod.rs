@@ -2,11 +2,18 @@
 //!
 //! Secrets are plain strings here and are checked later, because clap repeats a value it refuses.
 
-use std::{net::SocketAddr, path::PathBuf};
+mod values;
+
+use std::{net::SocketAddr, path::PathBuf, str::FromStr};
 
 use clap::{
-    ArgAction, Args, Parser, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser,
+    ArgAction, Args, Parser, Subcommand, ValueEnum,
+    builder::{BoolishValueParser, EnumValueParser},
+    value_parser,
 };
+
+use self::values::Trimmed;
+pub use self::values::{ServerUrl, given, read_settings};
 
 /// Gives each user of an app their own time: a zone, a virtual clock and timelines.
 #[derive(Parser)]
@@ -20,7 +27,8 @@ pub struct Cli {
         env = "TIMEMACHINE_LOG_FORMAT",
         global = true,
         ignore_case = true,
-        default_value = "text"
+        default_value = "text",
+        value_parser = Trimmed(EnumValueParser::<LogFormat>::new())
     )]
     #[expect(clippy::doc_markdown, reason = "this is help text")]
     pub log_format: LogFormat,
@@ -93,7 +101,7 @@ pub struct LocalSettings {
     #[arg(long, env = "TIMEMACHINE_POSTGRES_BIN")]
     pub postgres_bin: Option<PathBuf>,
     /// Fill in a sample trial for the user "demo", and print every delivery
-    #[arg(long, env = "TIMEMACHINE_DEMO", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "TIMEMACHINE_DEMO", value_parser = Trimmed(BoolishValueParser::new()))]
     pub demo: bool,
 }
 
@@ -114,31 +122,31 @@ pub struct Settings {
     #[command(flatten)]
     pub listen: Listen,
     /// Requests handled at once; more get 503
-    #[arg(long, env = "TIMEMACHINE_MAX_REQUESTS", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_MAX_REQUESTS", default_value_t = 4096, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub max_requests: u32,
     /// Open client connections, event streams included, if the limit on open files allows; more wait to be accepted
-    #[arg(long, env = "TIMEMACHINE_MAX_CONNECTIONS", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_MAX_CONNECTIONS", default_value_t = 20_000, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub max_connections: u32,
     /// Open event streams; more get 503 [default: three quarters of the connections]
-    #[arg(long, env = "TIMEMACHINE_MAX_STREAMS")]
+    #[arg(long, env = "TIMEMACHINE_MAX_STREAMS", value_parser = Trimmed(usize::from_str))]
     pub max_streams: Option<usize>,
     /// The same for one caller; more get 429 [default: 100 for a user's token, else four fifths of all]
-    #[arg(long, env = "TIMEMACHINE_MAX_STREAMS_PER_CALLER")]
+    #[arg(long, env = "TIMEMACHINE_MAX_STREAMS_PER_CALLER", value_parser = Trimmed(usize::from_str))]
     pub max_streams_per_caller: Option<usize>,
     /// How long a client may stay idle, or take to send a whole request or to accept a whole reply
-    #[arg(long, env = "TIMEMACHINE_CLIENT_TIMEOUT_SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_CLIENT_TIMEOUT_SECONDS", default_value_t = 30, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub client_timeout_seconds: u32,
     /// How often an event stream checks its user's state and shows that it is alive
-    #[arg(long, env = "TIMEMACHINE_HEARTBEAT_SECONDS", default_value_t = 15, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_HEARTBEAT_SECONDS", default_value_t = 15, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub heartbeat_seconds: u32,
     /// The size of the Postgres pool. An instance opens 8 more connections beside it
-    #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 12, value_parser = value_parser!(u16).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_DATABASE_CONNECTIONS", default_value_t = 12, value_parser = Trimmed(value_parser!(u16).range(1..)))]
     pub database_connections: u16,
     /// How long a user's history is kept
-    #[arg(long, env = "TIMEMACHINE_HISTORY_DAYS", default_value_t = 90)]
+    #[arg(long, env = "TIMEMACHINE_HISTORY_DAYS", default_value_t = 90, value_parser = Trimmed(value_parser!(u16)))]
     pub history_days: u16,
     /// How long a delivery stays in the log, from 3 to 400
-    #[arg(long, env = "TIMEMACHINE_DELIVERY_DAYS", default_value_t = 7, value_parser = clap::value_parser!(u16).range(3..=400))]
+    #[arg(long, env = "TIMEMACHINE_DELIVERY_DAYS", default_value_t = 7, value_parser = Trimmed(value_parser!(u16).range(3..=400)))]
     pub delivery_days: u16,
     /// The hosts that webhooks may call, as comma-separated host or host:port patterns [default: none; loopback with `local`]
     #[arg(long, env = "TIMEMACHINE_WEBHOOK_HOSTS", value_delimiter = ',')]
@@ -146,6 +154,9 @@ pub struct Settings {
     /// The http:// or https:// URL of a proxy for every call to a webhook
     #[arg(long, env = "TIMEMACHINE_WEBHOOK_PROXY", hide_env_values = true)]
     pub webhook_proxy: Option<String>,
+    /// A PEM file of authorities to trust as well as the system's, for Redis, webhooks and the JWKS
+    #[arg(long, env = "TIMEMACHINE_CA_FILE")]
+    pub ca_file: Option<PathBuf>,
     #[command(flatten)]
     pub cache: CacheSettings,
     #[command(flatten)]
@@ -159,19 +170,19 @@ pub struct CacheSettings {
     #[arg(long, env = "TIMEMACHINE_KEY_PREFIX", default_value = "time:")]
     pub key_prefix: String,
     /// How long a context stays cached
-    #[arg(long, env = "TIMEMACHINE_CONTEXT_TTL_SECONDS", default_value_t = 86_400, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_CONTEXT_TTL_SECONDS", default_value_t = 86_400, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub context_ttl_seconds: u32,
     /// How long an offset stays cached
-    #[arg(long, env = "TIMEMACHINE_OFFSET_TTL_SECONDS", default_value_t = 43_200, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_OFFSET_TTL_SECONDS", default_value_t = 43_200, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub offset_ttl_seconds: u32,
     /// How long a timeline and its index stay cached
-    #[arg(long, env = "TIMEMACHINE_TIMELINE_TTL_SECONDS", default_value_t = 3600, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_TIMELINE_TTL_SECONDS", default_value_t = 3600, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub timeline_ttl_seconds: u32,
     /// How long "nothing is stored" stays cached
-    #[arg(long, env = "TIMEMACHINE_EMPTY_TTL_SECONDS", default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "TIMEMACHINE_EMPTY_TTL_SECONDS", default_value_t = 60, value_parser = Trimmed(value_parser!(u32).range(1..)))]
     pub empty_ttl_seconds: u32,
     /// While Postgres is unreachable, serve hits that may be stale, marked "unverified", in place of 503
-    #[arg(long, env = "TIMEMACHINE_SERVE_UNVERIFIED", default_value_t = false, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "TIMEMACHINE_SERVE_UNVERIFIED", default_value_t = false, action = ArgAction::Set, value_parser = Trimmed(BoolishValueParser::new()))]
     pub serve_unverified: bool,
 }
 
@@ -190,7 +201,7 @@ pub struct AccessSettings {
     /// The iss that JWTs must have
     #[arg(long, env = "TIMEMACHINE_JWT_ISSUER")]
     pub jwt_issuer: Option<String>,
-    /// The aud that JWTs must have
+    /// The audiences, comma-separated, of which a JWT must have one
     #[arg(long, env = "TIMEMACHINE_JWT_AUDIENCE")]
     pub jwt_audience: Option<String>,
     /// The claim that must hold the audience
@@ -209,16 +220,16 @@ pub struct AccessSettings {
     #[arg(long, env = "TIMEMACHINE_ALLOWED_HOSTS", value_delimiter = ',')]
     pub allowed_hosts: Vec<String>,
     /// Let a service with no keys or JWTs be reached from other machines
-    #[arg(long, env = "TIMEMACHINE_ALLOW_OPEN", default_value_t = false, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "TIMEMACHINE_ALLOW_OPEN", default_value_t = false, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = Trimmed(BoolishValueParser::new()))]
     pub allow_open: bool,
     /// Whose clock may move, as comma-separated patterns such as qa-*,demo
     #[arg(long, env = "TIMEMACHINE_TRAVEL_USERS", default_value = "*", value_delimiter = ',')]
     pub travel_users: Vec<String>,
     /// Writes a minute for each caller and user; 0 is no limit
-    #[arg(long, env = "TIMEMACHINE_WRITES_PER_MINUTE", default_value_t = 1200)]
+    #[arg(long, env = "TIMEMACHINE_WRITES_PER_MINUTE", default_value_t = 1200, value_parser = Trimmed(value_parser!(u32)))]
     pub writes_per_minute: u32,
     /// Reads a minute for each caller and user; 0 is no limit
-    #[arg(long, env = "TIMEMACHINE_READS_PER_MINUTE", default_value_t = 0)]
+    #[arg(long, env = "TIMEMACHINE_READS_PER_MINUTE", default_value_t = 0, value_parser = Trimmed(value_parser!(u32)))]
     pub reads_per_minute: u32,
     /// The origins of pages that may call, comma-separated, or *
     #[arg(long, env = "TIMEMACHINE_CORS_ORIGINS", value_delimiter = ',')]
@@ -226,9 +237,4 @@ pub struct AccessSettings {
     /// Whether pages on localhost may call too, as they may with `local`.
     #[arg(skip)]
     pub cors_localhost: bool,
-}
-
-/// An optional setting's value. Compose files and shells pass an unset variable as an empty one.
-pub fn given(setting: Option<&String>) -> Option<&str> {
-    setting.map(|text| text.trim()).filter(|text| !text.is_empty())
 }

@@ -1,0 +1,44 @@
+//! Reading Postgres's clock, and saying when the system's is too far from it.
+
+use std::time::Instant;
+
+use anyhow::Context;
+use sqlx::{Connection as _, Executor, FromRow, PgConnection};
+use tokio::time::timeout;
+
+use super::connector::{CONNECT_TIMEOUT, Connector};
+use crate::{config::Database, domain::time::real::REAL_TIME};
+
+/// For the start, before anything asks what time it is.
+pub async fn set_real_time(database: &Database) -> anyhow::Result<()> {
+    let connector = Connector::new(database)?.direct(database)?;
+    let read = async {
+        let mut connection = connector.connect().await?;
+        read_clock(&mut connection).await?;
+        connection.close().await
+    };
+    let read = timeout(CONNECT_TIMEOUT, read).await.map_err(anyhow::Error::from);
+    read.and_then(|read| Ok(read?)).context("cannot read Postgres's clock")
+}
+
+pub async fn read_clock(connection: &mut PgConnection) -> sqlx::Result<()> {
+    let (was_corrected, asked) = (REAL_TIME.is_corrected(), Instant::now());
+    let sql = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
+    let (reading_us,) = FromRow::from_row(&connection.fetch_one(sql).await?)?;
+    REAL_TIME.note_postgres_reading(asked, reading_us);
+    match (was_corrected, clock_problem()) {
+        (false, Some(problem)) => tracing::warn!("{problem}"),
+        (true, None) => tracing::info!("the system's clock agrees with Postgres's again"),
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn clock_problem() -> Option<String> {
+    let skew = REAL_TIME.skew();
+    let (seconds, side) =
+        (skew.abs().as_secs_f64(), if skew.is_negative() { "behind" } else { "ahead of" });
+    REAL_TIME.is_corrected().then(|| {
+        format!("the system's clock is {seconds:.1} s {side} Postgres's, so this instance goes by Postgres's")
+    })
+}

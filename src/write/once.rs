@@ -1,0 +1,38 @@
+//! Applies a POST to what all users share once for each `Idempotency-Key`. Such work takes many
+//! transactions, so it cannot commit together with its key, as a write to a user does.
+
+use crate::{
+    domain::Instant,
+    error::{Error, Result},
+    store::{
+        Store,
+        idempotency::Idempotency,
+        shared_keys::{FirstUse, SharedKey, Subject},
+    },
+};
+
+/// `work` gives the reply. If an earlier request with the key has not ended, `work` is told when that
+/// began, so that it can finish it.
+pub async fn once(
+    store: &Store,
+    subject: Subject<'_>,
+    request: Option<Idempotency>,
+    work: impl AsyncFnOnce(Option<Instant>) -> Result<String>,
+) -> Result<Vec<u8>> {
+    let Some(request) = &request else { return work(None).await.map(String::into_bytes) };
+    let key = SharedKey { postgres: &store.postgres, subject, request };
+    let first_asked = match key.take().await? {
+        Some(first) if first.fingerprint != request.fingerprint => {
+            return Err(Error::IdempotencyKeyReused);
+        }
+        Some(FirstUse { reply: Some(reply), .. }) => return Ok(reply),
+        unfinished => unfinished.map(|first| first.at),
+    };
+    match work(first_asked).await {
+        Ok(reply) => key.keep(reply.into_bytes()).await,
+        Err(refusal) if !refusal.is_failure() && first_asked.is_none() => {
+            key.give_back().await.and(Err(refusal))
+        }
+        Err(error) => Err(error),
+    }
+}
