@@ -62,7 +62,8 @@ def test_the_rules_and_the_supervisor_use_nothing_else_of_ours():
 @pytest.mark.parametrize("folder", ["cache", "postgres", "redis"])
 def test_the_servers_and_the_cache_know_no_subject(folder):
     rules = {it for it in used_outside("store", folder) if it.startswith("domain")}
-    assert rules <= {"domain", "domain/id", "domain/time/instant", "domain/wire/page"}
+    time = {"domain/time/instant", "domain/time/real"}
+    assert rules <= {"domain", "domain/id", "domain/wire/page", *time}
 
 
 def test_only_the_store_reaches_postgres_and_redis_and_it_reaches_nothing_else():

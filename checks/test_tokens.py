@@ -173,7 +173,6 @@ def test_a_whole_number_names_a_user_in_any_claim_but_sub(serve):
         assert gets({"aud": AUDIENCE, "user_id": number, "sub": 5}, user=number) == READS
     for other in 88.5, 2**64 + 1, True, [88]:
         assert gets({"aud": AUDIENCE, "user_id": other}, user=88) == REFUSED
-    assert serve()({"aud": AUDIENCE, "sub": 88}, user=88) == REFUSED
 
 
 def test_any_one_of_several_audiences_will_do(serve):
@@ -186,6 +185,7 @@ def test_any_one_of_several_audiences_will_do(serve):
 
 def test_by_default_no_other_providers_claim_counts(serve):
     gets = serve()
+    assert gets({"aud": AUDIENCE, "sub": 88}, user=88) == REFUSED
     assert gets({"client_id": AUDIENCE, "azp": AUDIENCE}) == REFUSED
     others = {"oid": "other", "permissions": ["time:write"], "roles": ["time:write"]}
     assert gets({"aud": AUDIENCE, "scope": "timemachine/time:write", **others}) == READS

@@ -4,5 +4,7 @@ SET LOCAL lock_timeout = '2s';
 -- 0.2 sets no challenge, and cannot read a NULL, so it too takes over only from instances that have left one unanswered.
 ALTER TABLE cache_term ALTER COLUMN counter DROP NOT NULL;
 
--- Has a row from the start of a term until Postgres crashes, which empties every unlogged table.
-CREATE UNLOGGED TABLE no_crash (is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row));
+-- Has a row until Postgres crashes, which empties every unlogged table. It has no key, since an instance may add
+-- a row in the middle of a restore.
+CREATE UNLOGGED TABLE no_crash (since timestamptz NOT NULL DEFAULT now());
+INSERT INTO no_crash DEFAULT VALUES;

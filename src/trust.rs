@@ -18,8 +18,12 @@ pub struct Authorities(Arc<[CertificateDer<'static>]>);
 impl Authorities {
     pub fn read(file: Option<&Path>) -> anyhow::Result<Self> {
         let Some(file) = file else { return Ok(Self::default()) };
-        let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
-        let certificates: Vec<_> = read.context("cannot read TIMEMACHINE_CA_FILE")?;
+        let bytes = std::fs::read(file).context("cannot read TIMEMACHINE_CA_FILE")?;
+        // The parser passes over a certificate that does not start its line, as after a BOM or in joined files.
+        let text = String::from_utf8_lossy(&bytes).replace("-----BEGIN", "\n-----BEGIN");
+        let certificates =
+            CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>();
+        let certificates = certificates.unwrap_or_default();
         ensure!(
             !certificates.is_empty() && certificates.iter().all(is_usable),
             "TIMEMACHINE_CA_FILE must hold certificates as PEM, each from a line -----BEGIN CERTIFICATE-----"

@@ -18,6 +18,11 @@ SETTINGS = {"TIMEMACHINE_KEY_PREFIX": "upgrade:", "TIMEMACHINE_WRITES_PER_MINUTE
 USERS = [f"/v1/users/user-{number}" for number in range(3)]
 SHARED_CLOCK = "/v1/users/shared/offset"
 ROUNDS = 20
+# What each of these leaves in Postgres. Either release may then begin the next term.
+NEW_TERMS = {
+    "After an outage of Redis": "UPDATE cache_term SET term = 1, redis_id = ''",
+    "After a backend's crash": "DELETE FROM no_crash",
+}
 
 Instances = dict[str, httpx.Client]
 numbers = itertools.count(1)
@@ -123,6 +128,9 @@ def main() -> None:
             load.run("Before the migration", old=old)
             with today.serve(database, SETTINGS) as new:
                 load.run("Migrated under the old instance", old=old, new=new)
+                for event, sql in NEW_TERMS.items():
+                    database.run(sql)
+                    load.run(event, old=old, new=new)
         with today.serve(database, SETTINGS) as new:
             load.run("Upgraded", new=new)
             with released.serve(database, SETTINGS) as old:

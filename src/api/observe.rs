@@ -47,8 +47,8 @@ pub async fn observe(app: App, router: Router, request: Request<Incoming>) -> Re
     headers.insert(REQUEST_ID, id);
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if REAL_TIME.is_corrected() {
-        // hyper would take it from the system's clock.
+    if REAL_TIME.was_ever_corrected() {
+        // hyper takes it from the system's clock, and keeps it when that is put back.
         headers.extend(http_date().map(|now| (header::DATE, now)));
     }
     response

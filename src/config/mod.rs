@@ -8,7 +8,7 @@ use std::{net::SocketAddr, path::PathBuf, str::FromStr};
 
 use clap::{
     ArgAction, Args, Parser, Subcommand, ValueEnum,
-    builder::{BoolishValueParser, EnumValueParser},
+    builder::{BoolishValueParser, EnumValueParser, PathBufValueParser},
     value_parser,
 };
 
@@ -95,10 +95,10 @@ pub struct RedisServers {
 #[derive(Args)]
 pub struct LocalSettings {
     /// Where the private servers keep their data [default: timemachine in your data folder]
-    #[arg(long, env = "TIMEMACHINE_DATA_DIR")]
+    #[arg(long, env = "TIMEMACHINE_DATA_DIR", value_parser = Trimmed(PathBufValueParser::new()))]
     pub data_dir: Option<PathBuf>,
     /// The folder that holds initdb and postgres [default: PATH, then the usual places]
-    #[arg(long, env = "TIMEMACHINE_POSTGRES_BIN")]
+    #[arg(long, env = "TIMEMACHINE_POSTGRES_BIN", value_parser = Trimmed(PathBufValueParser::new()))]
     pub postgres_bin: Option<PathBuf>,
     /// Fill in a sample trial for the user "demo", and print every delivery
     #[arg(long, env = "TIMEMACHINE_DEMO", value_parser = Trimmed(BoolishValueParser::new()))]
@@ -155,7 +155,7 @@ pub struct Settings {
     #[arg(long, env = "TIMEMACHINE_WEBHOOK_PROXY", hide_env_values = true)]
     pub webhook_proxy: Option<String>,
     /// A PEM file of authorities to trust as well as the system's, for Redis, webhooks and the JWKS
-    #[arg(long, env = "TIMEMACHINE_CA_FILE")]
+    #[arg(long, env = "TIMEMACHINE_CA_FILE", value_parser = Trimmed(PathBufValueParser::new()))]
     pub ca_file: Option<PathBuf>,
     #[command(flatten)]
     pub cache: CacheSettings,

@@ -44,7 +44,11 @@ impl<P: TypedValueParser> TypedValueParser for Trimmed<P> {
         setting: Option<&Arg>,
         value: &OsStr,
     ) -> Result<P::Value, clap::Error> {
-        self.0.parse_ref(command, setting, value.to_string_lossy().trim().as_ref())
+        self.0.parse_ref(
+            command,
+            setting,
+            value.to_str().map_or(value, |text| text.trim().as_ref()),
+        )
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {

@@ -26,6 +26,8 @@ pub fn start_logging(format: LogFormat) {
     let always = [
         // Postgres's notices, such as "relation already exists" at each start, are noise.
         "sqlx::postgres::notice=warn".to_owned(),
+        // Whoever has made the call reports a certificate that is refused.
+        "rustls_platform_verifier=off".to_owned(),
         format!("{}=error", spans::TARGET),
     ];
     let filter = always.iter().flat_map(|it| it.parse()).fold(filter, EnvFilter::add_directive);

@@ -3,7 +3,7 @@
 use sqlx::FromRow;
 
 use super::{
-    Postgres,
+    Connection, Postgres,
     idempotency::{Idempotency, KEPT_MS},
     postgres::Statement,
 };
@@ -19,6 +19,22 @@ pub enum Subject<'a> {
     Template(&'a Name),
 }
 
+impl Subject<'_> {
+    /// No user id has a control character.
+    fn in_place_of_a_user(self) -> String {
+        match self {
+            Self::Webhook(name) => format!("webhook\n{name}"),
+            Self::Template(name) => format!("template\n{name}"),
+        }
+    }
+}
+
+/// When it is deleted, so that another of the same name starts afresh.
+pub async fn delete_all(connection: &mut Connection, subject: Subject<'_>) -> Result<()> {
+    let query = sqlx::query("DELETE FROM idempotency WHERE user_id = $1");
+    connection.execute(query.bind(subject.in_place_of_a_user())).await
+}
+
 pub struct SharedKey<'a> {
     pub postgres: &'a Postgres,
     pub subject: Subject<'a>,
@@ -28,7 +44,7 @@ pub struct SharedKey<'a> {
 /// The request that has used a key first.
 #[derive(FromRow)]
 pub struct FirstUse {
-    pub fingerprint: Vec<u8>,
+    pub is_same_request: bool,
     pub at: Instant,
     /// `None` while it has had none.
     pub reply: Option<Vec<u8>>,
@@ -37,14 +53,14 @@ pub struct FirstUse {
 impl SharedKey<'_> {
     /// Notes that the key is in use. Returns its earlier use, if there is one.
     pub async fn take(&self) -> Result<Option<FirstUse>> {
-        let (now, fingerprint) = (Instant::now(), &self.request.fingerprint);
         let add = "INSERT INTO idempotency AS i (user_id, key, fingerprint, version, created_ms) VALUES ($1, $2, $3, 0, $4)
-                   ON CONFLICT (user_id, key) DO UPDATE SET fingerprint = $3, document = NULL, created_ms = $4
+                   ON CONFLICT (user_id, key) DO UPDATE SET fingerprint = $3, version = 0, document = NULL, created_ms = $4
                    WHERE i.created_ms <= $4 - $5";
-        let read = "SELECT fingerprint, created_ms AS at, document AS reply FROM idempotency WHERE user_id = $1 AND key = $2";
+        let read = "SELECT fingerprint = $3 AS is_same_request, created_ms AS at, document AS reply
+                    FROM idempotency WHERE user_id = $1 AND key = $2";
         // Again, if an earlier use is refused between the two.
         loop {
-            let add = self.query(add).bind(fingerprint).bind(now).bind(KEPT_MS);
+            let add = self.query(add).bind(Instant::now()).bind(KEPT_MS);
             if self.postgres.rows_changed(add).await? > 0 {
                 return Ok(None);
             }
@@ -54,24 +70,29 @@ impl SharedKey<'_> {
         }
     }
 
+    /// In the transaction that applies the request as `version`. Returns whether an earlier one has.
+    pub async fn was_applied(&self, connection: &mut Connection, version: i64) -> Result<bool> {
+        let sql = "UPDATE idempotency SET version = coalesce(nullif(version, 0), $4)
+                   WHERE user_id = $1 AND key = $2 AND fingerprint = $3 RETURNING version <> $4";
+        Ok(connection.row(self.query(sql).bind(version)).await? == Some((true,)))
+    }
+
     /// Returns the reply that is kept, which is that of whichever request has ended first.
     pub async fn keep(&self, reply: Vec<u8>) -> Result<Vec<u8>> {
-        let sql = "UPDATE idempotency SET document = coalesce(document, $3) WHERE user_id = $1 AND key = $2 RETURNING document";
+        let sql = "UPDATE idempotency SET document = coalesce(document, $4)
+                   WHERE user_id = $1 AND key = $2 AND fingerprint = $3 RETURNING document";
         let kept = self.postgres.row(self.query(sql).bind(&reply)).await?;
         Ok(kept.map_or(reply, |(kept,)| kept))
     }
 
     pub async fn give_back(&self) -> Result<()> {
-        let sql = "DELETE FROM idempotency WHERE user_id = $1 AND key = $2 AND document IS NULL";
+        let sql = "DELETE FROM idempotency WHERE user_id = $1 AND key = $2 AND fingerprint = $3
+                   AND version = 0 AND document IS NULL";
         self.postgres.execute(self.query(sql)).await
     }
 
     fn query(&self, sql: &'static str) -> Statement<'static> {
-        // No user id has a control character.
-        let in_place_of_a_user = match self.subject {
-            Subject::Webhook(name) => format!("webhook\n{name}"),
-            Subject::Template(name) => format!("template\n{name}"),
-        };
-        sqlx::query(sql).bind(in_place_of_a_user).bind(&self.request.key)
+        let Idempotency { key, fingerprint } = self.request;
+        sqlx::query(sql).bind(self.subject.in_place_of_a_user()).bind(key).bind(fingerprint)
     }
 }

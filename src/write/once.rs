@@ -11,24 +11,33 @@ use crate::{
     },
 };
 
-/// `work` gives the reply. If an earlier request with the key has not ended, `work` is told when that
-/// began, so that it can finish it.
+/// What keeps work from being done twice, when an earlier request with the key has died or is still running.
+#[derive(Default)]
+pub struct Attempt<'a> {
+    pub key: Option<&'a SharedKey<'a>>,
+    /// When that request began, if there is one.
+    pub first_asked: Option<Instant>,
+}
+
+/// `work` gives the reply.
 pub async fn once(
     store: &Store,
     subject: Subject<'_>,
     request: Option<Idempotency>,
-    work: impl AsyncFnOnce(Option<Instant>) -> Result<String>,
+    work: impl AsyncFnOnce(Attempt<'_>) -> Result<String>,
 ) -> Result<Vec<u8>> {
-    let Some(request) = &request else { return work(None).await.map(String::into_bytes) };
+    let Some(request) = &request else {
+        return work(Attempt::default()).await.map(String::into_bytes);
+    };
     let key = SharedKey { postgres: &store.postgres, subject, request };
     let first_asked = match key.take().await? {
-        Some(first) if first.fingerprint != request.fingerprint => {
+        Some(first) if !first.is_same_request => {
             return Err(Error::IdempotencyKeyReused);
         }
         Some(FirstUse { reply: Some(reply), .. }) => return Ok(reply),
         unfinished => unfinished.map(|first| first.at),
     };
-    match work(first_asked).await {
+    match work(Attempt { key: Some(&key), first_asked }).await {
         Ok(reply) => key.keep(reply.into_bytes()).await,
         Err(refusal) if !refusal.is_failure() && first_asked.is_none() => {
             key.give_back().await.and(Err(refusal))

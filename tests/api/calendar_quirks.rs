@@ -299,20 +299,20 @@ fn a_midnight_that_is_called_a_date_is_a_time_beside_another_time() {
 }
 
 #[test]
-fn a_display_name_may_spell_out_its_ampersand() {
+fn a_display_name_may_spell_out_its_ampersand_and_lack_its_quotes() {
     let app = start();
     for (name, expected) in [
-        ("(UTC-05:00) Eastern Time (US and Canada)", "07-05T13:00 - -"),
+        ("\"(UTC-05:00) Eastern Time (US and Canada)\"", "07-05T13:00 - -"),
         ("(GMT-08:00)  Pacific Time (US And Canada)", "07-05T16:00 - -"),
     ] {
-        check(&app, &calendar(&[&format!("DTSTART;TZID=\"{name}\":20270705T090000")]), &[expected]);
+        check(&app, &calendar(&[&format!("DTSTART;TZID={name}:20270705T090000")]), &[expected]);
     }
 }
 
 #[test]
 fn a_line_that_is_no_property_refuses_its_event() {
     let app = start();
-    for line in [";COUNT=3", "COUNT=3", "EXDATE;TZID=UTC", ";X-A=1:2"] {
+    for line in [";COUNT=3", "COUNT=3", "EXDATE;TZID=UTC", ";X-A=1:2", "see you at 10:30"] {
         let broken = format!("UID:broken\n{BERLIN}\nRRULE:FREQ=DAILY\n{line}");
         let file = calendar(&[&broken, &format!("UID:whole\n{BERLIN}")]);
         import(&app, &file).problem(422, "invalid_value", &format!("the line `{line}`"));

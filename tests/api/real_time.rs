@@ -2,7 +2,7 @@
 
 use std::{thread, time::Duration};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, fmt::rfc2822};
 use serde_json::{Value, json};
 
 use crate::{
@@ -28,6 +28,10 @@ fn reads_and_writes_real_time(client: &Client) {
     is_real_time(|| time(&client.put("u/context", json!({"timeZone": "UTC"})).ok()["updatedAt"]));
 }
 
+fn dates_replies_by_real_time(client: &Client) {
+    is_real_time(|| rfc2822::parse(client.get("u/now").header("date")).unwrap().timestamp());
+}
+
 fn says_so(instance: &Instance, words: &str) {
     eventually("it says so", || {
         let problem = &instance.get("/readyz").ok()["clockProblem"];
@@ -42,9 +46,7 @@ fn a_fast_or_slow_clock_sends_nothing_early_and_loses_nothing() {
         let (servers, clock) = (Servers::start(), WrongClock::new(offset));
         let wrong = servers.instance(&clock.settings());
         reads_and_writes_real_time(&wrong);
-        is_real_time(|| {
-            jiff::fmt::rfc2822::parse(wrong.get("u/now").header("date")).unwrap().timestamp()
-        });
+        dates_replies_by_real_time(&wrong);
         says_so(&wrong, words);
         let metrics = wrong.get("/metrics").text;
         let line =
@@ -89,6 +91,7 @@ fn a_step_of_the_clock_never_shows_and_costs_a_hit_no_sql() {
         clock.step_to("+0");
         reads_and_writes_real_time(&node);
         eventually("it is over", || node.get("/readyz").ok()["clockProblem"].is_null());
+        dates_replies_by_real_time(&node);
     }
     assert!(node.log().contains("agrees with Postgres's again") && receiver.calls().is_empty());
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     clock::freeze,
     failover::{settles_on, write},
-    harness::{Instance, Link, Receiver, Sentinel, Servers, eventually},
+    harness::{Instance, Link, Receiver, Sentinel, Servers, Towards, eventually},
 };
 
 fn is_uncached(servers: &Servers) -> bool {
@@ -102,20 +102,30 @@ fn a_stepping_advance_works_on_a_redis_that_is_of_no_use() {
 }
 
 #[test]
-fn a_user_who_is_erased_meanwhile_leaves_redis_when_it_is_back() {
+fn whoever_is_erased_meanwhile_leaves_redis_when_it_is_back() {
     let servers = Servers::start();
     let node = servers.node(&[]);
-    write(&node, 1);
-    settles_on(&node, 1);
+    let paths = ["early/timelines/t", "late/timelines/t", "late/timelines/deleted"];
+    for path in paths {
+        node.put(path, json!({})).ok();
+    }
     eventually("the outbox is empty", || servers.count("outbox") == 0);
-    node.hit("u/offset");
-    node.redis.set(Link::Cut);
+    for path in paths {
+        node.hit(path);
+    }
+    node.redis.hold(Towards::Server, "time:references:early");
+    thread::scope(|scope| {
+        scope.spawn(|| node.delete("early").no_content());
+        node.redis.await_held();
+        node.redis.set(Link::Cut);
+    });
     eventually("it runs uncached", || is_uncached(&servers));
-    node.delete("u").no_content();
+    node.delete("late/timelines/deleted").no_content();
+    node.delete("late").no_content();
     eventually("the outbox drains", || servers.count("outbox") == 0);
-    assert_eq!(servers.keys("time:offset:u").len(), 1);
+    assert_eq!(servers.keys("time:references:*").len(), 3);
     node.redis.set(Link::Open);
-    eventually("it is gone", || servers.keys("*:u*").is_empty());
+    eventually("they are gone", || servers.keys("time:references:*").is_empty());
 }
 
 #[test]

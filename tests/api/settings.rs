@@ -46,6 +46,17 @@ fn a_jwt_secret_may_end_in_a_line_break() {
 }
 
 #[test]
+fn a_list_of_empty_audiences_does_not_let_every_token_in() {
+    let settings = [
+        ("DATABASE_URL", "unused"),
+        ("TIMEMACHINE_JWT_SECRET", SECRET),
+        ("TIMEMACHINE_JWT_AUDIENCE", ","),
+    ];
+    let refused = command(&["serve"], &settings).output().unwrap();
+    assert!(String::from_utf8(refused.stderr).unwrap().contains("TIMEMACHINE_JWT_AUDIENCE"));
+}
+
+#[test]
 fn a_password_that_breaks_its_url_is_to_be_percent_encoded_and_is_never_logged() {
     let servers = Servers::start();
     let (postgres, port) = (servers.postgres.url(), servers.postgres.port);

@@ -39,7 +39,9 @@ fn under_a_long_snapshot_it_writes_nothing_and_reads_no_deleted_row_again() {
     const WRITES: i64 = 400;
     let servers = Servers::start();
     let instances = concurrently(4, |_| servers.instance(&[]));
-    instances.iter().for_each(|it| it.await_trust());
+    for instance in &instances {
+        instance.await_trust();
+    }
     let version_of_term = || servers.sql("SELECT xmin::text::bigint FROM cache_term");
     let of_outbox = |figure: &str| {
         let sql = format!(
@@ -58,7 +60,9 @@ fn under_a_long_snapshot_it_writes_nothing_and_reads_no_deleted_row_again() {
             thread::sleep(Duration::from_millis(1500));
             of_outbox("idx_scan") - scans >= 40 && of_outbox("idx_tup_read") - rows < WRITES
         });
-        instances.iter().for_each(|it| settles_on(it, WRITES));
+        for instance in &instances {
+            settles_on(instance, WRITES);
+        }
     });
     assert_eq!(version_of_term(), before);
 }
@@ -127,7 +131,7 @@ fn a_backends_crash_ends_the_term() {
         "SELECT min(pid)::bigint FROM pg_stat_activity WHERE application_name = 'timemachine'";
     let [writer, victim] = [writer, victim]
         .map(|sql| Pid::from_raw(app.servers.sql(sql).unwrap().try_into().unwrap()));
-    // The next write is acknowledged, cached, and lost.
+    // The next write is acknowledged and cached with nothing on disk.
     app.servers.sql("ALTER SYSTEM SET synchronous_commit = off");
     app.servers.sql("SELECT pg_reload_conf()");
     kill(writer, Signal::SIGSTOP).unwrap();
@@ -142,5 +146,6 @@ fn a_backends_crash_ends_the_term() {
     });
     assert_eq!(app.servers.sql(started), before, "the start time shows nothing");
     assert_ne!(app.servers.sql("SELECT term FROM cache_term"), term);
+    // The first, unless something else has happened to flush the second.
     settles_on(&app, stored().unwrap().ok()["offsetMs"].as_i64().unwrap());
 }

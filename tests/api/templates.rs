@@ -135,6 +135,11 @@ fn a_repeat_of_a_rollout_under_one_idempotency_key_starts_no_other() {
     };
     let first = roll_out("a", 1);
     assert_eq!(roll_out("a", 2), first);
+    // As if the first had died between its commit and its reply.
+    app.servers.sql("UPDATE idempotency SET document = NULL");
+    assert_eq!(roll_out("a", 3), first);
     assert_eq!(app.get("/v1/templates/a/rollout").ok()["version"], first["version"]);
+    app.delete("/v1/templates/a").no_content();
+    assert_ne!(roll_out("a", 1)["version"], first["version"], "its keys go with a template");
     assert_ne!(roll_out("b", 1)["version"], first["version"], "each template has its own keys");
 }

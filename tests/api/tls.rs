@@ -71,7 +71,10 @@ fn serve_reaches_both_servers_over_tls() {
             ("TIMEMACHINE_CA_FILE", own),
         ])
     };
-    for (systems, own) in [(&*certificate, ""), (&certificate, &other), (&other, &certificate)] {
+    let (joined, text) = (format!("{other}.joined"), |file| fs::read_to_string(file).unwrap());
+    fs::write(&joined, [text(&other).trim(), "\u{feff}", &text(&certificate)].concat()).unwrap();
+    let padded = format!("{joined}\n");
+    for (systems, own) in [(&*certificate, ""), (&certificate, &other), (&other, &padded)] {
         let instance = serve(systems, own);
         let written = instance.put("u/context", json!({"timeZone": "UTC"})).text;
         assert_eq!(instance.hit("u/context").text, written);

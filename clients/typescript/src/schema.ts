@@ -1460,6 +1460,8 @@ export interface components {
             redis: string;
             /** @description Why Redis is `down`, such as a command that it refuses. */
             redisProblem?: string;
+            /** @description There while the system's clock is too far from Postgres's, which the instance then goes by. */
+            clockProblem?: string;
             /** @description Whether this instance is serving hits. */
             cacheTrusted: boolean;
             /**

@@ -44,6 +44,10 @@ impl Tokens {
         let url = given(settings.jwks_url.as_ref());
         let issuer = given(settings.jwt_issuer.as_ref()).map(str::to_owned);
         let claim_names = ClaimNames::new(settings);
+        ensure!(
+            claim_names.has_audience() || given(settings.jwt_audience.as_ref()).is_none(),
+            "TIMEMACHINE_JWT_AUDIENCE has only commas"
+        );
         if secret.is_none() && url.is_none() {
             ensure!(
                 issuer.is_none() && !claim_names.has_audience(),

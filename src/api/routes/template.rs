@@ -24,7 +24,10 @@ use crate::{
         shared_keys::Subject,
         template::{enrolled, rollout, versions},
     },
-    write::{once::once, template},
+    write::{
+        once::{Attempt, once},
+        template,
+    },
 };
 
 page_of!(TemplatePage, TemplateSummary);
@@ -154,11 +157,11 @@ pub async fn start_rollout(
     PostBody(input, idempotency): PostBody<RolloutInput>,
 ) -> Result {
     let users = input.users()?;
-    let roll_out = async |_| {
+    let roll_out = async |Attempt { key, .. }: Attempt<'_>| {
         let rollout = if input.is_dry_run() {
             template::dry_run::dry_run(&app.store, request, &name, users).await?
         } else {
-            template::rollout::start(&app.writer, request, &name, users).await?
+            template::rollout::start(&app.writer, request, &name, users, key).await?
         };
         Ok(to_json(&rollout))
     };

@@ -28,7 +28,10 @@ use crate::{
         },
         shared_keys::Subject,
     },
-    write::{once::once, webhook},
+    write::{
+        once::{Attempt, once},
+        webhook,
+    },
 };
 
 page_of!(WebhookPage, Webhook);
@@ -186,7 +189,7 @@ pub async fn retry_deliveries(
         .map(|since| since.resolve(&Zone::UTC, Instant::now()))
         .transpose()
         .in_field("since")?;
-    let retry = async |first_asked| {
+    let retry = async |Attempt { first_asked, .. }: Attempt<'_>| {
         let wanted = GoneWrong { since, user: input.user_id.as_ref(), tried_before: first_asked };
         Ok(to_json(&Retried {
             deliveries: webhook::retry(&app.writer, request, &name, wanted).await?,

@@ -12,9 +12,9 @@
 //! - the **lease** ([`lease`]): an instance serves hits only while it keeps up with the outbox;
 //! - the **wait** ([`mod@settle`]): a writer that cannot reach Redis lets every lease run out.
 
-mod erased;
 mod keys;
 mod lease;
+mod left_behind;
 mod load;
 pub mod outbox;
 mod read;

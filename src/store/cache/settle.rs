@@ -26,8 +26,8 @@ pub struct Invalidation {
     pub keys: BTreeSet<String>,
     /// A way to bring some of them up to date rather than delete them.
     pub refresh: Option<Refresh>,
-    /// They are an erased user's.
-    pub are_erased: bool,
+    /// Some may be of a user or a timeline that the write has deleted.
+    pub has_deleted: bool,
 }
 
 pub enum Refresh {
@@ -53,18 +53,20 @@ impl Invalidation {
 /// Returns once the write may be acknowledged. `outbox_id` is `None` if it changed nothing.
 pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option<i64>) {
     let committed = Instant::now();
-    if invalidation.are_erased && cache.redis.is_some() && cache.trusted_link().is_none() {
-        cache.erased_keys.add(&invalidation.keys);
-    }
+    let leave_behind = || {
+        if invalidation.has_deleted && cache.redis.is_some() {
+            cache.left_behind.add(&invalidation.keys);
+        }
+    };
     if let Some(link_in_term) = cache.lease.held() {
         // Kept through the refill, so that the next writes share it.
         let connection;
-        let invalidated = match &link_in_term.link {
-            Some(link) => {
-                connection = link.check_out().await;
-                invalidate(&connection, &link.stamp, &invalidation, outbox_id.is_some()).await
-            }
-            None => Ok(None),
+        let invalidated = if let Some(link) = &link_in_term.link {
+            connection = link.check_out().await;
+            invalidate(&connection, &link.stamp, &invalidation, outbox_id.is_some()).await
+        } else {
+            leave_behind();
+            Ok(None)
         };
         // Only a lease that is held afterwards shows that no other Redis was in use by then.
         if let Ok(refill) = invalidated
@@ -79,6 +81,7 @@ pub async fn settle(cache: &Cache, invalidation: Invalidation, outbox_id: Option
             return;
         }
     }
+    leave_behind();
     cache.metrics.write_waits.inc();
     sleep_until(committed + OUTLASTS_A_LEASE).await;
 }

@@ -3,9 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    erased::ErasedKeys,
     keys::{Key, Subject},
     lease::{LEASE, Lease},
+    left_behind::LeftBehind,
     load::Loader,
     outbox::SettledRows,
     source::{Read, Source},
@@ -36,7 +36,7 @@ pub struct Cache {
     pub loader: Arc<Loader>,
     pub(super) lease: Lease,
     pub settled: Arc<SettledRows>,
-    pub(super) erased_keys: ErasedKeys,
+    pub(super) left_behind: LeftBehind,
     pub(super) loads: Coalescer<Result<Read<Document>>>,
     pub(super) metrics: Arc<Metrics>,
 }
@@ -61,7 +61,7 @@ impl Cache {
             loader: Arc::new(Loader::new(postgres.clone())),
             lease: Lease::default(),
             settled: Arc::new(SettledRows::new(postgres.background_pool())),
-            erased_keys: ErasedKeys::default(),
+            left_behind: LeftBehind::default(),
             loads: Coalescer::default(),
             metrics: metrics.clone(),
         }

@@ -81,12 +81,12 @@ impl Sweep {
         let Self { cache, postgres, seen, .. } = &*self;
         let overdue = outbox::read(postgres, cache.key_prefix(), &seen.ids).await?;
         if let Some(link) = &link_in_term.link {
-            let erased = cache.erased_keys.some();
-            let keys: Vec<_> = overdue.iter().flat_map(|row| &row.keys).chain(&erased).collect();
+            let left = cache.left_behind.next_batch();
+            let keys: Vec<_> = overdue.iter().flat_map(|row| &row.keys).chain(&left).collect();
             if !keys.is_empty() && link.check_out().await.delete(&keys).await.is_err() {
                 return Ok(Outcome::RedisFailed);
             }
-            cache.erased_keys.forget(&erased);
+            cache.left_behind.forget(&left);
         }
         if let Some(complete_at) = seen.complete_at {
             cache.lease.renew(&link_in_term, complete_at);
@@ -107,12 +107,15 @@ impl Sweep {
 
     /// This instance's link, if the term names its cache. It is the last pass's own if neither has changed.
     async fn join_term(&mut self) -> Result<Option<Arc<LinkInTerm>>> {
-        let (cache, link) = (&self.cache, self.cache.link());
-        let place = match (&link, &cache.redis) {
-            (Some(it), _) => CachePlace::Redis { server_id: &it.server_id, keys: &cache.keys_id },
-            (None, None) => CachePlace::Uncached,
-            (None, Some(redis)) if redis.has_been_tried() => CachePlace::RedisLost,
-            (None, Some(_)) => return Ok(None),
+        let cache = &self.cache;
+        if cache.redis.as_ref().is_some_and(|redis| !redis.has_been_tried()) {
+            return Ok(None);
+        }
+        let link = cache.link();
+        let place = CachePlace {
+            server_id: link.as_ref().map_or("", |it| &it.server_id),
+            keys: &cache.keys_id,
+            has_lost_redis: link.is_none() && cache.redis.is_some(),
         };
         let Some(term) = self.watch.join(&self.postgres, place).await? else { return Ok(None) };
         let known = self.link_in_term.take().filter(|it| it.term == term);

@@ -15,14 +15,15 @@ use crate::{error::Result, store::Postgres};
 /// A stamp has room for 15 hex digits.
 const TERMS: std::ops::Range<i64> = 1..1 << 60;
 
-/// How long an instance that has lost Redis leaves a challenge to the one that has set it.
-const GIVES_WAY_FOR: Duration = Duration::from_millis(2200);
+/// How long an instance that has lost Redis lets a challenge stand: time enough for its sender to begin a term, unless that has gone.
+const GIVES_WAY_FOR: Duration = OUTLASTS_A_LEASE.saturating_mul(2);
 
 #[derive(Clone, Copy, PartialEq, FromRow)]
 struct TermRow {
     term: i64,
     challenge: Option<i64>,
-    /// It names this instance's place, on this run of Postgres.
+    has_crashed: bool,
+    /// It names this instance's place, and Postgres as it is.
     is_ours: bool,
     /// No lease stands in the way of another: no term has begun yet, or it was begun on these servers by a release
     /// that had no `cache_id`. That runs beside this one only on the same keys, where it sees our invalidations.
@@ -31,22 +32,13 @@ struct TermRow {
 
 /// Where an instance keeps its copies.
 #[derive(Clone, Copy)]
-pub enum CachePlace<'a> {
-    /// `keys` is the database's number and the key prefix.
-    Redis { server_id: &'a str, keys: &'a str },
-    /// It has no Redis.
-    Uncached,
-    /// It cannot use its Redis, and runs uncached unless another instance can.
-    RedisLost,
-}
-
-impl<'a> CachePlace<'a> {
-    fn server_id_and_keys(self) -> (&'a str, &'a str) {
-        match self {
-            Self::Redis { server_id, keys } => (server_id, keys),
-            Self::Uncached | Self::RedisLost => ("", ""),
-        }
-    }
+pub struct CachePlace<'a> {
+    /// Empty if it runs uncached.
+    pub server_id: &'a str,
+    /// The database's number and the key prefix.
+    pub keys: &'a str,
+    /// It runs uncached only while no other instance can use Redis either.
+    pub has_lost_redis: bool,
 }
 
 /// One instance's watch on a term that it is not in.
@@ -67,11 +59,12 @@ impl TermWatch {
     ) -> Result<Option<i64>> {
         // Taken out, so that an error starts the watch again.
         let seen = self.seen.take();
-        let (server_id, keys) = place.server_id_and_keys();
+        let CachePlace { server_id, keys, has_lost_redis } = place;
         let query = sqlx::query(include_str!("term.sql")).bind(server_id).bind(keys);
         let row @ TermRow { term, .. } = postgres.one_row(query).await?;
-        let gives_way = row.is_ours && matches!(place, CachePlace::RedisLost);
+        let gives_way = row.is_ours && has_lost_redis;
         match row.challenge {
+            _ if row.has_crashed => note_crash(postgres).await.map(|()| None),
             None if row.is_ours => Ok(Some(term)),
             Some(_) if row.is_ours && !gives_way => {
                 let answer = sqlx::query("UPDATE cache_term SET counter = NULL WHERE term = $1");
@@ -107,6 +100,13 @@ impl TermWatch {
     }
 }
 
+/// Makes the term nobody's, as a restart does. A challenge goes too, since the crash may have undone its answer.
+async fn note_crash(postgres: &Postgres) -> Result<()> {
+    let sql = "WITH noted AS (INSERT INTO no_crash SELECT now() WHERE NOT EXISTS (TABLE no_crash) RETURNING true)
+               UPDATE cache_term SET postgres_started = NULL, counter = NULL WHERE EXISTS (TABLE noted)";
+    postgres.execute(sqlx::query(sql)).await
+}
+
 /// Begins a term, unless the row is no longer as it was in `earlier`.
 async fn begin(
     postgres: &Postgres,
@@ -114,16 +114,21 @@ async fn begin(
     place: CachePlace<'_>,
 ) -> Result<Option<i64>> {
     // Random and not the next number, which a standby that was behind could give out again.
-    let (term, (server_id, keys)) = (fastrand::i64(TERMS), place.server_id_and_keys());
-    let query = sqlx::query(include_str!("begin_term.sql")).bind(server_id).bind(keys).bind(term);
-    let (has_begun,): (bool,) =
-        postgres.one_row(query.bind(earlier.term).bind(earlier.challenge)).await?;
-    match place {
+    let term = fastrand::i64(TERMS);
+    let query = sqlx::query(
+        "UPDATE cache_term SET term = $3, counter = NULL, redis_id = $1, postgres_started = pg_postmaster_start_time(),
+                               cache_id = $2 || ' ' || storage_id()
+         WHERE term = $4 AND counter IS NOT DISTINCT FROM $5",
+    );
+    let query = query.bind(place.server_id).bind(place.keys).bind(term);
+    let has_begun =
+        postgres.rows_changed(query.bind(earlier.term).bind(earlier.challenge)).await? > 0;
+    match place.server_id {
         _ if !has_begun || earlier.can_end_at_once => {}
-        CachePlace::Redis { .. } => tracing::info!(
-            "Redis, its keys or the database are not what they were, so the cache starts empty"
-        ),
-        _ => tracing::info!("no instance is using Redis, so writes do not wait"),
+        "" => tracing::info!("no instance is using Redis, so writes do not wait"),
+        _ => {
+            tracing::info!("Postgres or Redis has restarted or changed, so the cache starts empty");
+        }
     }
     Ok(Some(term).filter(|_| has_begun))
 }

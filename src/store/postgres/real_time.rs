@@ -1,13 +1,14 @@
 //! Reading Postgres's clock, and saying when the system's is too far from it.
 
-use std::time::Instant;
-
 use anyhow::Context;
 use sqlx::{Connection as _, Executor, FromRow, PgConnection};
 use tokio::time::timeout;
 
 use super::connector::{CONNECT_TIMEOUT, Connector};
-use crate::{config::Database, domain::time::real::REAL_TIME};
+use crate::{
+    config::Database,
+    domain::time::real::{REAL_TIME, uptime_us},
+};
 
 /// For the start, before anything asks what time it is.
 pub async fn set_real_time(database: &Database) -> anyhow::Result<()> {
@@ -22,10 +23,10 @@ pub async fn set_real_time(database: &Database) -> anyhow::Result<()> {
 }
 
 pub async fn read_clock(connection: &mut PgConnection) -> sqlx::Result<()> {
-    let (was_corrected, asked) = (REAL_TIME.is_corrected(), Instant::now());
+    let (was_corrected, asked_us) = (REAL_TIME.is_corrected(), uptime_us());
     let sql = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
     let (reading_us,) = FromRow::from_row(&connection.fetch_one(sql).await?)?;
-    REAL_TIME.note_postgres_reading(asked, reading_us);
+    REAL_TIME.note_postgres_reading(asked_us, reading_us);
     match (was_corrected, clock_problem()) {
         (false, Some(problem)) => tracing::warn!("{problem}"),
         (true, None) => tracing::info!("the system's clock agrees with Postgres's again"),

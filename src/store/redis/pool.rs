@@ -37,10 +37,12 @@ impl ServerPool {
         self.pool.get().await.map_err(|error| match error {
             PoolError::PostCreateHook(refusal) => anyhow!("{refusal}"),
             PoolError::Backend(cause) => {
-                let problem = if cause.to_string().contains("peer certificate") {
-                    "its certificate is refused; TIMEMACHINE_CA_FILE names a private authority"
-                } else {
-                    "it cannot be reached, or refuses the login"
+                let problem = match cause.to_string() {
+                    text if text.contains("UnknownIssuer") => {
+                        "its certificate is from an unknown authority; put that in TIMEMACHINE_CA_FILE"
+                    }
+                    text if text.contains("peer certificate") => "its certificate is refused",
+                    _ => "it cannot be reached, or refuses the login",
                 };
                 anyhow!("{cause}").context(problem)
             }

@@ -80,7 +80,6 @@ pub async fn write(
             decided.save(store, connection, (!is_awaited).then_some(revision.at), settled).await?;
             decided.revise_waiting(store, connection, &tx.webhooks, target, &effect).await?;
             if matches!(effect, Effect::ErasedUser { .. }) {
-                stale.are_erased = true;
                 // The reply vouches for earlier writes too, whose instance may have died.
                 let prefix = store.cache.key_prefix();
                 stale.keys.extend(outbox::pending_keys(connection, prefix, &revision.user).await?);

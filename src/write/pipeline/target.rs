@@ -76,7 +76,9 @@ impl Target<'_> {
             (_, Effect::EditedEntry { update, .. }) => {
                 stale.refresh = Some(Refresh::InPlace(update));
             }
+            (Self::Timeline(_), Effect::Edited) => stale.has_deleted = true,
             (_, Effect::ReplacedUser { timelines, .. } | Effect::ErasedUser { timelines }) => {
+                stale.has_deleted = true;
                 stale.keys.extend(timelines.iter().flat_map(|it| timeline_keys(store, user, it)));
             }
             _ => {}

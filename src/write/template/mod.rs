@@ -9,6 +9,7 @@ use crate::{
     error::{Error, Result},
     store::{
         lock::{Lock, with_lock},
+        shared_keys::{self, Subject},
         template::versions,
     },
 };
@@ -40,6 +41,7 @@ pub async fn delete(writer: &Writer, request: SharedWrite, name: &Name) -> Resul
                 "users are enrolled on `{name}`; delete their timelines, or take them off it, first"
             )));
         }
+        shared_keys::delete_all(connection, Subject::Template(name)).await?;
         versions::delete(connection, name).await
     })
     .await

@@ -18,6 +18,7 @@ use crate::{
     store::{
         Document,
         lock::{Lock, with_lock},
+        shared_keys::SharedKey,
         template::{
             rollout::{self, EnrolledTimeline, RolloutRow},
             versions,
@@ -43,9 +44,15 @@ pub async fn start(
     request: SharedWrite,
     name: &Name,
     users: Option<UserPatterns>,
+    key: Option<&SharedKey<'_>>,
 ) -> Result<Rollout> {
     let postgres = &writer.store.postgres;
     with_lock(postgres, Lock::Template(name), async |connection, id| {
+        if let Some(key) = key
+            && key.was_applied(connection, id).await?
+        {
+            return Ok(());
+        }
         // Before the template's row is locked, so that no enrolment waits for the count.
         if users.is_some() {
             check_cuts_nothing_short(rollout::progress(connection, name).await?, users.as_ref())?;

@@ -171,7 +171,7 @@ fn a_proxy_that_is_no_url_stops_the_service_and_is_not_repeated() {
         let log =
             String::from_utf8(command(&["serve"], &settings).output().unwrap().stderr).unwrap();
         assert!(
-            log.contains("TIMEMACHINE_WEBHOOK_PROXY must be") && !log.contains("hunter2"),
+            log.contains("TIMEMACHINE_WEBHOOK_PROXY must look") && !log.contains("hunter2"),
             "{log}"
         );
     }

@@ -85,6 +85,7 @@ class Readiness(TypedDict):
     postgres: str
     redis: str
     redisProblem: NotRequired[str]
+    clockProblem: NotRequired[str]
     cacheTrusted: bool
     tzdb: str
     version: str

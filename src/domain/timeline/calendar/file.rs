@@ -130,7 +130,10 @@ impl File {
                 ("BEGIN", [.., "VALARM"]) => file.left_out.alarms += 1,
                 ("BEGIN", [_, "VTODO"]) => file.left_out.todos += 1,
                 ("BEGIN", [_, _]) => file.left_out.other += 1,
-                (name, _) if is_kept && (name.is_empty() || !rest.contains(':')) => {
+                (name, _)
+                    if is_kept
+                        && (name.is_empty() || name.contains(' ') || !rest.contains(':')) =>
+                {
                     piece.stray_line.get_or_insert_with(|| quoted(line));
                 }
                 ("DESCRIPTION", _) if is_kept && line.len() > MAX_PIECE_BYTES / 8 => {
@@ -138,7 +141,7 @@ impl File {
                 }
                 ("DTSTAMP", _) if is_kept => value.clone_into(&mut piece.written_at),
                 ("DTSTART" | "DTEND" | "EXDATE" | "RDATE" | "RECURRENCE-ID", _) if is_kept => {
-                    piece.text.extend([&date_type::keep_time(line), "\n"]);
+                    piece.text.extend([&date_type::keep_time(&with_quoted_zone(line)), "\n"]);
                 }
                 ("RRULE", _) if is_kept => {
                     piece.text.extend(["X-RRULE:", &value.replace(';', "\\;"), "\n"]);
@@ -181,4 +184,14 @@ impl File {
             None => Ok(file),
         }
     }
+}
+
+/// Some programs leave the quotes off a TZID such as `(UTC-05:00) Eastern Time`, whose colon would start the value.
+fn with_quoted_zone(line: &str) -> String {
+    let quote = || {
+        let (before, rest) = line.split_once(";TZID=(")?;
+        let (zone, after) = rest.split_at(rest.find(';').or_else(|| rest.rfind(':'))?);
+        Some(format!("{before};TZID=\"({zone}\"{after}"))
+    };
+    quote().unwrap_or_else(|| line.to_owned())
 }

@@ -68,7 +68,7 @@ pub fn read_pattern(parts: &[String]) -> Result<Pattern, String> {
     };
     let may_number = pattern.frequency <= Frequency::Monthly && pattern.week_numbers.is_empty();
     if !may_number && pattern.weekdays.iter().any(|(number, _)| *number != 0) {
-        let cause = "a weekday is numbered, as in 2TU, only within a month or a year; \
+        let cause = "a weekday is numbered, as in 2TU, only within a month or a year, and not with BYWEEKNO; \
                      for every second week use INTERVAL=2";
         return Err(cause.into());
     }

@@ -1,17 +1,17 @@
-//! The keys of users who were erased while this instance could not reach Redis. What they hold is never served
-//! again. It is deleted when Redis is back all the same, rather than left there until its TTL ends.
+//! The keys of users and timelines that were deleted while this instance could not reach Redis. What they hold is never
+//! served again. They are deleted when Redis is back all the same, so that an erased user does not stay there until a TTL ends.
 
 use std::collections::BTreeSet;
 
 use parking_lot::Mutex;
 
 const MAX_KEYS: usize = 100_000;
-const KEYS_A_SWEEP: usize = 5000;
+const BATCH: usize = 5000;
 
 #[derive(Default)]
-pub struct ErasedKeys(Mutex<BTreeSet<String>>);
+pub struct LeftBehind(Mutex<BTreeSet<String>>);
 
-impl ErasedKeys {
+impl LeftBehind {
     pub fn add(&self, keys: &BTreeSet<String>) {
         let mut kept = self.0.lock();
         if kept.len() < MAX_KEYS {
@@ -19,8 +19,8 @@ impl ErasedKeys {
         }
     }
 
-    pub fn some(&self) -> Vec<String> {
-        self.0.lock().iter().take(KEYS_A_SWEEP).cloned().collect()
+    pub fn next_batch(&self) -> Vec<String> {
+        self.0.lock().iter().take(BATCH).cloned().collect()
     }
 
     pub fn forget(&self, deleted: &[String]) {
