@@ -85,9 +85,13 @@ def use_everything(client, database, tag):
             call(client, "GET", f"{log}/deliveries?{only}limit=5")
     for only in "", "day=1&":
         call(client, "GET", f"templates/crowded/users?{only}limit=5")
-    call(client, "POST", "templates/course/rollout", {"dryRun": True})
+    keyed = {"Idempotency-Key": tag}
+    call(client, "POST", "templates/course/rollout", {"dryRun": True}, headers=keyed)
+    call(client, "PUT", "templates/brief", {"days": 1})
+    call(client, "POST", "templates/brief/rollout", headers=keyed)
+    call(client, "DELETE", "templates/brief")
     call(client, "GET", "webhooks/gone/health")
-    call(client, "POST", "webhooks/failing/retry", {"userId": f"hook-waiting{tag}"})
+    call(client, "POST", "webhooks/failing/retry", {"userId": f"hook-waiting{tag}"}, headers=keyed)
     database.run(
         f"UPDATE deliveries SET retry_ms = 1 WHERE user_id = 'hook-waiting{tag}' AND retry_ms > 0"
     )

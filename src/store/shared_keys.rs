@@ -29,7 +29,7 @@ impl Subject<'_> {
     }
 }
 
-/// When it is deleted, so that another of the same name starts afresh.
+/// Forgets the keys of a deleted template or webhook, so that another of the same name starts afresh.
 pub async fn delete_all(connection: &mut Connection, subject: Subject<'_>) -> Result<()> {
     let query = sqlx::query("DELETE FROM idempotency WHERE user_id = $1");
     connection.execute(query.bind(subject.in_place_of_a_user())).await
@@ -72,9 +72,12 @@ impl SharedKey<'_> {
 
     /// In the transaction that applies the request as `version`. Returns whether an earlier one has.
     pub async fn was_applied(&self, connection: &mut Connection, version: i64) -> Result<bool> {
-        let sql = "UPDATE idempotency SET version = coalesce(nullif(version, 0), $4)
-                   WHERE user_id = $1 AND key = $2 AND fingerprint = $3 RETURNING version <> $4";
-        Ok(connection.row(self.query(sql).bind(version)).await? == Some((true,)))
+        // The row is gone if a request with the same key has been refused meanwhile.
+        let sql = "INSERT INTO idempotency AS i (user_id, key, fingerprint, version, created_ms) VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (user_id, key) DO UPDATE SET version = coalesce(nullif(i.version, 0), $4)
+                   WHERE i.fingerprint = $3 RETURNING version <> $4";
+        let query = self.query(sql).bind(version).bind(Instant::now());
+        Ok(connection.row(query).await? == Some((true,)))
     }
 
     /// Returns the reply that is kept, which is that of whichever request has ended first.

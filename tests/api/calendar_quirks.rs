@@ -292,6 +292,7 @@ fn a_midnight_that_is_called_a_date_is_a_time_beside_another_time() {
             "03-04T21:30 03-04T23:00 -",
         ),
         (format!("{midnight}Z\nDTEND;VALUE=DATE:20270307T000000Z"), "03-05T05:00 03-07T05:00 -"),
+        (format!("{midnight}Z\nDTEND;VALUE=DATE:20270305T235959Z"), "03-05T05:00 03-06T05:00 -"),
         (format!("{midnight}Z\nDURATION:PT24H"), "03-05T05:00 03-06T05:00 -"),
     ] {
         check(&app, &calendar(&[&lines]), &[expected]);
@@ -320,6 +321,8 @@ fn a_line_that_is_no_property_refuses_its_event() {
         assert_eq!(rest["leftOut"]["skipped"][0]["uid"], "broken");
         assert_eq!(agenda(&app), ["07-05T07:00 - -"]);
     }
+    let icloud = "X-APPLE-STRUCTURED-LOCATION;VALUE=URI;X-ADDRESS=1 Mill Lane\nYork;X-TITLE=Clinic\nYO1 7HH\nNorth Yorkshire:geo:53.9,-1.1";
+    check(&app, &calendar(&[&format!("{icloud}\n{BERLIN}")]), &["07-05T07:00 - -"]);
     let zone = "BEGIN:VTIMEZONE\nTZID:Own\nBEGIN:STANDARD\nDTSTART:19700101T000000\nTZOFFSETFROM:+0100\n\
                 TZOFFSETTO:+0100\nRRULE:FREQ=YEARLY\n;BYMONTH=10\nEND:STANDARD\nEND:VTIMEZONE\nEND:VCALENDAR";
     let with_zone = |event| calendar(&[event]).replace("END:VCALENDAR", zone);

@@ -84,6 +84,10 @@ fn a_challenge_from_an_instance_that_has_gone_does_not_slow_writes_for_good() {
     servers.sql("UPDATE cache_term SET counter = 7");
     eventually("it is over", || is_uncached(&servers));
     writes_at_once(&instance, 2);
+    let with_other_keys =
+        servers.instance(&[("REDIS_URL", ""), ("TIMEMACHINE_KEY_PREFIX", "other:")]);
+    writes_at_once(&with_other_keys, 3);
+    writes_at_once(&instance, 4);
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub struct CachePlace<'a> {
     pub server_id: &'a str,
     /// The database's number and the key prefix.
     pub keys: &'a str,
-    /// It runs uncached only while no other instance can use Redis either.
+    /// It has a Redis that it cannot use, so it gives the term up to any instance that can.
     pub has_lost_redis: bool,
 }
 

@@ -128,7 +128,8 @@ impl<'a> Component<'a> {
     /// Whether its start, its end or its length is more than whole dates.
     pub fn has_time_of_day(self) -> bool {
         let end_has = |end| match end {
-            End::At(end) => end.wall.time() != civil::Time::midnight(),
+            // Some programs end a whole date in its last minute.
+            End::At(end) => ![(0, 0), (23, 59)].contains(&(end.wall.hour(), end.wall.minute())),
             End::After(length) => length.0.get_seconds() % 86_400 != 0,
         };
         self.start().is_ok_and(|start| !start.is_date)

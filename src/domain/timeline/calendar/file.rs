@@ -86,6 +86,24 @@ impl ComponentText {
     }
 }
 
+/// Finds the lines that are no property, and may have been meant as a part of one that matters.
+#[derive(Default)]
+struct StrayLines {
+    /// Other programs' extensions are not kept, and iCloud writes bare line breaks inside its own.
+    is_in_extension: bool,
+}
+
+impl StrayLines {
+    /// Whether the next line, which has `rest` after its `name`, is one.
+    fn is_next(&mut self, name: &str, rest: &str) -> bool {
+        let is_property = !name.is_empty() && !name.contains(' ') && rest.contains(':');
+        if is_property || name.starts_with("X-") || USED.contains(&name) {
+            self.is_in_extension = name.starts_with("X-") && !USED.contains(&name);
+        }
+        !is_property && !self.is_in_extension
+    }
+}
+
 impl File {
     pub fn read(bytes: &[u8]) -> Result<Self, Invalid> {
         let text = String::from_utf8(unfold(bytes)).map_err(|_| Invalid::new("it is not UTF-8"))?;
@@ -99,10 +117,12 @@ impl File {
         if lines.peek().ok_or_else(|| Invalid::new("it is empty"))?.contains("END:VCALENDAR") {
             refuse!("it has no line breaks; with curl, use --data-binary rather than -d");
         }
+        let mut stray_lines = StrayLines::default();
         for line in lines {
             let (name, rest) = line.split_at(line.find([':', ';']).unwrap_or(line.len()));
             let (name, value) =
                 (name.to_ascii_uppercase(), rest.rsplit(':').next().unwrap_or_default().trim());
+            let is_stray = stray_lines.is_next(&name, rest);
             if name == "BEGIN" {
                 open.push(value.to_ascii_uppercase());
             }
@@ -130,10 +150,7 @@ impl File {
                 ("BEGIN", [.., "VALARM"]) => file.left_out.alarms += 1,
                 ("BEGIN", [_, "VTODO"]) => file.left_out.todos += 1,
                 ("BEGIN", [_, _]) => file.left_out.other += 1,
-                (name, _)
-                    if is_kept
-                        && (name.is_empty() || name.contains(' ') || !rest.contains(':')) =>
-                {
+                _ if is_kept && is_stray => {
                     piece.stray_line.get_or_insert_with(|| quoted(line));
                 }
                 ("DESCRIPTION", _) if is_kept && line.len() > MAX_PIECE_BYTES / 8 => {
