@@ -13,7 +13,7 @@ from parts import USERS, calendars, million, postgres, reads, streams, timelines
 from peak import growth, outage, slow_peak
 from programmes import months, rollouts, storage
 from rig import Rig
-from sweeps import redis_down, snapshot
+from sweeps import idle_cost, redis_down, snapshot
 from turns import Bench
 from whereabouts import whereabouts
 
@@ -48,6 +48,7 @@ def main() -> None:
         "growth": growth,
         "steady": steady,
         "idle": idle,
+        "idle-cost": idle_cost,
         "snapshot": snapshot,
         "redis-down": redis_down,
         "stepping": stepping,

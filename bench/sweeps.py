@@ -35,7 +35,16 @@ def sweep_micros(rig: Rig, seconds: int) -> float:
     return (nanos() - before) / 1000 / (8 * seconds * INSTANCES)
 
 
-def report_idle_cost(rig: Rig, seconds: int) -> None:
+def start_instances(rig: Rig) -> list[Server]:
+    return [rig.setup, *(rig.serve() for _ in range(INSTANCES - 1))]
+
+
+def idle_cost(bench: Bench, rig: Rig) -> None:
+    start_instances(rig)
+    # Autovacuum writes WAL for some minutes after the migrations.
+    time.sleep(100 * bench.seconds)
+    seconds = 30 * bench.seconds
+
     def totals() -> list[float]:
         wal = rig.sql("SELECT pg_current_wal_insert_lsn() - '0/0'")
         transactions = rig.sql("SELECT sum(xact_commit) FROM pg_stat_database")
@@ -76,11 +85,8 @@ def write_and_read(instances: list[Server], seconds: int) -> int:
 
 
 def snapshot(bench: Bench, rig: Rig) -> None:
-    instances = [rig.setup, *(rig.serve() for _ in range(INSTANCES - 1))]
+    instances = start_instances(rig)
     rig.setup.send("PUT", READ, CONTEXT)
-    # Postgres goes on logging for a while after a migration.
-    time.sleep(40 * bench.seconds)
-    report_idle_cost(rig, 30 * bench.seconds)
     rig.setup.await_hit(READ)
     usual, seconds = sweep_micros(rig, 10 * bench.seconds), bench.scaled(SNAPSHOT_SECONDS)
     with open_snapshot(rig):
