@@ -72,6 +72,7 @@ impl Cluster {
                 // Failovers take seconds to stage, so each has its turn among many quicker faults.
                 match struck % 50 {
                     3 => self.fail_redis_over(&mut random),
+                    6 | 25 | 40 => self.make_redis_unusable(&mut random),
                     9 | 15 => self.use_a_standby(&mut random, struck % 50 == 15),
                     _ => self.strike(&mut random, clients),
                 }
@@ -90,6 +91,13 @@ impl Cluster {
         sleep(Duration::from_millis(random.u64(500..2500)));
         self.nodes[0].redis.switch_to(promoted.redis.port);
         promoted.replace(&mut self.servers);
+    }
+
+    /// For so long that the instances may begin to run uncached. It then comes back with all that it had.
+    fn make_redis_unusable(&self, random: &mut Rng) {
+        self.servers.redis::<()>(&["ACL", "SETUSER", "default", "-unlink"]);
+        sleep(Duration::from_millis(random.u64(1000..3000)));
+        self.servers.redis::<()>(&["ACL", "SETUSER", "default", "+unlink"]);
     }
 
     /// Either it takes over, or it falls behind and one instance's connections land on it.
