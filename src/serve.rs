@@ -31,7 +31,7 @@ use crate::{
         cache::{Loader, outbox::SettledRows, sweep_forever},
         changes::Changes,
         housekeeping::{Retention, clear_forever},
-        postgres::{Monitor, migrate, set_real_time},
+        postgres::{Monitor, migrate_and_read_clock},
         redis::{Address, Redis},
         timeline::index::copy_large_forever,
     },
@@ -94,8 +94,7 @@ impl Server {
         redis: &RedisServers,
     ) -> anyhow::Result<OpenServer> {
         let redis = Address::new(redis, &self.trusted)?;
-        migrate(database).await?;
-        set_real_time(database).await?;
+        migrate_and_read_clock(database).await?;
         let metrics = Arc::new(Metrics::new());
         let store = Arc::new(Store::new(database, redis, &self.settings, &metrics)?);
         let (signals, webhook_hosts) = (Signals::default(), self.webhook_hosts.clone());

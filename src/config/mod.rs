@@ -13,7 +13,7 @@ use clap::{
 };
 
 use self::values::Trimmed;
-pub use self::values::{ServerUrl, given, read_settings};
+pub use self::values::{ServerUrl, given, listed, read_settings};
 
 /// Gives each user of an app their own time: a zone, a virtual clock and timelines.
 #[derive(Parser)]

@@ -31,6 +31,11 @@ pub fn given(setting: Option<&String>) -> Option<&str> {
     setting.map(|text| text.trim()).filter(|text| !text.is_empty())
 }
 
+/// The items of a comma-separated list, without blank ones.
+pub fn listed(setting: &str) -> impl Iterator<Item = &str> {
+    setting.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
 /// A parser that is given its value without the white space round it.
 #[derive(Clone)]
 pub struct Trimmed<P>(pub P);

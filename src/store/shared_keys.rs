@@ -14,12 +14,12 @@ use crate::{
 
 /// What a key is unique for.
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
+pub enum KeyOwner<'a> {
     Webhook(&'a Name),
     Template(&'a Name),
 }
 
-impl Subject<'_> {
+impl KeyOwner<'_> {
     /// No user id has a control character.
     fn in_place_of_a_user(self) -> String {
         match self {
@@ -30,14 +30,14 @@ impl Subject<'_> {
 }
 
 /// Forgets the keys of a deleted template or webhook, so that another of the same name starts afresh.
-pub async fn delete_all(connection: &mut Connection, subject: Subject<'_>) -> Result<()> {
+pub async fn delete_all(connection: &mut Connection, owner: KeyOwner<'_>) -> Result<()> {
     let query = sqlx::query("DELETE FROM idempotency WHERE user_id = $1");
-    connection.execute(query.bind(subject.in_place_of_a_user())).await
+    connection.execute(query.bind(owner.in_place_of_a_user())).await
 }
 
 pub struct SharedKey<'a> {
     pub postgres: &'a Postgres,
-    pub subject: Subject<'a>,
+    pub owner: KeyOwner<'a>,
     pub request: &'a Idempotency,
 }
 
@@ -70,14 +70,14 @@ impl SharedKey<'_> {
         }
     }
 
-    /// In the transaction that applies the request as `version`. Returns whether an earlier one has.
-    pub async fn was_applied(&self, connection: &mut Connection, version: i64) -> Result<bool> {
+    /// In the transaction that applies the request as `version`. Returns false if an earlier one already has.
+    pub async fn mark_applied(&self, connection: &mut Connection, version: i64) -> Result<bool> {
         // The row is gone if a request with the same key has been refused meanwhile.
         let sql = "INSERT INTO idempotency AS i (user_id, key, fingerprint, version, created_ms) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (user_id, key) DO UPDATE SET version = coalesce(nullif(i.version, 0), $4)
                    WHERE i.fingerprint = $3 RETURNING version <> $4";
         let query = self.query(sql).bind(version).bind(Instant::now());
-        Ok(connection.row(query).await? == Some((true,)))
+        Ok(connection.row(query).await? != Some((true,)))
     }
 
     /// Returns the reply that is kept, which is that of whichever request has ended first.
@@ -96,6 +96,6 @@ impl SharedKey<'_> {
 
     fn query(&self, sql: &'static str) -> Statement<'static> {
         let Idempotency { key, fingerprint } = self.request;
-        sqlx::query(sql).bind(self.subject.in_place_of_a_user()).bind(key).bind(fingerprint)
+        sqlx::query(sql).bind(self.owner.in_place_of_a_user()).bind(key).bind(fingerprint)
     }
 }

@@ -16,7 +16,7 @@ use crate::{
             webhooks,
         },
         lock::{Lock, with_lock},
-        shared_keys::{self, Subject},
+        shared_keys::{self, KeyOwner},
     },
 };
 
@@ -49,7 +49,7 @@ pub async fn delete(writer: &Writer, request: SharedWrite, name: &Name) -> Resul
     with_lock(&writer.store.postgres, Lock::Webhooks, async |connection, _| {
         let current = writer.store.endpoints.current(connection).await?.named(name);
         request.precondition.check(current.map_or(0, |it| it.webhook.version))?;
-        shared_keys::delete_all(connection, Subject::Webhook(name)).await?;
+        shared_keys::delete_all(connection, KeyOwner::Webhook(name)).await?;
         webhooks::delete(connection, name).await
     })
     .await

@@ -6,7 +6,10 @@ use anyhow::{Context, bail, ensure};
 use subtle::ConstantTimeEq;
 
 use super::identity::{Fingerprint, fingerprint};
-use crate::domain::{Caller, Grant};
+use crate::{
+    config::listed,
+    domain::{Caller, Grant},
+};
 
 const MIN_BYTES: usize = 16;
 
@@ -16,8 +19,7 @@ impl ApiKeys {
     /// A refusal gives a key's place and none of its text, any part of which may be a secret.
     pub fn parse(setting: &str) -> anyhow::Result<Self> {
         let mut keys = Self(Vec::new());
-        let entries = setting.split(',').map(str::trim).filter(|entry| !entry.is_empty());
-        for (index, entry) in entries.enumerate() {
+        for (index, entry) in listed(setting).enumerate() {
             keys.add(entry)
                 .with_context(|| format!("TIMEMACHINE_API_KEYS: key number {}", index + 1))?;
         }

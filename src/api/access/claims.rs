@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    config::{AccessSettings, given},
+    config::{AccessSettings, given, listed},
     domain::{Caller, UserId},
 };
 
@@ -11,7 +11,7 @@ pub struct ClaimNames {
     user: String,
     rights: Vec<String>,
     rights_prefix: String,
-    audience: String,
+    audience_claim: String,
     /// That claim must hold one of these, if there are any.
     audiences: Vec<String>,
 }
@@ -20,16 +20,14 @@ impl ClaimNames {
     pub fn new(settings: &AccessSettings) -> Self {
         let name =
             |setting: &String, default: &str| given(Some(setting)).unwrap_or(default).to_owned();
-        let list = |text: &str| {
-            text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
-        };
+        let list = |text: &str| listed(text).map(str::to_owned).collect();
         Self {
             user: name(&settings.jwt_user_claim, "sub"),
             rights: list(&name(&settings.jwt_rights_claim, "scope,scp")),
             rights_prefix: given(settings.jwt_rights_prefix.as_ref())
                 .unwrap_or_default()
                 .to_owned(),
-            audience: name(&settings.jwt_audience_claim, "aud"),
+            audience_claim: name(&settings.jwt_audience_claim, "aud"),
             audiences: list(settings.jwt_audience.as_deref().unwrap_or_default()),
         }
     }
@@ -43,8 +41,11 @@ impl ClaimNames {
         let required =
             |name: &str| claim(claims, name).ok_or_else(|| format!("the token has no `{name}`"));
         let is_ours = |text: &str| self.audiences.iter().any(|audience| audience == text);
-        if self.has_audience() && !texts(required(&self.audience)?).any(is_ours) {
-            return Err(format!("the token's `{}` does not name this service", self.audience));
+        if self.has_audience() && !texts(required(&self.audience_claim)?).any(is_ours) {
+            return Err(format!(
+                "the token's `{}` does not name this service",
+                self.audience_claim
+            ));
         }
         let subject = self.user_id(required(&self.user)?)?;
         let rights = self.rights.iter().filter_map(|name| claim(claims, name)).flat_map(|rights| {

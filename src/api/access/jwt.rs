@@ -123,7 +123,7 @@ impl Tokens {
 
     fn validation(&self, algorithm: Algorithm) -> Validation {
         let mut validation = Validation::new(algorithm);
-        // It would go by the system's clock. It still requires an `exp`, and leaves `nbf` alone by default.
+        // `exp` and `nbf` are checked by real time, where jsonwebtoken would use the system's clock. It still requires an `exp`.
         validation.validate_exp = false;
         // The audience may be in another claim, so it is checked with those.
         validation.validate_aud = false;

@@ -21,11 +21,11 @@ use crate::{
     },
     error::Error,
     store::{
-        shared_keys::Subject,
+        shared_keys::KeyOwner,
         template::{enrolled, rollout, versions},
     },
     write::{
-        once::{Attempt, once},
+        once::{KeyUse, once},
         template,
     },
 };
@@ -157,7 +157,7 @@ pub async fn start_rollout(
     PostBody(input, idempotency): PostBody<RolloutInput>,
 ) -> Result {
     let users = input.users()?;
-    let roll_out = async |Attempt { key, .. }: Attempt<'_>| {
+    let roll_out = async |KeyUse { key, .. }: KeyUse<'_>| {
         let rollout = if input.is_dry_run() {
             template::dry_run::dry_run(&app.store, request, &name, users).await?
         } else {
@@ -165,7 +165,7 @@ pub async fn start_rollout(
         };
         Ok(to_json(&rollout))
     };
-    Ok(reply::json(once(&app.store, Subject::Template(&name), idempotency, roll_out).await?))
+    Ok(reply::json(once(&app.store, KeyOwner::Template(&name), idempotency, roll_out).await?))
 }
 
 /// Ask how far the latest rollout has come

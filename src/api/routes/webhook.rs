@@ -26,10 +26,10 @@ use crate::{
             retries::GoneWrong,
             webhooks,
         },
-        shared_keys::Subject,
+        shared_keys::KeyOwner,
     },
     write::{
-        once::{Attempt, once},
+        once::{KeyUse, once},
         webhook,
     },
 };
@@ -189,11 +189,11 @@ pub async fn retry_deliveries(
         .map(|since| since.resolve(&Zone::UTC, Instant::now()))
         .transpose()
         .in_field("since")?;
-    let retry = async |Attempt { first_asked, .. }: Attempt<'_>| {
+    let retry = async |KeyUse { first_asked, .. }: KeyUse<'_>| {
         let wanted = GoneWrong { since, user: input.user_id.as_ref(), tried_before: first_asked };
         Ok(to_json(&Retried {
             deliveries: webhook::retry(&app.writer, request, &name, wanted).await?,
         }))
     };
-    Ok(reply::json(once(&app.store, Subject::Webhook(&name), idempotency, retry).await?))
+    Ok(reply::json(once(&app.store, KeyOwner::Webhook(&name), idempotency, retry).await?))
 }

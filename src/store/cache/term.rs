@@ -18,7 +18,7 @@ const TERMS: std::ops::Range<i64> = 1..1 << 60;
 /// How long an instance that has lost Redis lets a challenge stand: time enough for its sender to begin a term, unless that has gone.
 const GIVES_WAY_FOR: Duration = OUTLASTS_A_LEASE.saturating_mul(2);
 
-#[derive(Clone, Copy, PartialEq, FromRow)]
+#[derive(Clone, Copy, FromRow)]
 struct TermRow {
     term: i64,
     challenge: Option<i64>,

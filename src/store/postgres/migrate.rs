@@ -7,12 +7,27 @@ use aws_lc_rs::digest::{SHA384, digest};
 use sqlx::{AssertSqlSafe, Connection as _, Executor, FromRow, PgConnection, migrate::Migration};
 use tokio::time::timeout;
 
-use super::connector::{CONNECT_TIMEOUT, Connector};
+use super::{
+    connector::{CONNECT_TIMEOUT, Connector},
+    real_time::read_clock,
+};
 use crate::config::{Database, given};
+
+pub async fn migrate(database: &Database) -> anyhow::Result<()> {
+    Ok(connect_and_migrate(database).await?.close().await?)
+}
+
+/// For an instance's start, before anything asks what time it is.
+pub async fn migrate_and_read_clock(database: &Database) -> anyhow::Result<()> {
+    let mut connection = connect_and_migrate(database).await?;
+    let read = timeout(CONNECT_TIMEOUT, read_clock(&mut connection)).await;
+    read.context("Postgres does not answer")?.context("cannot read Postgres's clock")?;
+    Ok(connection.close().await?)
+}
 
 /// Applies the migrations that the database lacks. Instances that start together take turns. With
 /// none to apply, it only reads, so a role with no right to change the schema can serve.
-pub async fn migrate(database: &Database) -> anyhow::Result<()> {
+async fn connect_and_migrate(database: &Database) -> anyhow::Result<PgConnection> {
     let connector = Connector::new(database)?.direct(database)?;
     let setting = given(database.database_direct_url.as_ref())
         .map_or("DATABASE_URL", |_| "TIMEMACHINE_DATABASE_DIRECT_URL");
@@ -53,7 +68,7 @@ pub async fn migrate(database: &Database) -> anyhow::Result<()> {
             )
         })?;
     }
-    Ok(connection.close().await?)
+    Ok(connection)
 }
 
 /// Whether a second connection is answered by the same process. Our settings, the schema among them,

@@ -13,9 +13,9 @@ mod statement;
 
 pub use self::{
     connection::Connection,
-    migrate::migrate,
+    migrate::{migrate, migrate_and_read_clock},
     monitor::Monitor,
     pool::Postgres,
-    real_time::{clock_problem, set_real_time},
+    real_time::clock_problem,
     statement::{Statement, column, past_prefix},
 };

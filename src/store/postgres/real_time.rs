@@ -1,26 +1,8 @@
 //! Reading Postgres's clock, and saying when the system's is too far from it.
 
-use anyhow::Context;
-use sqlx::{Connection as _, Executor, FromRow, PgConnection};
-use tokio::time::timeout;
+use sqlx::{Executor, FromRow, PgConnection};
 
-use super::connector::{CONNECT_TIMEOUT, Connector};
-use crate::{
-    config::Database,
-    domain::time::real::{REAL_TIME, uptime_us},
-};
-
-/// For the start, before anything asks what time it is.
-pub async fn set_real_time(database: &Database) -> anyhow::Result<()> {
-    let connector = Connector::new(database)?.direct(database)?;
-    let read = async {
-        let mut connection = connector.connect().await?;
-        read_clock(&mut connection).await?;
-        connection.close().await
-    };
-    let read = timeout(CONNECT_TIMEOUT, read).await.map_err(anyhow::Error::from);
-    read.and_then(|read| Ok(read?)).context("cannot read Postgres's clock")
-}
+use crate::domain::time::real::{REAL_TIME, uptime_us};
 
 pub async fn read_clock(connection: &mut PgConnection) -> sqlx::Result<()> {
     let (was_corrected, asked_us) = (REAL_TIME.is_corrected(), uptime_us());

@@ -12,7 +12,7 @@ use redis::{
 };
 
 use crate::{
-    config::{RedisServers, ServerUrl, given},
+    config::{RedisServers, ServerUrl, given, listed},
     trust::Authorities,
 };
 
@@ -30,11 +30,7 @@ pub struct Address {
 impl Address {
     /// `None` when the service runs uncached.
     pub fn new(servers: &RedisServers, trusted: &Authorities) -> anyhow::Result<Option<Self>> {
-        let sentinels =
-            given(servers.redis_sentinels.as_ref()).into_iter().flat_map(|urls| urls.split(','));
-        let sentinels = sentinels
-            .map(str::trim)
-            .filter(|url| !url.is_empty())
+        let sentinels = listed(servers.redis_sentinels.as_deref().unwrap_or_default())
             .map(|url| parse("TIMEMACHINE_REDIS_SENTINELS", url, trusted));
         let sentinels = sentinels.collect::<anyhow::Result<Vec<_>>>()?;
         let Some(url) = given(servers.redis_url.as_ref()) else {

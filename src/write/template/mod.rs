@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result},
     store::{
         lock::{Lock, with_lock},
-        shared_keys::{self, Subject},
+        shared_keys::{self, KeyOwner},
         template::versions,
     },
 };
@@ -41,7 +41,7 @@ pub async fn delete(writer: &Writer, request: SharedWrite, name: &Name) -> Resul
                 "users are enrolled on `{name}`; delete their timelines, or take them off it, first"
             )));
         }
-        shared_keys::delete_all(connection, Subject::Template(name)).await?;
+        shared_keys::delete_all(connection, KeyOwner::Template(name)).await?;
         versions::delete(connection, name).await
     })
     .await

@@ -49,7 +49,7 @@ pub async fn start(
     let postgres = &writer.store.postgres;
     with_lock(postgres, Lock::Template(name), async |connection, id| {
         if let Some(key) = key
-            && key.was_applied(connection, id).await?
+            && !key.mark_applied(connection, id).await?
         {
             return Ok(());
         }

@@ -94,8 +94,8 @@ struct StrayLines {
 }
 
 impl StrayLines {
-    /// Whether the next line, which has `rest` after its `name`, is one.
-    fn is_next(&mut self, name: &str, rest: &str) -> bool {
+    /// To be asked of each line in turn. It has `rest` after its `name`.
+    fn is_stray(&mut self, name: &str, rest: &str) -> bool {
         let is_property = !name.is_empty() && !name.contains(' ') && rest.contains(':');
         if is_property || name.starts_with("X-") || USED.contains(&name) {
             self.is_in_extension = name.starts_with("X-") && !USED.contains(&name);
@@ -122,7 +122,7 @@ impl File {
             let (name, rest) = line.split_at(line.find([':', ';']).unwrap_or(line.len()));
             let (name, value) =
                 (name.to_ascii_uppercase(), rest.rsplit(':').next().unwrap_or_default().trim());
-            let is_stray = stray_lines.is_next(&name, rest);
+            let is_stray = stray_lines.is_stray(&name, rest);
             if name == "BEGIN" {
                 open.push(value.to_ascii_uppercase());
             }

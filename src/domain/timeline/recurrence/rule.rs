@@ -148,7 +148,11 @@ impl Rule {
             let index = start.weekday().to_monday_zero_offset().unsigned_abs();
             parts.push(format!("BYDAY={}", WEEKDAYS[usize::from(index)]));
         }
-        Self::read(&parts.join(";"))
+        if parts.len() == self.0.parts.len() {
+            Ok(self.clone())
+        } else {
+            Self::read(&parts.join(";"))
+        }
     }
 
     pub fn sets_the_time(&self) -> bool {
