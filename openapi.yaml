@@ -135,7 +135,7 @@ paths:
           content:
             text/event-stream:
               schema:
-                $ref: '#/components/schemas/ServerEvent'
+                $ref: '#/components/schemas/EventData'
         '400':
           $ref: '#/components/responses/BadRequest'
         '401':
@@ -2656,6 +2656,143 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/templates/{name}/versions:
+    get:
+      tags:
+      - Templates
+      summary: List a template's versions
+      description: With when each was stored, and how many users are on it. Counting goes through everyone who is enrolled.
+      operationId: listTemplateVersions
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/Name'
+        example: cbti
+      - name: limit
+        in: query
+        description: The most items on a page; 100 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `nextCursor` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of versions without their schedules, newest first
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TemplateEditionPage'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          description: There is no such template
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                code: not_found
+                detail: There is no such template
+                status: 404
+                title: Not Found
+                type: about:blank
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
+  /v1/templates/{name}/copies:
+    put:
+      tags:
+      - Templates
+      summary: Give a template the versions that it has in another deployment
+      description: |-
+        For copying a user, as `timemachine copy-user` does. Those that it lacks, in this order, are added, and then the
+        content that was current is stored again, so new users get the same as before. A repeat adds nothing.
+      operationId: putTemplateCopies
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/Name'
+        example: cbti
+      - name: reason
+        in: query
+        description: Shown in the history of any user whom this changes.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Text'
+      - name: If-Match
+        in: header
+        description: Write only if this is the current version.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CopiesInput'
+        required: true
+      responses:
+        '200':
+          description: The numbers that they have here
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Copies'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '408':
+          $ref: '#/components/responses/RequestTimeout'
+        '412':
+          $ref: '#/components/responses/PreconditionFailed'
+        '413':
+          $ref: '#/components/responses/BodyTooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidValue'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/templates/{name}/users:
     get:
       tags:
@@ -4009,6 +4146,35 @@ components:
       - dayStart: 04:00
         locale: ko-KR
         timeZone: Asia/Seoul
+    Copies:
+      type: object
+      required:
+      - versions
+      properties:
+        versions:
+          type: array
+          items:
+            $ref: '#/components/schemas/TemplateSummary'
+          description: This deployment's version for each that was given, in the same order.
+    CopiesInput:
+      type: object
+      required:
+      - versions
+      properties:
+        versions:
+          type: array
+          items:
+            $ref: '#/components/schemas/TemplateInput'
+          description: Oldest first, each as GET gave it in the other deployment.
+          maxItems: 1000
+          minItems: 1
+      additionalProperties: false
+      examples:
+      - versions:
+        - days: 28
+          title: Sleep
+        - days: 42
+          title: Sleep
     Deliver:
       type: string
       description: |-
@@ -4441,6 +4607,11 @@ components:
       description: An IANA time zone. For rules that only a calendar file defined, it is a POSIX TZ string.
       examples:
       - Europe/Berlin
+    EventData:
+      oneOf:
+      - $ref: '#/components/schemas/Now'
+      - $ref: '#/components/schemas/TimelineEvent'
+      description: 'The `data` of one event: a `Now` for the event `now`, and a `TimelineEvent` for `timeline`. Later releases may add more.'
     Expiry:
       type: object
       description: With both windows, the clock expires when the first of them ends.
@@ -5266,6 +5437,7 @@ components:
       description: How far the latest rollout of a template has come.
       required:
       - version
+      - edition
       - done
       - remaining
       properties:
@@ -5274,6 +5446,12 @@ components:
           format: int64
           examples:
           - 12
+        edition:
+          type: integer
+          format: int64
+          description: Which of the template's versions that is, counted from 1.
+          examples:
+          - 2
         done:
           type: integer
           format: int64
@@ -5471,21 +5649,6 @@ components:
         id: lesson
         lastDay: 36
         time: 09:00
-    ServerEvent:
-      type: object
-      description: One event of the stream.
-      required:
-      - event
-      - data
-      properties:
-        event:
-          type: string
-          description: '`now` or `timeline`. Later releases may add more.'
-          examples:
-          - now
-        data:
-          type: string
-          description: A `Now` or a `TimelineEvent`, as JSON.
     SharedClock:
       type: object
       required:
@@ -5585,6 +5748,7 @@ components:
       - title
       - days
       - version
+      - edition
       - updatedAt
       - schedule
       properties:
@@ -5608,12 +5772,45 @@ components:
           format: int64
           examples:
           - 12
+        edition:
+          type: integer
+          format: int64
+          description: Which of the template's versions this is, counted from 1.
+          examples:
+          - 2
         updatedAt:
           $ref: '#/components/schemas/Instant'
         schedule:
           type: array
           items:
             $ref: '#/components/schemas/ScheduleItem'
+    TemplateEdition:
+      allOf:
+      - $ref: '#/components/schemas/TemplateSummary'
+      - type: object
+        required:
+        - users
+        properties:
+          users:
+            type: integer
+            format: int64
+            description: Those who have it as the last of their `templateVersions`, also if their programme has ended.
+      description: One version of a template, and how many are on it.
+    TemplateEditionPage:
+      type: object
+      required:
+      - items
+      - nextCursor
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/TemplateEdition'
+        nextCursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor`, with the same other parameters; `null` on the last page.
     TemplateInput:
       type: object
       properties:
@@ -5641,6 +5838,10 @@ components:
           - 'null'
           readOnly: true
         version:
+          type: integer
+          format: int64
+          readOnly: true
+        edition:
           type: integer
           format: int64
           readOnly: true
@@ -5674,12 +5875,13 @@ components:
           description: Pass it as `cursor`, with the same other parameters; `null` on the last page.
     TemplateSummary:
       type: object
-      description: A template without its schedule.
+      description: One version of a template, without its schedule.
       required:
       - name
       - title
       - days
       - version
+      - edition
       - updatedAt
       properties:
         name:
@@ -5696,8 +5898,13 @@ components:
         version:
           type: integer
           format: int64
+        edition:
+          type: integer
+          format: int64
+          description: Which of the template's versions this is, counted from 1.
         updatedAt:
           $ref: '#/components/schemas/Instant'
+          description: When this version was stored.
     TemplateUser:
       allOf:
       - $ref: '#/components/schemas/ProgrammeDay'
@@ -5706,6 +5913,7 @@ components:
         - userId
         - refType
         - version
+        - edition
         properties:
           userId:
             $ref: '#/components/schemas/UserId'
@@ -5718,6 +5926,12 @@ components:
             description: The version of the template that it follows, or after a rollout will follow from its next day.
             examples:
             - 12
+          edition:
+            type: integer
+            format: int64
+            description: Which of the template's versions that is, counted from 1.
+            examples:
+            - 2
       description: Where one user is in a template's programme.
     TemplateUserPage:
       type: object
@@ -5751,6 +5965,14 @@ components:
           format: int64
           examples:
           - 12
+        edition:
+          type: integer
+          format: int64
+          description: |-
+            Which of the template's versions that is, counted from 1. A request's is ignored. It is absent in a timeline
+            that has not had a PUT or a PATCH since 0.3.0.
+          examples:
+          - 2
     Text:
       type: string
       description: Free text of at most 1,024 characters.

@@ -12,7 +12,7 @@ CRATE = Crate(ROOT / "src")
 # From the top down. Nothing uses a floor above its own.
 FLOORS = [
     ["main", "commands"],
-    ["serve", "demo", "local"],
+    ["serve", "demo", "local", "copy_user"],
     ["api"],
     ["delivery"],
     ["write"],

@@ -88,6 +88,8 @@ def use_everything(client, database, tag):
     keyed = {"Idempotency-Key": tag}
     call(client, "POST", "templates/course/rollout", {"dryRun": True}, headers=keyed)
     call(client, "PUT", "templates/brief", {"days": 1})
+    call(client, "PUT", "templates/brief/copies", {"versions": [{"days": 2}]})
+    call(client, "GET", "templates/course/versions")
     call(client, "POST", "templates/brief/rollout", headers=keyed)
     call(client, "DELETE", "templates/brief")
     call(client, "GET", "webhooks/gone/health")

@@ -28,7 +28,7 @@ ADDED_TO_LOGS = [r',"sentAt":"[^"]+"', r',"reason":"(too_late|disabled)"']
 ADDED_TO_DAYS = r',"lastDate":[^,]+,"endsAt":[^}]+'
 ADDED_SINCE = {
     "1": [',"dateHeld":true', ADDED_TO_DAYS, *ADDED_TO_EXPORTS],
-    "2": [ADDED_TO_DAYS, *ADDED_TO_EXPORTS, *ADDED_TO_LOGS],
+    "2": [ADDED_TO_DAYS, r',"edition":\d+', *ADDED_TO_EXPORTS, *ADDED_TO_LOGS],
 }
 
 

@@ -35,7 +35,12 @@ def test_the_service_keeps_to_its_description(receiver, start, tmp_path, selecti
         for method in path.keys() & {"put", "patch", "post"}:
             parameters = path[method]["parameters"]
             path[method]["parameters"] = [it for it in parameters if it["name"] != "If-Match"]
-    # A random URL would do the same to every PUT of a webhook, with a 422.
+    # Client generators take a stream's schema for that of an event's data, and Schemathesis for the event's.
+    stream = spec["paths"]["/v1/users/{userId}/events"]["get"]["responses"]["200"]["content"]
+    data = {"type": "string", "contentMediaType": "application/json"}
+    data["contentSchema"] = stream["text/event-stream"]["schema"]
+    stream["text/event-stream"]["schema"] = {"type": "object", "properties": {"data": data}}
+    # A random URL would end every PUT of a webhook in a 422.
     webhook = spec["components"]["schemas"]["WebhookInput"]
     webhook["properties"]["url"] = {"anyOf": [{"const": receiver.url}, {"type": "string"}]}
     for example in webhook["examples"]:

@@ -12,8 +12,9 @@ use anyhow::Context;
 use crate::{
     api,
     config::{Cli, Command, Database, LocalSettings, RedisServers, Settings, read_settings},
+    copy_user::copy_user,
     demo,
-    local::PrivateServers,
+    local::{PrivateServers, banner, throwaway},
     logging::start_logging,
     serve::Server,
     shares::Limits,
@@ -48,6 +49,10 @@ async fn run(command: Command, servers: &mut Option<PrivateServers>) -> anyhow::
             Ok(())
         }
         Command::Local { local, settings } => serve_locally(local, settings, servers).await,
+        Command::Throwaway { pid } => {
+            Ok(writeln!(std::io::stdout(), "{}", throwaway::url_for(pid)?)?)
+        }
+        Command::CopyUser(settings) => copy_user(settings).await,
         Command::Migrate(database) => {
             migrate(&database).await?;
             tracing::info!("the schema is up to date");
@@ -85,15 +90,7 @@ async fn serve_locally(
         demo::receiver::remove(&server.writer).await?;
     }
     // Standard output may be closed, which is no reason to stop.
-    let _ = write!(
-        std::io::stdout(),
-        "\nTimeMachine is running. Ctrl-C stops it.\n\n  \
-         Console   {console}\n  \
-         API docs  {url}/docs\n  \
-         Try       curl {url}/v1/users/demo/now\n  \
-         Data      {}\n\n",
-        servers.data_dir.display()
-    );
+    let _ = std::io::stdout().write_all(banner::text(&url, &console, &servers.data_dir).as_bytes());
     server.serve().await;
     Ok(())
 }

@@ -7,6 +7,7 @@ mod api;
 mod coalesce;
 mod commands;
 mod config;
+mod copy_user;
 mod delivery;
 mod demo;
 mod domain;

@@ -58,6 +58,14 @@ pub enum Command {
         #[command(flatten)]
         settings: Settings,
     },
+    /// Print the URL of a `local` on a free port and a temporary folder, which lasts as long as a process
+    Throwaway {
+        /// That process, such as $$ in a shell. All who name it get the same service
+        #[arg(value_parser = value_parser!(i32).range(1..))]
+        pid: i32,
+    },
+    /// Copy a user to another deployment, with the versions of templates that they are on
+    CopyUser(CopyUser),
     /// Bring the database's schema up to date, and exit
     Migrate(Database),
     /// Print the OpenAPI description
@@ -103,6 +111,26 @@ pub struct LocalSettings {
     /// Fill in a sample trial for the user "demo", and print every delivery
     #[arg(long, env = "TIMEMACHINE_DEMO", value_parser = Trimmed(BoolishValueParser::new()))]
     pub demo: bool,
+}
+
+#[derive(Args)]
+pub struct CopyUser {
+    /// The user's URL, which ends in /v1/users/ and their id
+    pub from: String,
+    /// The same for the copy
+    pub to: String,
+    /// Overwrite a user who is there
+    #[arg(long)]
+    pub replace: bool,
+    /// A key with the role read, for FROM
+    #[arg(long, env = "TIMEMACHINE_FROM_CREDENTIAL", hide_env_values = true)]
+    pub from_credential: Option<String>,
+    /// A key with the role write, for TO; or travel, if the user is off real time
+    #[arg(long, env = "TIMEMACHINE_TO_CREDENTIAL", hide_env_values = true)]
+    pub to_credential: Option<String>,
+    /// A PEM file of authorities to trust as well as the system's
+    #[arg(long, env = "TIMEMACHINE_CA_FILE", value_parser = Trimmed(PathBufValueParser::new()))]
+    pub ca_file: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,9 +1,12 @@
 //! A private Postgres and Redis, run from the machine's own binaries on loopback ports with
 //! passwords. Neither outlives the process that started it, however that process ends.
 
+pub mod banner;
+mod install;
 mod postgres;
 mod process;
 mod redis;
+pub mod throwaway;
 
 use std::{
     fs::{self, File},
@@ -41,9 +44,7 @@ impl PrivateServers {
         let postgres = Postgres::start(&data_dir, postgres_bin)?;
         let redis = Redis::is_installed().then(|| Redis::start(&data_dir)).transpose()?;
         if redis.is_none() {
-            tracing::warn!(
-                "redis-server is not installed (apt install redis-server, or brew install redis)"
-            );
+            tracing::warn!("redis-server is not installed: {}", install::advice(&[install::REDIS]));
         }
         Ok(Self { redis, postgres, data_dir, _lock: lock })
     }

@@ -13,7 +13,11 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use nix::unistd::{Uid, User};
 
-use super::process::{Process, free_port, is_listening, new_password, write_private};
+use super::{
+    install::{self, POSTGRES, REDIS},
+    process::{Process, free_port, is_listening, new_password, write_private},
+    redis::Redis,
+};
 
 pub struct Postgres {
     process: Option<Process>,
@@ -164,9 +168,10 @@ fn find_binaries(setting: Option<&Path>, major: Option<&str>) -> anyhow::Result<
     };
     folders.retain(|folder| folder.join("initdb").is_file() && folder.join("postgres").is_file());
     if folders.is_empty() {
+        let lacking: &[_] = if Redis::is_installed() { &[POSTGRES] } else { &[POSTGRES, REDIS] };
         bail!(
-            "Postgres was not found: install it (apt install postgresql, or brew install postgresql@17), \
-             or set TIMEMACHINE_POSTGRES_BIN to the folder that holds initdb"
+            "Postgres was not found: {}, or set TIMEMACHINE_POSTGRES_BIN to the folder that holds initdb",
+            install::advice(lacking)
         );
     }
     let Some(major) = major else { return Ok(folders.swap_remove(0)) };

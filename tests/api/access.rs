@@ -18,9 +18,15 @@ fn requirement(operation: &str) -> &'static str {
         "getNow" | "getContext" | "getOffset" | "listOffsetHistory" | "listTimelines"
         | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents"
         | "getCalendar" | "getUser" | "listHistory" | "listUserDeliveries" => "read",
-        "getNowForUsers" | "listOffsets" | "listUsers" | "listTemplates" | "getTemplate"
-        | "getRollout" | "listTemplateUsers" => "all",
-        "putTemplate" | "deleteTemplate" | "startRollout" => "shared",
+        "getNowForUsers"
+        | "listOffsets"
+        | "listUsers"
+        | "listTemplates"
+        | "getTemplate"
+        | "getRollout"
+        | "listTemplateUsers"
+        | "listTemplateVersions" => "all",
+        "putTemplate" | "putTemplateCopies" | "deleteTemplate" | "startRollout" => "shared",
         "putContext" | "patchContext" | "deleteContext" => "context",
         "putTimeline" | "deleteTimeline" | "putEntry" | "deleteEntry" | "shiftEntry"
         | "eraseUser" | "putCalendar" | "patchTimeline" | "pauseTimeline" | "resumeTimeline"

@@ -17,6 +17,7 @@ fn body(operation: &Operation) -> String {
         "putClock" => json!({"userIds": ["a", "b"]}),
         "putEntry" => json!({"at": "2027-03-02"}),
         "putWebhook" => json!({"url": "http://127.0.0.1:9/", "users": "nobody"}),
+        "putTemplateCopies" => json!({"versions": [{"days": 4}]}),
         "getNowForUsers" => json!({"userIds": ["u"]}),
         "putUser" | "putTimeline" | "patchTimeline" | "putTemplate" | "patchOffset"
         | "touchOffset" | "pauseTimeline" | "resumeTimeline" | "startRollout"
@@ -123,7 +124,8 @@ fn a_field_of_the_body_in_the_query_is_told_where_it_belongs() {
 
 /// The version of what the operation changes. A user as a whole has none.
 fn version(client: &Client, operation: &Operation) -> Value {
-    let is_action = operation.method == "POST" || operation.id == "putCalendar";
+    let is_action = operation.method == "POST"
+        || ["putCalendar", "putTemplateCopies"].contains(&&*operation.id);
     let path = if is_action { operation.path.rsplit_once('/').unwrap().0 } else { &operation.path };
     client.get(path).ok()["version"].clone()
 }

@@ -75,13 +75,16 @@ fn the_demo_is_filled_in_once() {
 }
 
 #[test]
-fn local_without_postgres_says_what_to_install() {
+fn local_without_its_servers_gives_the_one_command_that_installs_both() {
     let dir = TempDir::new().unwrap();
     let dir = dir.path().to_str().unwrap();
-    let output =
-        command(&["local", "--data-dir", dir, "--postgres-bin", dir], &[]).output().unwrap();
+    let arguments = ["local", "--data-dir", dir, "--postgres-bin", dir];
+    let output = command(&arguments, &[("PATH", "/nonexistent")]).output().unwrap();
     assert!(!output.status.success());
-    assert!(String::from_utf8(output.stderr).unwrap().contains("apt install postgresql"));
+    let log = String::from_utf8(output.stderr).unwrap();
+    let advice = log.split_once("not found: run `").unwrap().1.split_once('`').unwrap().0;
+    let has_cache = advice.contains("redis") || advice.contains("valkey");
+    assert!(advice.contains(" install ") && advice.contains("postgresql") && has_cache, "{log}");
 }
 
 #[test]

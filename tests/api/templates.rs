@@ -9,18 +9,18 @@ use crate::{
     schedule::times,
 };
 
-const TEMPLATE: &str = "/v1/templates/cbti";
+pub const TEMPLATE: &str = "/v1/templates/cbti";
 
-fn store(client: &Client, time: &str, days: i64) -> Value {
+pub fn store(client: &Client, time: &str, days: i64) -> Value {
     let schedule = json!([{"id": "diary", "time": time, "everyDays": 1}]);
     client.put(TEMPLATE, json!({"title": "Sleep", "days": days, "schedule": schedule})).ok()
 }
 
-fn enrol(client: &Client, user: &str, start: &str) -> Value {
+pub fn enrol(client: &Client, user: &str, start: &str) -> Value {
     client.put(&format!("{user}/timelines/p"), json!({"template": "cbti", "startDate": start})).ok()
 }
 
-fn await_rollout(client: &Client) -> Value {
+pub fn await_rollout(client: &Client) -> Value {
     let progress = || client.get(&format!("{TEMPLATE}/rollout")).ok();
     eventually("the rollout ends", || progress()["remaining"] == 0);
     progress()
@@ -36,7 +36,10 @@ fn versions_never_change_and_a_template_in_use_stays() {
         [&timeline["title"], &timeline["days"], &timeline["schedule"]],
         [&json!("Sleep"), &json!(42), &Value::Null]
     );
-    assert_eq!(timeline["templateVersions"], json!([{"fromDay": 1, "version": first["version"]}]));
+    assert_eq!(
+        timeline["templateVersions"],
+        json!([{"fromDay": 1, "version": first["version"], "edition": 1}])
+    );
 
     let second = store(&app, "07:00", 42);
     assert_eq!(app.get(TEMPLATE).ok(), second);
@@ -84,7 +87,10 @@ fn a_rollout_starts_on_each_users_next_day() {
         app.post(&format!("{TEMPLATE}/rollout?reason=earlier"), "").ok()["version"],
         version
     );
-    assert_eq!(await_rollout(&app), json!({"version": version, "done": 2, "remaining": 0}));
+    assert_eq!(
+        await_rollout(&app),
+        json!({"version": version, "edition": 2, "done": 2, "remaining": 0})
+    );
 
     assert_eq!(
         times(&app, "active", "diary", [5, 6, 50]),
@@ -142,4 +148,44 @@ fn a_repeat_of_a_rollout_under_one_idempotency_key_starts_no_other() {
     app.delete("/v1/templates/a").no_content();
     assert_ne!(roll_out("a", 1)["version"], first["version"], "its keys go with a template");
     assert_ne!(roll_out("b", 1)["version"], first["version"], "each template has its own keys");
+}
+
+#[test]
+fn versions_are_listed_with_their_editions_and_users() {
+    let app = App::start();
+    let mut stored = Vec::new();
+    for (time, users) in [("07:00", &["a", "b"][..]), ("08:00", &[]), ("09:00", &["c"])] {
+        app.put("/v1/templates/other", json!({"title": time})).ok();
+        stored.push(store(&app, time, 42));
+        for user in users {
+            enrol(&app, user, "today");
+        }
+    }
+    app.put("c/timelines/second", json!({"template": "cbti", "startDate": "today"})).ok();
+    let listed = || {
+        let items = app.all(&format!("{TEMPLATE}/versions?limit=2"));
+        for (item, template) in items.iter().zip(stored.iter().rev()) {
+            for field in ["version", "edition", "updatedAt"] {
+                assert_eq!(item[field], template[field]);
+            }
+        }
+        items.iter().map(|it| json!([it["edition"], it["users"]])).collect::<Value>()
+    };
+    assert_eq!(listed(), json!([[3, 1], [2, 0], [1, 2]]));
+    assert_eq!(app.get("/v1/templates").ok()["items"][0]["edition"], 3);
+    assert_eq!(app.get(&format!("{TEMPLATE}/users")).ok()["items"][0]["edition"], 1);
+    assert_eq!(app.post(&format!("{TEMPLATE}/rollout"), json!({"users": "a"})).ok()["edition"], 3);
+    await_rollout(&app);
+    assert_eq!(listed(), json!([[3, 2], [2, 0], [1, 1]]));
+    let followed = app.get("a/timelines/p").ok()["templateVersions"].clone();
+    assert_eq!([&followed[0]["edition"], &followed[1]["edition"]], [1, 3]);
+    app.get("/v1/templates/none/versions").problem(404, "not_found", "none");
+
+    // More than a batch, with each user's three timelines side by side.
+    app.servers.sql(
+        "INSERT INTO timelines OVERRIDING SYSTEM VALUE
+         SELECT (jsonb_populate_record(t, jsonb_build_object('id', -n, 'user_id', 'x' || n / 3, 'ref_type', 't' || n % 3))).*
+         FROM timelines t, generate_series(3, 12002) AS n WHERE user_id = 'b'",
+    );
+    assert_eq!(listed(), json!([[3, 2], [2, 0], [1, 4001]]));
 }

@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 
 use super::{App, MayListen, Result};
 use crate::{
-    domain::{Date, Instant, RefType, UserId, to_json},
+    domain::{Date, Instant, RefType, UserId, clock::now::Now, to_json},
     error,
     shares::Admitted,
     store::{
@@ -27,15 +27,22 @@ use crate::{
     },
 };
 
-/// One event of the stream.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes a format that is not JSON")]
-struct ServerEvent {
-    /// `now` or `timeline`. Later releases may add more.
-    #[schema(examples("now"))]
-    event: String,
-    /// A `Now` or a `TimelineEvent`, as JSON.
-    data: String,
+/// The `data` of one event: a `Now` for the event `now`, and a `TimelineEvent` for `timeline`. Later releases may add more.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum EventData<'a> {
+    Now(Now<'a>),
+    Timeline(TimelineEvent<'a>),
+}
+
+impl EventData<'_> {
+    fn into_event(self) -> Event {
+        let name = match self {
+            Self::Now(_) => "now",
+            Self::Timeline(_) => "timeline",
+        };
+        Event::default().event(name).data(to_json(&self))
+    }
 }
 
 /// The data of a `timeline` event.
@@ -56,7 +63,7 @@ pub struct TimelineEvent<'a> {
 /// a heartbeat. The stream ends when its token is no longer valid and when the instance stops: connect again.
 /// Credentials go in the `Authorization` header, so use `fetch` rather than `EventSource`.
 #[utoipa::path(get, path = "/v1/users/{userId}/events", tag = "Now",
-    responses((status = 200, description = "The stream", content_type = "text/event-stream", body = ServerEvent)))]
+    responses((status = 200, description = "The stream", content_type = "text/event-stream", body = EventData)))]
 pub async fn stream_events(
     State(app): State<App>,
     MayListen { user, authorization, until, place }: MayListen,
@@ -147,8 +154,7 @@ impl EventStream {
         };
         let mut events = Vec::new();
         if self.sent.as_ref().is_none_or(|sent| sent.time != current.time) {
-            events
-                .push(Event::default().event("now").data(to_json(&time.describe(time.reading()))));
+            events.push(EventData::Now(time.describe(time.reading())).into_event());
         }
         if let Some(Snapshot { timelines: sent, .. }) = &self.sent {
             let deleted = sent.keys().filter(|name| !current.timelines.contains_key(name));
@@ -157,8 +163,7 @@ impl EventStream {
             for (ref_type, version) in
                 deleted.map(|it| (it, 0)).chain(written.map(|(it, new)| (it, new.0)))
             {
-                let data = to_json(&TimelineEvent { ref_type, version });
-                events.push(Event::default().event("timeline").data(data));
+                events.push(EventData::Timeline(TimelineEvent { ref_type, version }).into_event());
             }
         }
         (self.sent, self.wake_at) = (Some(current), time.next_change());

@@ -47,6 +47,8 @@ pub fn all_routes() -> OpenApiRouter<App> {
         .routes(routes!(due::list_due))
         .routes(routes!(template::list_templates))
         .routes(routes!(template::get_template, template::put_template, template::delete_template))
+        .routes(routes!(template::list_template_versions))
+        .routes(routes!(template::put_template_copies))
         .routes(routes!(template::list_template_users))
         .routes(routes!(template::get_rollout, template::start_rollout))
         .routes(routes!(user::list_users))

@@ -15,14 +15,14 @@ use crate::{
             enrolled::{DayIndex, Filter, TemplateUser},
             programme::ProgrammeStatus,
             rollout::{Rollout, RolloutInput},
-            template::{TemplateInput, TemplateSummary},
+            template::{Copies, CopiesInput, TemplateEdition, TemplateInput, TemplateSummary},
         },
         to_json,
     },
     error::Error,
     store::{
         shared_keys::KeyOwner,
-        template::{enrolled, rollout, versions},
+        template::{editions, enrolled, rollout, versions},
     },
     write::{
         once::{KeyUse, once},
@@ -31,6 +31,7 @@ use crate::{
 };
 
 page_of!(TemplatePage, TemplateSummary);
+page_of!(TemplateEditionPage, TemplateEdition);
 page_of!(TemplateUserPage, TemplateUser);
 
 /// List the templates
@@ -99,6 +100,38 @@ pub async fn delete_template(
     _: NoBody,
 ) -> Result {
     Ok(reply::deleted(template::delete(&app.writer, request, &name).await?))
+}
+
+/// List a template's versions
+///
+/// With when each was stored, and how many users are on it. Counting goes through everyone who is enrolled.
+#[utoipa::path(get, path = "/v1/templates/{name}/versions", tag = "Templates", params(PageParameters), responses(
+    (status = 200, description = "A page of versions without their schedules, newest first", body = TemplateEditionPage),
+    (status = 404, description = "There is no such template"),
+))]
+pub async fn list_template_versions(
+    app: State<App>,
+    _: MayReadAll,
+    Path(name): Path<Name>,
+    Query(query): Query<PageQuery<i64>>,
+) -> Result {
+    let page = editions::page(&app.store.postgres, &name, query.into_parts()).await?;
+    TemplateEditionPage::reply(page).await
+}
+
+/// Give a template the versions that it has in another deployment
+///
+/// For copying a user, as `timemachine copy-user` does. Those that it lacks, in this order, are added, and then the
+/// content that was current is stored again, so new users get the same as before. A repeat adds nothing.
+#[utoipa::path(put, path = "/v1/templates/{name}/copies", tag = "Templates", request_body = CopiesInput,
+    responses((status = 200, description = "The numbers that they have here", body = Copies)))]
+pub async fn put_template_copies(
+    app: State<App>,
+    MayWriteAll(request): MayWriteAll,
+    Path(name): Path<Name>,
+    Json(input): Json<CopiesInput, LARGE>,
+) -> Result {
+    Ok(reply::json(to_json(&template::copies::put(&app.writer, request, &name, input).await?)))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -12,9 +12,13 @@ pub fn apply_conventions(method: &str, path: &str, operation: &mut Operation) {
     let is_read = method == "GET" || path == "/v1/now";
     let is_stream = path.ends_with("/events");
     let is_versioned = operation.responses.responses.contains_key("304");
-    let has_version =
-        !["/v1/users/{userId}", "/v1/templates/{name}/rollout", "/v1/webhooks/{name}/retry"]
-            .contains(&path);
+    let has_version = ![
+        "/v1/users/{userId}",
+        "/v1/templates/{name}/copies",
+        "/v1/templates/{name}/rollout",
+        "/v1/webhooks/{name}/retry",
+    ]
+    .contains(&path);
     let mut errors = Vec::new();
     if path.starts_with("/v1/") {
         operation.security =

@@ -17,7 +17,7 @@ use utoipa::{
 use self::{conventions::apply_conventions, errors::ERRORS};
 use super::{
     http::{Code, Problem},
-    routes::{events::TimelineEvent, table::all_routes},
+    routes::table::all_routes,
 };
 use crate::domain::{Bound, Name, Order, delivery::message::WebhookEvent};
 
@@ -42,7 +42,7 @@ use crate::domain::{Bound, Name, Order, delivery::message::WebhookEvent};
         (name = "Receiver", description = "What a webhook sends to your app"),
         (name = "Service", description = "Probes"),
     ),
-    components(schemas(Problem, Code, Name, Bound, Order, TimelineEvent, WebhookEvent))
+    components(schemas(Problem, Code, Name, Bound, Order, WebhookEvent))
 )]
 struct Description;
 

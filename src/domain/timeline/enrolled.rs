@@ -16,6 +16,7 @@ pub struct Enrolled {
     pub ref_type: RefType,
     /// The last of its `templateVersions`.
     pub version: i64,
+    pub edition: i64,
     pub programme: Programme,
     pub time: UserTime,
 }
@@ -30,6 +31,9 @@ pub struct TemplateUser<'a> {
     /// The version of the template that it follows, or after a rollout will follow from its next day.
     #[schema(examples(12))]
     version: i64,
+    /// Which of the template's versions that is, counted from 1.
+    #[schema(examples(2))]
+    edition: i64,
     #[serde(flatten)]
     day: ProgrammeDay,
 }
@@ -72,7 +76,7 @@ impl Filter {
 impl Enrolled {
     /// `None` unless it passes `filter`.
     pub fn shown(&self, filter: Filter) -> Result<Option<TemplateUser<'_>>, Invalid> {
-        let Self { ref_type, version, programme, time } = self;
+        let Self { ref_type, version, edition, programme, time } = self;
         let day = programme.on(time.day(), &time.wall_clock());
         let bound = filter.ends_before.map(|it| it.resolve(time.zone(), time.reading()));
         let bound = bound.transpose().in_field("endsBefore")?;
@@ -83,6 +87,7 @@ impl Enrolled {
             user_id: time.user(),
             ref_type,
             version: *version,
+            edition: *edition,
             day,
         }))
     }

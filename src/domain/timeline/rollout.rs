@@ -12,7 +12,7 @@ use super::{
     head::TimelineHead,
     programme::{Programme, ProgrammeStatus},
     schedule_item::ScheduleItem,
-    template::{Template, TemplateVersion},
+    template::Template,
 };
 use crate::domain::{Date, InField, Invalid, Text, access::UserPatterns};
 
@@ -44,6 +44,9 @@ impl RolloutInput {
 pub struct Rollout {
     #[schema(examples(12))]
     pub version: i64,
+    /// Which of the template's versions that is, counted from 1.
+    #[schema(examples(2))]
+    pub edition: i64,
     /// The timelines that are on this version.
     pub done: i64,
     /// The timelines still to be looked at; 0 when the rollout has ended. In a dry run, those that it would move.
@@ -77,9 +80,9 @@ impl VersionChange<'_> {
     /// `head`, whose programme it is, following `next` from the day after `today`. A title or length that was the
     /// `previous` version's default follows too.
     fn apply(&self, mut head: TimelineHead) -> TimelineHead {
-        let (begun, version) = (self.days_begun(), self.next.version);
+        let begun = self.days_begun();
         head.template_versions.retain(|it| it.from_day <= begun);
-        head.template_versions.push(TemplateVersion { from_day: begun + 1, version });
+        head.template_versions.push(self.next.followed_from(begun + 1));
         if head.title == self.previous.title {
             head.title.clone_from(&self.next.title);
         }

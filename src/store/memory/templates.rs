@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use quick_cache::{Weighter, sync::Cache};
+use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
 use crate::{
-    domain::{Template, TemplateVersion},
+    domain::{
+        Instant, Name, Template, TemplateVersion, Text, stored, timeline::template::TemplateSummary,
+    },
     error::Result,
     store::{Connection, column, postgres::Monitor},
 };
@@ -14,17 +17,48 @@ use crate::{
 /// Counted as JSON.
 const MAX_BYTES: u64 = 32 << 20;
 
-/// A row of `template_versions`.
+/// The `document` of a row of `template_versions`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TemplateDocument {
+    #[serde(deserialize_with = "stored")]
+    pub name: Name,
+    #[serde(default, deserialize_with = "stored")]
+    pub title: Option<Text>,
+    pub days: Option<i64>,
+    pub version: i64,
+    pub updated_at: Instant,
+}
+
+impl TemplateDocument {
+    pub fn with_edition(self, edition: i64) -> TemplateSummary {
+        let Self { name, title, days, version, updated_at } = self;
+        TemplateSummary { name, title, days, version, edition, updated_at }
+    }
+}
+
+#[derive(FromRow)]
+pub struct SummaryRow {
+    document: String,
+    edition: i64,
+}
+
+impl SummaryRow {
+    pub fn parse(&self) -> Result<TemplateSummary> {
+        Ok(serde_json::from_str::<TemplateDocument>(&self.document)?.with_edition(self.edition))
+    }
+}
+
 #[derive(FromRow)]
 pub struct TemplateRow {
-    document: String,
+    #[sqlx(flatten)]
+    summary: SummaryRow,
     schedule: String,
 }
 
 impl TemplateRow {
     pub fn parse(&self) -> Result<Template> {
-        let schedule = serde_json::from_str(&self.schedule)?;
-        Ok(Template::from_parts(serde_json::from_str(&self.document)?, schedule))
+        Ok(Template::from_parts(self.summary.parse()?, serde_json::from_str(&self.schedule)?))
     }
 }
 
@@ -66,11 +100,12 @@ impl KnownTemplates {
         if let Some(templates) = self.in_memory(versions) {
             return Ok(templates);
         }
-        let sql = "SELECT document, schedule FROM template_versions WHERE version = ANY($1) ORDER BY version";
+        let sql = "SELECT document, edition_of(name, version) AS edition, schedule
+                   FROM template_versions WHERE version = ANY($1) ORDER BY version";
         let generation = self.monitor.generation();
         let remember = |row: TemplateRow| {
             let (template, bytes) =
-                (Arc::new(row.parse()?), row.document.len() + row.schedule.len());
+                (Arc::new(row.parse()?), row.summary.document.len() + row.schedule.len());
             self.templates.insert((generation, template.version), (template.clone(), bytes as u64));
             Ok(template)
         };

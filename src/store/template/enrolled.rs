@@ -1,7 +1,7 @@
 //! Goes through the timelines on a template, with each user's time. It reads Postgres in batches, and so
 //! puts nothing in the cache and holds one batch in memory.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use serde::Deserialize;
 use sqlx::FromRow;
@@ -19,7 +19,7 @@ use crate::{
     },
     error::Result,
     shares::off_thread,
-    store::{Store, clock::time::TimeRow},
+    store::{Store, clock::time::TimeRow, column},
 };
 
 /// What one statement may yield, and how many timelines it may look at for that.
@@ -42,7 +42,7 @@ struct EnrolledRow {
 }
 
 impl EnrolledRow {
-    fn parse(self, store: &Store, real: Instant) -> Result<Enrolled> {
+    fn parse(self, store: &Store, real: Instant, editions: &HashMap<i64, i64>) -> Result<Enrolled> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Dates {
@@ -54,6 +54,7 @@ impl EnrolledRow {
         Ok(Enrolled {
             ref_type: self.ref_type,
             version: self.template_version,
+            edition: editions[&self.template_version],
             programme: Programme::new(start_date, days, &pauses),
             time: UserTime::new(self.time.parse(store)?.time, real),
         })
@@ -98,7 +99,9 @@ impl<'a> Search<'a> {
         let Some(last) = rows.last() else { return Ok(None) };
         self.position = Some((last.time.user().clone(), last.ref_type.clone()));
         self.batch_rows = (self.batch_rows * 4).min(BATCH_ROWS);
-        let parsed = rows.into_iter().map(move |row| row.parse(&store, real));
+        let followed = column(&rows, |row| row.template_version);
+        let editions = versions::editions(&store.postgres, self.template, &followed).await?;
+        let parsed = rows.into_iter().map(move |row| row.parse(&store, real, &editions));
         off_thread(move || work(parsed.collect::<Result<_>>()?)).await?.map(Some)
     }
 }

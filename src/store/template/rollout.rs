@@ -53,13 +53,14 @@ pub async fn progress(connection: &mut Connection, name: &Name) -> Result<Option
     let Some(row) = connection.row::<RolloutRow>(query.bind(name)).await? else { return Ok(None) };
     let query = sqlx::query(
         "SELECT count(*) FILTER (WHERE template_version >= $2),
-                count(*) FILTER (WHERE template_version < $2 AND (id > $3 OR id = ANY($4)))
+                count(*) FILTER (WHERE template_version < $2 AND (id > $3 OR id = ANY($4))),
+                edition_of($1, $2)
          FROM timelines WHERE template = $1 AND user_id LIKE ANY($5)",
     );
     let query = query.bind(name).bind(row.version).bind(row.after_timeline).bind(&row.set_aside);
-    let (done, remaining) = connection.one_row(query.bind(row.like_patterns())).await?;
+    let (done, remaining, edition) = connection.one_row(query.bind(row.like_patterns())).await?;
     let users = row.users.map(UserPatterns::from);
-    Ok(Some(Rollout { version: row.version, done, remaining, users, dry_run: false }))
+    Ok(Some(Rollout { version: row.version, edition, done, remaining, users, dry_run: false }))
 }
 
 /// In place of any earlier one of the template.

@@ -28,7 +28,8 @@ pub async fn dry_run(
 ) -> Result<Rollout> {
     let version = versions::current_number(&store.postgres, name).await?;
     request.precondition.check(version)?;
-    let mut counts = Rollout { version, done: 0, remaining: 0, users, dry_run: true };
+    let edition = versions::editions(&store.postgres, name, &[version]).await?[&version];
+    let mut counts = Rollout { version, edition, done: 0, remaining: 0, users, dry_run: true };
     let mut search = Search::of_all(store, name);
     loop {
         let users = counts.users.clone();
@@ -54,7 +55,7 @@ pub async fn dry_run(
 
 /// Of timelines that are all on one version before `version`.
 async fn count_moved(store: &Store, alike: Vec<Enrolled>, version: i64) -> Result<i64> {
-    let both = [alike[0].version, version].map(|version| TemplateVersion { from_day: 1, version });
+    let both = [alike[0].version, version].map(TemplateVersion::from_day_one);
     let found = store.templates.load(&mut store.postgres.connection().await?, &both).await?;
     off_thread(move || {
         let [previous, next] = &found[..] else { return 0 };

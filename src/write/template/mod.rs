@@ -1,11 +1,12 @@
 //! Storing and deleting templates.
 
+pub mod copies;
 pub mod dry_run;
 pub mod rollout;
 
 use super::{SharedWrite, Writer};
 use crate::{
-    domain::{Instant, Name, Template, timeline::template::TemplateInput},
+    domain::{Name, Template, timeline::template::TemplateInput},
     error::{Error, Result},
     store::{
         lock::{Lock, with_lock},
@@ -20,13 +21,13 @@ pub async fn put(
     name: &Name,
     input: TemplateInput,
 ) -> Result<Template> {
-    with_lock(&writer.store.postgres, Lock::Template(name), async |connection, version| {
+    with_lock(&writer.store.postgres, Lock::Template(name), async |connection, _| {
         let current = versions::lock_for_change(connection, name).await?;
         request.precondition.check(current.as_ref().map_or(0, |it| it.version))?;
-        let template = input.resolve(name.clone(), version, Instant::now())?;
-        match current.filter(|it| it.has_same_content(&template)) {
+        let content = input.resolve()?;
+        match current.filter(|it| it.has_content(&content)) {
             Some(current) => Ok(current),
-            None => versions::save(connection, &template).await.map(|()| template),
+            None => versions::add(connection, name, content).await,
         }
     })
     .await

@@ -137,7 +137,7 @@ async fn roll_out(
         let (current, time) = (head::stored(tx, ref_type).await?, tx.time().await?);
         let previous = current.head.template_versions.last().copied();
         let both: Vec<_> =
-            previous.into_iter().chain([TemplateVersion { from_day: 1, version }]).collect();
+            previous.into_iter().chain([TemplateVersion::from_day_one(version)]).collect();
         let templates = tx.store.templates.load(&mut tx.connection, &both).await?;
         let find = |version| templates.iter().find(|template| template.version == version);
         let versions = previous.and_then(|it| find(it.version)).zip(find(version));

@@ -69,18 +69,21 @@ pub async fn enrolment_on(
         .ok_or_else(|| Invalid::field("template", versions::not_found(&name).to_string()))?;
     nameable.check(&versions, version)?;
     if versions.is_empty() {
-        versions.push(TemplateVersion { from_day: 1, version });
+        versions.push(TemplateVersion::from_day_one(version));
     }
     let mut templates = tx.store.templates.load(&mut tx.connection, &versions).await?;
     templates.retain(|template| template.name == name);
     let latest =
         templates.last().filter(|_| templates.len() == versions.len()).ok_or_else(|| {
             let message = format!(
-                "`{name}` lacks one of them; leave them out to start on its current version"
+                "`{name}` lacks one of them; leave them out to start on its current version, \
+                 or bring a user from another deployment with `timemachine copy-user`"
             );
             Invalid::field("templateVersions", message)
         })?;
-    Ok(Some(Enrolment { versions, latest: latest.clone() }))
+    let versions =
+        templates.iter().zip(versions).map(|(it, given)| it.followed_from(given.from_day));
+    Ok(Some(Enrolment { versions: versions.collect(), latest: latest.clone() }))
 }
 
 /// The ids of the timeline's own items, and of those in any version of the template that it follows.

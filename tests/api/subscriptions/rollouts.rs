@@ -34,14 +34,17 @@ fn a_dry_run_counts_those_who_would_move_and_changes_nothing() {
     let dry_run = |users: Value| app.post(ROLLOUT, json!({"dryRun": true, "users": users})).ok();
     assert_eq!(
         dry_run(Value::Null),
-        json!({"version": version, "done": 0, "remaining": 3, "dryRun": true})
+        json!({"version": version, "edition": 2, "done": 0, "remaining": 3, "dryRun": true})
     );
     assert_eq!(dry_run("qa-*".into())["remaining"], 2);
     app.get(ROLLOUT).problem(404, "not_found", "");
     assert!(on_version(&app, &version).is_empty());
 
     let ended = roll_out(&app, json!({"users": "qa-*", "dryRun": false}));
-    assert_eq!(ended, json!({"version": version, "done": 2, "remaining": 0, "users": "qa-*"}));
+    assert_eq!(
+        ended,
+        json!({"version": version, "edition": 2, "done": 2, "remaining": 0, "users": "qa-*"})
+    );
     assert_eq!(pick(&dry_run(Value::Null), ["done", "remaining"]), json!([2, 1]));
     assert_eq!(app.get(ROLLOUT).ok(), ended);
     assert_eq!(roll_out(&app, json!({}))["done"], 3);

@@ -51,6 +51,7 @@ fn each_user_is_where_their_own_clock_and_zone_put_them() {
         let mut day = app.get(&format!("{user}/timelines/{ref_type}/day")).ok();
         (day["userId"], day["refType"], day["version"]) =
             (user.into(), ref_type.into(), version.clone());
+        day["edition"] = 1.into();
         assert_eq!(item, day);
     }
     for (query, expected) in [

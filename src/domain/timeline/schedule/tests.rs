@@ -14,7 +14,7 @@ use crate::domain::{
     timeline::{
         pause::{Pause, PauseInput, ResumeInput},
         rollout::rolled_out,
-        template::TemplateInput,
+        template::{TemplateContent, TemplateInput},
     },
     to_json,
 };
@@ -54,7 +54,9 @@ fn template(random: &mut Rng, version: i64) -> Arc<Template> {
         {"id": "nudge", "time": any_time(random), "everyDays": 1, "follows": "bed+9h", "openUntil": any_time(random)},
     ]);
     let input: TemplateInput = parse(&json!({"days": DAYS, "schedule": schedule}));
-    Arc::new(input.resolve("t".parse().unwrap(), version, Instant::MIN).unwrap())
+    let TemplateContent { title, days, schedule } = input.resolve().unwrap();
+    let (name, updated_at) = ("t".parse().unwrap(), Instant::MIN);
+    Arc::new(Template { name, title, days, version, edition: version, updated_at, schedule })
 }
 
 impl Patient {
@@ -64,7 +66,7 @@ impl Patient {
             start_date: Some(time.day().date.plus_days(random.i64(1..20))),
             days: Some(DAYS),
             template: Some("t".parse().unwrap()),
-            template_versions: vec![TemplateVersion { from_day: 1, version: 1 }],
+            template_versions: vec![TemplateVersion::from_day_one(1)],
             ..TimelineHead::empty(time.offset.user_id.clone(), "t".parse().unwrap())
         };
         Self { time, head, templates: vec![template(random, 1)] }

@@ -1,0 +1,98 @@
+//! A `timemachine local` on a free port, which lasts as long as some other process and leaves nothing behind.
+//! All who name that process get the same one, as the workers of a test runner must.
+
+use std::{
+    env,
+    fs::{self, DirBuilder, File},
+    io::{self, Read},
+    os::unix::{
+        fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
+        process::CommandExt,
+    },
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    thread::sleep,
+    time::Duration,
+};
+
+use anyhow::{Context, bail, ensure};
+use nix::{
+    sys::signal::kill,
+    unistd::{Pid, Uid},
+};
+
+use super::banner;
+
+/// Runs the service until the owner has gone, and then removes the folder. The shell lets go of the log at once,
+/// so that the lock on it lasts exactly as long as the service. A service that was still starting may be outlived
+/// by its Postgres for a moment, hence the second `rm`.
+const STOP_WITH_OWNER: &str = r#"
+    owner=$1 folder=$2
+    shift 2
+    "$@" &
+    exec >/dev/null 2>&1
+    trap '' TERM
+    PATH=$PATH:/usr/bin:/bin
+    while kill -0 "$owner"; do sleep 0.1; done
+    kill 0
+    wait
+    rm -rf "$folder" || { sleep 2; rm -rf "$folder"; }"#;
+
+/// Starts it unless it runs, and gives its URL once it is ready.
+pub fn url_for(owner: i32) -> anyhow::Result<String> {
+    kill(Pid::from_raw(owner), None).with_context(|| format!("you have no process {owner}"))?;
+    let folder = own_folder(owner)?;
+    let mut log = open_log(&folder, owner).context("cannot start a throwaway service")?;
+    let mut output = Vec::new();
+    loop {
+        let has_stopped = log.try_lock_shared().is_ok();
+        log.read_to_end(&mut output)?;
+        let output = String::from_utf8_lossy(&output);
+        if has_stopped {
+            bail!("the throwaway service did not start:\n{}", output.trim());
+        }
+        if let Some(url) = banner::url_in(&output) {
+            return Ok(url.to_owned());
+        }
+        sleep(Duration::from_millis(10));
+    }
+}
+
+fn own_folder(owner: i32) -> anyhow::Result<PathBuf> {
+    let user = Uid::effective();
+    // Root's own may be closed to the user that Postgres must run as.
+    let parent = if user.is_root() { "/tmp".into() } else { env::temp_dir() };
+    let folder = std::path::absolute(parent.join(format!("timemachine-{user}-{owner}")))?;
+    let made = DirBuilder::new().recursive(true).mode(0o711).create(&folder);
+    made.with_context(|| format!("cannot make {}; TMPDIR chooses its place", folder.display()))?;
+    // Anyone can tell its name beforehand.
+    let found = folder.symlink_metadata()?;
+    ensure!(found.is_dir() && found.uid() == user.as_raw(), "{} is not yours", folder.display());
+    Ok(folder)
+}
+
+/// The log of the service, which is started unless one has its log locked.
+fn open_log(folder: &Path, owner: i32) -> io::Result<File> {
+    let one_at_a_time = File::open(folder)?;
+    one_at_a_time.lock()?;
+    let path = folder.join("service.log");
+    if File::open(&path).is_ok_and(|log| log.try_lock_shared().is_err()) {
+        return File::open(path);
+    }
+    // What is there is from a start that failed, or from before the machine went down.
+    let _ = (fs::remove_file(&path), fs::remove_dir_all(folder.join("postgres")));
+    let log = File::options().append(true).create_new(true).mode(0o600).open(&path)?;
+    log.lock()?;
+    Command::new("/bin/sh")
+        .args(["-c", STOP_WITH_OWNER, "sh", &owner.to_string()])
+        .args([folder, &env::current_exe()?])
+        .args(["local", "--listen", "127.0.0.1:0", "--data-dir"])
+        .arg(folder)
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log)
+        // Ctrl-C must not reach it, since the tests still have to tidy up.
+        .process_group(0)
+        .spawn()?;
+    File::open(path)
+}
