@@ -4,6 +4,7 @@ import keyword
 import re
 import subprocess
 import sys
+from functools import partial
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,20 @@ HERE = Path(__file__).resolve().parent
 SPEC: Node = YAML(typ="safe").load(HERE / "../../openapi.yaml")
 SCHEMAS: dict[str, Node] = SPEC["components"]["schemas"]
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
+# What a request may have in place of text. _values.py writes it as the API takes it.
+ALSO_TAKEN = {
+    "UserId": "int | UUID",
+    "EntryId": "int | UUID",
+    "Instant": "datetime",
+    "CalendarDate": "date",
+    "When": "date",
+    "Bound": "date",
+    "UserDate": "date",
+    "TimeOfDay": "time",
+    "Duration": "timedelta",
+    "Zone": "ZoneInfo",
+    "EntryZone": "ZoneInfo",
+}
 NOTICE = "generate.py writes this file from openapi.yaml."
 
 
@@ -28,39 +43,45 @@ def python_name(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def type_of(schema: Node, prefix: str = "") -> str:
+def type_of(schema: Node, prefix: str = "", *, in_request: bool = False) -> str:
+    inner = partial(type_of, prefix=prefix, in_request=in_request)
     if "$ref" in schema:
-        return prefix + name_of(schema["$ref"])
+        name = name_of(schema["$ref"])
+        return prefix + name + ("Like" if in_request and name in ALSO_TAKEN else "")
     if "enum" in schema:
         return f"Literal{schema['enum']}"
     if union := schema.get("oneOf") or schema.get("anyOf"):
-        options = [type_of(option, prefix) for option in union]
+        options = [inner(option) for option in union]
     elif isinstance(schema["type"], list):
-        options = [type_of({**schema, "type": kind}, prefix) for kind in schema["type"]]
+        options = [inner({**schema, "type": kind}) for kind in schema["type"]]
     elif schema["type"] == "array":
-        return f"list[{type_of(schema['items'], prefix)}]"
+        # A `list[str]` is no `list[str | int]`, but it is such a `Sequence`.
+        item = inner(schema["items"])
+        return f"Sequence[{item}]" if item.endswith("Like") else f"list[{item}]"
     else:
         return "dict[str, Any]" if schema["type"] == "object" else SCALARS[schema["type"]]
     return " | ".join(sorted(options, key=lambda option: option == "None"))
 
 
-def fields_of(schema: Node) -> dict[str, str]:
+def fields_of(schema: Node, in_request: bool) -> dict[str, str]:
     if "$ref" in schema:
-        return fields_of(SCHEMAS[name_of(schema["$ref"])])
+        return fields_of(SCHEMAS[name_of(schema["$ref"])], in_request)
     fields: dict[str, str] = {}
     for part in schema.get("allOf", []):
-        fields |= fields_of(part)
+        fields |= fields_of(part, in_request)
     for name, field in schema.get("properties", {}).items():
         if not field.get("readOnly"):
-            is_required = name in schema.get("required", [])
-            fields[name] = type_of(field) if is_required else f"NotRequired[{type_of(field)}]"
+            kind = type_of(field, in_request=in_request)
+            kind += " | timedelta" * (in_request and name.endswith(("Ms", "Seconds")))
+            fields[name] = kind if name in schema.get("required", []) else f"NotRequired[{kind}]"
     return fields
 
 
 def define_schema(name: str) -> str:
-    fields = fields_of(SCHEMAS[name])
+    fields = fields_of(SCHEMAS[name], in_request=name.endswith(("Input", "Request")))
     if not fields:
-        return f"{name} = {type_of(SCHEMAS[name])}"
+        wider = f"\n{name}Like = {name} | {ALSO_TAKEN[name]}" if name in ALSO_TAKEN else ""
+        return f"{name} = {type_of(SCHEMAS[name])}{wider}"
     if any(map(keyword.iskeyword, fields)):
         pairs = "".join(f"{key!r}: {kind}," for key, kind in fields.items())
         return f"{name} = TypedDict({name!r}, {{{pairs}}})"
@@ -75,7 +96,8 @@ def define_operation(method: str, path: str, operation: Node) -> str:
         # With it, every read could give a 304 and no body, and so would have an optional type.
         if parameter["name"] == "If-None-Match":
             continue
-        name, kind = python_name(parameter["name"]), type_of(parameter["schema"], "schemas.")
+        name = python_name(parameter["name"])
+        kind = type_of(parameter["schema"], "schemas.", in_request=True)
         places[parameter["in"]].append(f"{parameter['name']!r}: {name}")
         if parameter.get("required"):
             positional.append(f"{name}: {kind}")
@@ -106,7 +128,11 @@ def schemas_module() -> str:
     return "\n".join(
         [
             f'"""The bodies of requests and replies. {NOTICE}"""',
+            "from collections.abc import Sequence",
+            "from datetime import date, datetime, time, timedelta",
             "from typing import Any, Literal, NotRequired, TypedDict",
+            "from uuid import UUID",
+            "from zoneinfo import ZoneInfo",
             *map(define_schema, TopologicalSorter(uses).static_order()),
         ]
     )

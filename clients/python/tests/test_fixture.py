@@ -31,11 +31,10 @@ def app(timemachine):
         app.client, app.dates, app.status, app.delay = client, [], 204, 0
         threading.Thread(target=app.serve_forever, daemon=True).start()
         timemachine.set(at="2037-03-01", rate=0)
-        client.put_webhook(user, {"url": f"http://127.0.0.1:{app.server_port}", "users": user})
+        timemachine.add_webhook(f"http://127.0.0.1:{app.server_port}")
         schedule = [{"id": "diary", "time": "09:00", "everyDays": 1}]
         client.put_timeline(user, "trial", {"startDate": "today", "schedule": schedule})
         yield app
-        client.delete_webhook(user)
         app.shutdown()
 
 

@@ -3,17 +3,28 @@
 import asyncio
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
+from freezegun import freeze_time
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
+from starlette.testclient import TestClient
 
 from conftest import KEY
-from timemachine_client import AsyncClient, TimeMachineError, TimeMachineMiddleware, now, user_time
+from timemachine_client import (
+    AsyncClient,
+    TimeMachineError,
+    TimeMachineMiddleware,
+    now,
+    now_of,
+    require_scope,
+    user_time,
+)
 
 pytestmark = pytest.mark.anyio
 
@@ -26,6 +37,10 @@ def is_real(instant):
 
 def in_a_thread(_):
     return PlainTextResponse(now().isoformat())
+
+
+async def on_the_loop(request):
+    return in_a_thread(request)
 
 
 def header(scope):
@@ -101,3 +116,61 @@ async def test_real_time_covers_a_503_but_not_a_wrong_key(url):
     async with AsyncClient(url, "wrong") as client:
         with pytest.raises(TimeMachineError, match="401"):
             await visit(client, "qa-1", when_unreachable="real-time")
+
+
+def app_with(client, endpoint=in_a_thread, user_id=header):
+    app = Starlette(routes=[Route("/", endpoint)])
+    app.add_middleware(TimeMachineMiddleware, client=client, user_id=user_id)
+    return TestClient(app)
+
+
+def test_each_request_may_have_an_event_loop_of_its_own(timemachine):
+    timemachine.set(at="2001-03-01", rate=0)
+    sockets = []
+
+    async def keep(response):
+        sockets.append(response.extensions["network_stream"].get_extra_info("socket"))
+
+    browser = app_with(AsyncClient(event_hooks={"response": [keep]}))
+    for _ in range(3):
+        assert browser.get("/", headers={"user": timemachine.user_id}).text == MARCH.isoformat()
+    assert [socket.fileno() for socket in sockets] == [-1] * 3, "each is closed with its loop"
+
+
+@pytest.mark.parametrize("endpoint", [in_a_thread, on_the_loop])
+def test_freezegun_does_not_reach_a_users_time(timemachine, endpoint):
+    timemachine.set(at="2001-03-01", rate=1)
+    browser = app_with(AsyncClient(), endpoint)
+    with freeze_time("2040-01-01"):
+        seen = browser.get("/", headers={"user": timemachine.user_id}).text
+        assert browser.get("/").text == "2040-01-01T00:00:00+00:00"
+        with pytest.raises(AssertionError):
+            timemachine.wait_for_delivery(timeout=0.1)
+    assert MARCH <= datetime.fromisoformat(seen) < MARCH + timedelta(minutes=1)
+    with user_time(timemachine.client.get_now(timemachine.user_id)), freeze_time("2040-01-01"):
+        assert MARCH <= now() < MARCH + timedelta(minutes=1)
+
+
+@pytest.mark.parametrize("user_id", [0, 7])
+def test_the_middleware_takes_a_number_as_an_id(timemachine_client, user_id):
+    timemachine_client.put_offset(str(user_id), {"at": "2001-03-01", "rate": 0})
+    assert app_with(AsyncClient(), user_id=lambda _: user_id).get("/").text == MARCH.isoformat()
+
+
+def test_where_the_context_is_lost_the_request_has_the_time_and_now_can_raise(timemachine):
+    def endpoint(request):
+        with ThreadPoolExecutor() as threads:
+            assert isinstance(threads.submit(now).exception(), LookupError)
+            now()
+            return PlainTextResponse(threads.submit(now_of, request).result().isoformat())
+
+    timemachine.set(at="2001-03-01", rate=0)
+    browser = app_with(AsyncClient(), endpoint)
+    require_scope()
+    try:
+        assert browser.get("/", headers={"user": timemachine.user_id}).text == MARCH.isoformat()
+        assert is_real(datetime.fromisoformat(browser.get("/").text))
+    finally:
+        require_scope(False)
+    with pytest.raises(LookupError):
+        now_of({})

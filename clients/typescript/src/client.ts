@@ -45,6 +45,7 @@ type Method<Verb extends HttpMethod> = <
 
 /** Each method takes a path of the OpenAPI description, and throws `TimeMachineError` if refused. */
 export interface Client {
+  readonly baseUrl: string;
   GET: Method<"get">;
   PUT: Method<"put">;
   POST: Method<"post">;
@@ -68,6 +69,7 @@ export function createClient({ baseUrl, credential, fetch: send }: ClientOptions
     },
   });
   return {
+    baseUrl,
     GET: adapt(GET, { parseAs: "text" }),
     PUT: adapt(PUT, { bodySerializer: String, headers: { "Content-Type": "text/calendar" } }),
     POST: adapt(POST),

@@ -6,6 +6,7 @@ import { backOff, isPermanent } from "./retry.js";
 import { Skew } from "./skew.js";
 import { watchForSleep } from "./sleep.js";
 import { readStream } from "./stream.js";
+import { joinTabs, type Notice } from "./tabs.js";
 import { tick } from "./tick.js";
 
 export interface ClockOptions {
@@ -22,7 +23,7 @@ interface ClockEvents {
   timeline: Schemas["TimelineEvent"];
   /** The stream was lost, or an attempt to get it back failed. The clock ticks on and retries. */
   disconnect: Error;
-  /** The stream is back. Nothing is replayed, so read again the timelines that you show. */
+  /** The stream is back, or the page is shown again. Nothing is replayed, so read again the timelines that you show. */
   reconnect: undefined;
 }
 
@@ -95,33 +96,58 @@ export async function connectClock(
       reject(error);
     }
 
+    /** `askedAt` is when the stream was asked for, if this clock holds it. */
+    function take({ event, data, isFirst }: Notice, askedAt = Number.NEGATIVE_INFINITY) {
+      if (event === "timeline") emit("timeline", JSON.parse(data));
+      if (event !== "now") return;
+      latest = JSON.parse(data);
+      skew.observe(latest.realNow, askedAt, performance.now());
+      if (connected && isFirst) emit("reconnect", undefined);
+      emit("change", latest);
+      connected = true;
+      clearTimeout(deadline);
+      resolve(clock);
+    }
+
+    // What another clock passes on while this one's first reading is on its way may be the newer.
+    const early: Notice[] = [];
+    const onNotice = (notice: Notice) => (connected ? take(notice) : early.push(notice));
+    const tabs = joinTabs(`timemachine ${client.baseUrl} ${userId}`, onNotice, signal);
+
     async function follow() {
-      for (let failures = 0; !signal.aborted; failures++) {
+      let failures = 0;
+      while (!signal.aborted) {
+        // Each clock gets its first reading by itself, which tries its credential.
+        const turn = await (connected ? tabs.waitForTurn() : tabs.takeTurn());
+        if (turn.signal.aborted) continue;
         const askedAt = performance.now();
-        let greeted = false;
-        lastError = await readStream({
+        let isFirst = true;
+        early.length = 0;
+        const error = await readStream({
           client,
           userId,
-          signal,
+          signal: turn.signal,
           // The slack is for the network, and for the read that precedes each heartbeat.
           silenceMs: heartbeatMs * 1.25 + 2000,
           onEvent({ event, data }) {
-            if (event === "timeline") emit("timeline", JSON.parse(data));
-            if (event !== "now") return;
-            latest = JSON.parse(data);
-            skew.observe(latest.realNow, askedAt, performance.now());
-            if (connected && !greeted) emit("reconnect", undefined);
-            emit("change", latest);
-            connected = greeted = true;
+            if (turn.signal.aborted) return;
+            const notice = { event, data, isFirst };
+            if (turn.isHolder) tabs.passOn(notice);
+            take(notice, askedAt);
+            isFirst = false;
             failures = 0;
-            clearTimeout(deadline);
-            resolve(clock);
+            if (turn.isHolder) return;
+            turn.end();
+            for (const missed of early.splice(0)) take(missed);
           },
         });
+        if (turn.signal.aborted) continue;
+        turn.end();
+        lastError = error;
         // Later refusals are retried, since the credential function may yet give a good token.
-        if (!connected && isPermanent(lastError)) return fail(lastError);
-        emit("disconnect", lastError);
-        await backOff(failures, lastError, signal);
+        if (!connected && isPermanent(error)) return fail(error);
+        emit("disconnect", error);
+        await backOff(failures++, error, signal);
       }
     }
 

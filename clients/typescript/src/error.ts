@@ -5,6 +5,11 @@ type Problem = Schemas["Problem"];
 
 /** A reply with a status of 400 or more. */
 export class TimeMachineError extends Error {
+  /** Also knows those of another copy of this package, which a bundler may have loaded. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === "TimeMachineError";
+  }
+
   override readonly name = "TimeMachineError";
   readonly status: number;
   /** What programs go by. Undefined when the reply is not a problem, such as a proxy's 502. */

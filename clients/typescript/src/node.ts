@@ -1,10 +1,14 @@
-// Gives a backend the time of the user whose request it is handling. It patches nothing.
-/// <reference types="node" />
-import { AsyncLocalStorage } from "node:async_hooks";
+// For backends: the time of the user whose request is being handled, and checking a delivery.
 import type { Schemas } from "./bodies.js";
 import type { Client } from "./client.js";
+import { checkPathValue } from "./path.js";
 import { isPermanent } from "./retry.js";
+import { inScope, type ReadClock, setClockOf } from "./scope.js";
 import { tick } from "./tick.js";
+
+export { WebhookVerificationError } from "standardwebhooks";
+export { now, nowOf, requireScope } from "./scope.js";
+export { verifyDelivery } from "./verify.js";
 
 export interface UserTimeOptions {
   /**
@@ -19,7 +23,7 @@ export interface UserTimeOptions {
 }
 
 /** Null and undefined stand for nobody, who is on real time. */
-type UserId = string | null | undefined;
+type UserId = string | number | bigint | null | undefined;
 
 export interface UserTime {
   /** Reads the user's clock once, and calls `work` with `now()` on it. */
@@ -30,41 +34,38 @@ export interface UserTime {
   ): (request: Request, response: unknown, next: (error?: unknown) => void) => void;
 }
 
-type ReadClock = () => Date;
-
-const scope = new AsyncLocalStorage<ReadClock | undefined>();
-
-/** What the current user's clock reads, with no request. Where there is no user, real time. */
-export function now(): Date {
-  return scope.getStore()?.() ?? new Date();
-}
+const realTime: ReadClock = () => new Date();
 
 export function createUserTime(
   client: Client,
   { whenUnreachable = "fail", onFallback, timeoutMs = 2000 }: UserTimeOptions = {},
 ): UserTime {
-  async function clockOf(userId: UserId): Promise<ReadClock | undefined> {
-    if (!userId) return undefined;
+  async function clockOf(userId: UserId): Promise<ReadClock> {
+    if (!userId && userId !== 0 && userId !== 0n) return realTime;
+    checkPathValue("userId", userId);
     try {
-      const reading = await read(client, userId, timeoutMs);
+      const reading = await read(client, String(userId), timeoutMs);
       const skewMs = Date.parse(reading.realNow) - performance.now();
       return () => tick(reading, performance.now() + skewMs);
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown));
       if (whenUnreachable !== "real-time" || isPermanent(error)) throw error;
-      onFallback?.(error, userId);
-      return undefined;
+      onFallback?.(error, String(userId));
+      return realTime;
     }
   }
 
   return {
-    run: async (userId, work) => scope.run(await clockOf(userId), work),
+    run: async (userId, work) => inScope(await clockOf(userId), work),
     middleware: (userIdOf) => (request, _response, next) => {
       Promise.resolve(request)
         .then(userIdOf)
         .then(clockOf)
         .then(
-          (clock) => scope.run(clock, next),
+          (clock) => {
+            setClockOf(request as object, clock);
+            inScope(clock, next);
+          },
           // Express would answer with a `TimeMachineError`'s status, as if its own caller were at fault.
           (cause) => next(new Error(`Could not read the user's time: ${cause}`, { cause })),
         );

@@ -7,11 +7,19 @@ import {
 } from "@playwright/test";
 import type { Schemas } from "./bodies.js";
 import { type Client, type ClientOptions, createClient } from "./client.js";
+import { type Match, matching, readLog, waitForDelivery } from "./fixture/deliveries.js";
+import { createUserIds } from "./fixture/ids.js";
+import { timeMachineUrl } from "./fixture/service.js";
 import { inTurn } from "./fixture/turns.js";
 import { startUser } from "./fixture/user.js";
+import { createWebhooks, type WebhookSettings } from "./fixture/webhooks.js";
 
-export interface TimeMachineOptions extends Pick<ClientOptions, "baseUrl" | "credential"> {
-  /** What each user's id starts with, to fit `TIMEMACHINE_TRAVEL_USERS`; `qa-` by default. */
+export { timeMachineUrl };
+
+export interface TimeMachineOptions extends Pick<ClientOptions, "credential"> {
+  /** By default `TIMEMACHINE_URL` with `TIMEMACHINE_CREDENTIAL`, or else a throwaway service. */
+  baseUrl?: string | undefined;
+  /** What each user's id starts with; `TIMEMACHINE_USER_PREFIX` or `qa-` by default. */
   userPrefix?: string;
   /** Keeps each user's pages in that user's zone. Needs Chromium, and no `timezoneId`. */
   followTimeZone?: boolean;
@@ -40,6 +48,15 @@ export interface TimeMachine {
   setRate(rate: number): Promise<Schemas["Offset"]>;
   /** Puts a new user on this test's clock. They too are erased after it. */
   addUser(options?: BrowserContextOptions): Promise<AddedUser>;
+  /**
+   * Sends the reminders of this test's users to `url` until the test ends, and gives the secret. A
+   * path is taken from the config's `baseURL`.
+   */
+  addWebhook(url: string, settings?: WebhookSettings): Promise<string>;
+  /** The rows in the log of this test's users that have those values, oldest first. */
+  deliveries(match?: Match): Promise<Schemas["Delivery"][]>;
+  /** Gives the first such row. It must be `delivered`, unless a status or a reason is named. */
+  waitForDelivery(match?: Match, options?: { timeoutMs?: number }): Promise<Schemas["Delivery"]>;
   /** Applies a move made elsewhere now, rather than when its event arrives. */
   sync(): Promise<void>;
 }
@@ -51,12 +68,10 @@ export const test = base.extend<{
   timeMachineOptions: [undefined, { option: true }],
 
   async timeMachine(
-    { browser, browserName, context, timezoneId, timeMachineOptions: options },
+    { baseURL, browser, browserName, context, timezoneId, timeMachineOptions },
     use,
   ) {
-    if (!options?.baseUrl) {
-      throw new Error("Set `use: { timeMachineOptions: { baseUrl } }` in the Playwright config.");
-    }
+    const options = withDefaults(timeMachineOptions);
     const checkZone = (fixedZone: string | undefined) => {
       if (options.followTimeZone && (fixedZone || browserName !== "chromium")) {
         throw new Error("`followTimeZone` needs Chromium, and a context with no `timezoneId`.");
@@ -65,9 +80,12 @@ export const test = base.extend<{
     checkZone(timezoneId);
 
     const plain = createClient(options);
-    const first = await startUser(context, plain, options);
+    const ids = createUserIds(options.userPrefix);
+    const webhooks = createWebhooks(plain, ids.pattern);
+    const first = await startUser(context, plain, ids.next(), options);
     const { userId } = first;
     const users = [first];
+    const userIds = () => users.map((user) => user.userId);
     const addedContexts: BrowserContext[] = [];
     const sharedClock = { params: { path: { name: crypto.randomUUID() } } };
     let isShared = false;
@@ -91,10 +109,9 @@ export const test = base.extend<{
       checkZone(contextOptions?.timezoneId);
       const context = await browser.newContext(contextOptions);
       addedContexts.push(context);
-      const user = await startUser(context, plain, options);
+      const user = await startUser(context, plain, ids.next(), options);
       users.push(user);
-      const body = { userIds: users.map((member) => member.userId) };
-      await plain.PUT("/v1/clocks/{name}", { ...sharedClock, body });
+      await plain.PUT("/v1/clocks/{name}", { ...sharedClock, body: { userIds: userIds() } });
       isShared = true;
       await user.sync();
       return { userId: user.userId, context, page: await context.newPage() };
@@ -115,9 +132,15 @@ export const test = base.extend<{
           return (await client.POST(`${offset}/advance`, { params, body })).data;
         },
         setRate: async (rate) => (await client.PATCH(offset, { params, body: { rate } })).data,
+        addWebhook: (url, settings) =>
+          webhooks.add(baseURL ? new URL(url, baseURL).href : url, settings),
+        deliveries: async (match = {}) => matching(await readLog(plain, userIds()), match),
+        waitForDelivery: (match = {}, { timeoutMs = 10_000 } = {}) =>
+          waitForDelivery({ client: plain, userId, userIds, timeoutMs }, match),
       });
     } finally {
       try {
+        await webhooks.deleteAll();
         if (isShared) await plain.DELETE("/v1/clocks/{name}", sharedClock);
       } finally {
         await Promise.all(addedContexts.map((added) => added.close()));
@@ -126,3 +149,12 @@ export const test = base.extend<{
     }
   },
 });
+
+function withDefaults(given: TimeMachineOptions = {}) {
+  const { TIMEMACHINE_CREDENTIAL, TIMEMACHINE_USER_PREFIX = "qa-" } = process.env;
+  // That credential is for that URL, and goes to no other.
+  const service = given.baseUrl
+    ? { baseUrl: given.baseUrl }
+    : { baseUrl: timeMachineUrl(), credential: given.credential ?? TIMEMACHINE_CREDENTIAL?.trim() };
+  return { ...given, ...service, userPrefix: given.userPrefix ?? TIMEMACHINE_USER_PREFIX };
+}

@@ -494,6 +494,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/templates/{name}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a template's versions
+         * @description With when each was stored, and how many users are on it. Counting goes through everyone who is enrolled.
+         */
+        get: operations["listTemplateVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/templates/{name}/copies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Give a template the versions that it has in another deployment
+         * @description For copying a user, as `timemachine copy-user` does. Those that it lacks, in this order, are added, and then the
+         *     content that was current is stored again, so new users get the same as before. A repeat adds nothing.
+         */
+        put: operations["putTemplateCopies"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/templates/{name}/users": {
         parameters: {
             query?: never;
@@ -874,6 +915,28 @@ export interface components {
             readonly version?: number;
             readonly updatedAt?: string | null;
         };
+        Copies: {
+            /** @description This deployment's version for each that was given, in the same order. */
+            versions: components["schemas"]["TemplateSummary"][];
+        };
+        /**
+         * @example {
+         *       "versions": [
+         *         {
+         *           "days": 28,
+         *           "title": "Sleep"
+         *         },
+         *         {
+         *           "days": 42,
+         *           "title": "Sleep"
+         *         }
+         *       ]
+         *     }
+         */
+        CopiesInput: {
+            /** @description Oldest first, each as GET gave it in the other deployment. */
+            versions: components["schemas"]["TemplateInput"][];
+        };
         /**
          * @description What webhooks get of the occurrences that an advance passes. `after` jumps, answers and then sends
          *     them in order. `step` stops the clock at each, waits for its 2xx, and answers when all is done.
@@ -1081,6 +1144,8 @@ export interface components {
          * @example Europe/Berlin
          */
         EntryZone: string;
+        /** @description The `data` of one event: a `Now` for the event `now`, and a `TimelineEvent` for `timeline`. Later releases may add more. */
+        EventData: components["schemas"]["Now"] | components["schemas"]["TimelineEvent"];
         /** @description With both windows, the clock expires when the first of them ends. */
         Expiry: {
             /**
@@ -1512,6 +1577,12 @@ export interface components {
             version: number;
             /**
              * Format: int64
+             * @description Which of the template's versions that is, counted from 1.
+             * @example 2
+             */
+            edition: number;
+            /**
+             * Format: int64
              * @description The timelines that are on this version.
              */
             done: number;
@@ -1627,16 +1698,6 @@ export interface components {
             title?: components["schemas"]["Text"] | null;
             data?: components["schemas"]["JsonObject"] | null;
         };
-        /** @description One event of the stream. */
-        ServerEvent: {
-            /**
-             * @description `now` or `timeline`. Later releases may add more.
-             * @example now
-             */
-            event: string;
-            /** @description A `Now` or a `TimelineEvent`, as JSON. */
-            data: string;
-        };
         SharedClock: {
             name: components["schemas"]["Name"];
             /** @description Erasing a member takes them out, which can leave only one. */
@@ -1694,8 +1755,27 @@ export interface components {
              * @example 12
              */
             version: number;
+            /**
+             * Format: int64
+             * @description Which of the template's versions this is, counted from 1.
+             * @example 2
+             */
+            edition: number;
             updatedAt: components["schemas"]["Instant"];
             schedule: components["schemas"]["ScheduleItem"][];
+        };
+        /** @description One version of a template, and how many are on it. */
+        TemplateEdition: components["schemas"]["TemplateSummary"] & {
+            /**
+             * Format: int64
+             * @description Those who have it as the last of their `templateVersions`, also if their programme has ended.
+             */
+            users: number;
+        };
+        TemplateEditionPage: {
+            items: components["schemas"]["TemplateEdition"][];
+            /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
+            nextCursor: string | null;
         };
         /**
          * @example {
@@ -1718,6 +1798,8 @@ export interface components {
             readonly name?: string | null;
             /** Format: int64 */
             readonly version?: number;
+            /** Format: int64 */
+            readonly edition?: number;
             readonly updatedAt?: string | null;
         };
         TemplatePage: {
@@ -1725,7 +1807,7 @@ export interface components {
             /** @description Pass it as `cursor`, with the same other parameters; `null` on the last page. */
             nextCursor: string | null;
         };
-        /** @description A template without its schedule. */
+        /** @description One version of a template, without its schedule. */
         TemplateSummary: {
             name: components["schemas"]["Name"];
             title: components["schemas"]["Text"] | null;
@@ -1733,6 +1815,12 @@ export interface components {
             days: number | null;
             /** Format: int64 */
             version: number;
+            /**
+             * Format: int64
+             * @description Which of the template's versions this is, counted from 1.
+             */
+            edition: number;
+            /** @description When this version was stored. */
             updatedAt: components["schemas"]["Instant"];
         };
         /** @description Where one user is in a template's programme. */
@@ -1746,6 +1834,12 @@ export interface components {
              * @example 12
              */
             version: number;
+            /**
+             * Format: int64
+             * @description Which of the template's versions that is, counted from 1.
+             * @example 2
+             */
+            edition: number;
         };
         TemplateUserPage: {
             items: components["schemas"]["TemplateUser"][];
@@ -1764,6 +1858,13 @@ export interface components {
              * @example 12
              */
             version: number;
+            /**
+             * Format: int64
+             * @description Which of the template's versions that is, counted from 1. A request's is ignored. It is absent in a timeline
+             *     that has not had a PUT or a PATCH since 0.3.0.
+             * @example 2
+             */
+            edition?: number;
         };
         /** @description Free text of at most 1,024 characters. */
         Text: string;
@@ -2410,7 +2511,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["ServerEvent"];
+                    "text/event-stream": components["schemas"]["EventData"];
                 };
             };
             400: components["responses"]["BadRequest"];
@@ -4159,6 +4260,106 @@ export interface operations {
             403: components["responses"]["Forbidden"];
             409: components["responses"]["Conflict"];
             412: components["responses"]["PreconditionFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listTemplateVersions: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page; 100 by default. */
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example cbti */
+                name: components["schemas"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of versions without their schedules, newest first */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateEditionPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            /** @description There is no such template */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "code": "not_found",
+                     *       "detail": "There is no such template",
+                     *       "status": 404,
+                     *       "title": "Not Found",
+                     *       "type": "about:blank"
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    putTemplateCopies: {
+        parameters: {
+            query?: {
+                /** @description Shown in the history of any user whom this changes. */
+                reason?: components["schemas"]["Text"];
+            };
+            header?: {
+                /** @description Write only if this is the current version. */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @example cbti */
+                name: components["schemas"]["Name"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CopiesInput"];
+            };
+        };
+        responses: {
+            /** @description The numbers that they have here */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Copies"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            422: components["responses"]["InvalidValue"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
             503: components["responses"]["Unavailable"];

@@ -61,16 +61,6 @@ test("a page reads replies, their headers and refusals across origins", async ({
   });
 });
 
-test("a move from outside reaches each of a user's tabs", async ({ context }) => {
-  const { userId, params } = newUser();
-  const tabs = [
-    await openClock(await context.newPage(), userId),
-    await openClock(await context.newPage(), userId),
-  ];
-  await admin.PUT(OFFSET, { params, body: { at: "2031-01-01", rate: 0 } });
-  for (const read of tabs) await expect.poll(read).toBe(Date.parse("2031-01-01"));
-});
-
 test("the clock is right when the device's is wrong, and when that is changed", async ({
   page,
 }) => {

@@ -18,13 +18,12 @@ test("advance steps unless told otherwise, and names a failure", async ({ page, 
     handled.push(data.id);
     response.writeHead(204).end();
   });
-  const named = { params: { path: { name: userId } } };
   const entries = ["welcome", "tips", "skipped", "invoice"].map((id, index) => ({
     id,
     at: `2031-03-0${index + 1} 09:00`,
   }));
   try {
-    await client.PUT("/v1/webhooks/{name}", { ...named, body: { url: app.url, users: userId } });
+    await timeMachine.addWebhook(app.url);
     await timeMachine.set({ at: "2031-03-01", rate: 0 });
     await client.PUT("/v1/users/{userId}/timelines/{refType}", {
       params: { path: { userId, refType: "trial" } },
@@ -38,6 +37,5 @@ test("advance steps unless told otherwise, and names a failure", async ({ page, 
     expect(await page.evaluate(() => new Date().toISOString())).toBe("2031-03-04T09:00:00.000Z");
   } finally {
     app.close();
-    await client.DELETE("/v1/webhooks/{name}", named);
   }
 });

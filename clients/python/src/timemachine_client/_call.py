@@ -9,6 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from ._error import TimeMachineError
+from ._values import as_id, as_json
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,26 +21,30 @@ DEFAULT_STEP_SECONDS = 30
 class Call(Generic[Result]):
     method: str
     route: str
-    path: Mapping[str, str] = field(default_factory=dict)
+    path: Mapping[str, object] = field(default_factory=dict)
     query: Mapping[str, Any] = field(default_factory=dict)
     header: Mapping[str, Any] = field(default_factory=dict)
     json: Mapping[str, Any] | None = None
     calendar: str | None = None
 
-    def build(self, http: httpx.Client | httpx.AsyncClient, token: str | None) -> httpx.Request:
-        headers = _given(self.header)
+    def build(
+        self, http: httpx.Client | httpx.AsyncClient, base_url: str, token: str | None
+    ) -> httpx.Request:
+        path = self.route.format_map({name: _segment(value) for name, value in self.path.items()})
+        headers = {name: str(value) for name, value in _given(self.header).items()}
+        body = as_json(self.json)
         if token:
             headers["Authorization"] = f"Bearer {token}"
         if self.calendar is not None:
             headers["Content-Type"] = "text/calendar"
         return http.build_request(
             self.method,
-            self.route.format_map({name: _segment(text) for name, text in self.path.items()}),
-            params=_given(self.query),
+            base_url.rstrip("/") + path,
+            params=as_json(_given(self.query)),
             headers=headers,
-            json=self.json,
+            json=body,
             content=self.calendar,
-            timeout=self._timeout(http.timeout),
+            timeout=_timeout(http.timeout, body),
         )
 
     def read(self, response: httpx.Response) -> Result:
@@ -50,19 +55,21 @@ class Call(Generic[Result]):
             return cast(Result, None)
         return cast(Result, response.text if self.route.endswith(".ics") else response.json())
 
-    def _timeout(self, usual: httpx.Timeout) -> httpx.Timeout:
-        """Outlasts a stepping advance, since only its reply says which reminder held it up."""
-        if not self.json or self.json.get("deliver") != "step" or usual.read is None:
-            return usual
-        read = usual.read + (self.json.get("timeoutSeconds") or DEFAULT_STEP_SECONDS)
-        return httpx.Timeout(connect=usual.connect, read=read, write=usual.write, pool=usual.pool)
+
+def _timeout(usual: httpx.Timeout, body: Mapping[str, Any] | None) -> httpx.Timeout:
+    """Outlasts a stepping advance, since only its reply says which reminder held it up."""
+    if not body or body.get("deliver") != "step" or usual.read is None:
+        return usual
+    read = usual.read + (body.get("timeoutSeconds") or DEFAULT_STEP_SECONDS)
+    return httpx.Timeout(connect=usual.connect, read=read, write=usual.write, pool=usual.pool)
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _segment(text: str) -> str:
+def _segment(value: object) -> str:
+    text = as_id(value)
     # These would name another route: deleting the timeline ".." would erase its user.
     if text in ("", ".", ".."):
         raise ValueError(f"{text!r} cannot be an id or a name")

@@ -1,10 +1,13 @@
 """Sends calls, either blocking or with `await`."""
 
-from collections.abc import Callable
+import os
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import httpx
+from anyio.lowlevel import current_token
 
 from ._call import Call, Result
 from ._operations import Operations
@@ -12,8 +15,20 @@ from ._operations import Operations
 Credential = str | Callable[[], str] | None
 
 
-def _token(credential: Credential) -> str | None:
-    return credential() if callable(credential) else credential
+@dataclass(repr=False)
+class _Service:
+    url: str | None
+    credential: Credential
+
+    def request(self, call: Call[Any], http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
+        url, token = self.url, self.credential() if callable(self.credential) else self.credential
+        # Read at each call, since an app makes its client before a test has started its service.
+        if url is None:
+            url = os.environ.get("TIMEMACHINE_URL", "").strip()
+            token = token or os.environ.get("TIMEMACHINE_CREDENTIAL", "").strip()
+            if not url:
+                raise LookupError("give the client a URL, or set TIMEMACHINE_URL")
+        return call.build(http, str(url), token)
 
 
 class Client(Operations):
@@ -23,10 +38,15 @@ class Client(Operations):
     idle just as another thread begins to use it, so each call in progress has one to itself.
     """
 
-    def __init__(self, base_url: str, credential: Credential = None, **options: Any) -> None:
-        """`credential` is an API key, a JWT, or a function that gives one. httpx gets `options`."""
-        self._credential = credential
-        self._new_http = partial(httpx.Client, base_url=base_url, **options)
+    def __init__(
+        self, base_url: str | None = None, credential: Credential = None, **options: Any
+    ) -> None:
+        """`credential` is an API key, a JWT, or a function that gives one. httpx gets `options`.
+
+        With no URL, it goes by TIMEMACHINE_URL and TIMEMACHINE_CREDENTIAL.
+        """
+        self._service = _Service(base_url, credential)
+        self._new_http = partial(httpx.Client, **options)
         self._opened = [self._new_http()]
         self._idle = self._opened.copy()
 
@@ -34,7 +54,7 @@ class Client(Operations):
         __tracebackhide__ = True
         http = self._take_http()
         try:
-            return call.read(http.send(call.build(http, _token(self._credential))))
+            return call.read(http.send(self._service.request(call, http)))
         finally:
             self._idle.append(http)
 
@@ -59,17 +79,42 @@ class Client(Operations):
 
 
 class AsyncClient(Operations):
-    """Has the arguments and methods of `Client`, and its methods are awaited."""
+    """Has the arguments and methods of `Client`, and its methods are awaited.
 
-    def __init__(self, base_url: str, credential: Credential = None, **options: Any) -> None:
-        self._credential = credential
-        self._http = httpx.AsyncClient(base_url=base_url, **options)
+    Event loops may share one. An `httpx.AsyncClient` works only in the loop that first used it, so
+    each loop has its own, which is closed as the loop ends.
+    """
+
+    def __init__(
+        self, base_url: str | None = None, credential: Credential = None, **options: Any
+    ) -> None:
+        self._service = _Service(base_url, credential)
+        self._new_http = partial(httpx.AsyncClient, **options)
+        self._of_loop: dict[object, tuple[httpx.AsyncClient, AsyncGenerator[None, None]]] = {}
 
     async def _send_async(self, call: Call[Result]) -> Result:
-        return call.read(await self._http.send(call.build(self._http, _token(self._credential))))
+        loop = current_token()
+        if loop not in self._of_loop:
+            http = self._new_http()
+            closer = self._close_with_loop(loop, http)
+            self._of_loop[loop] = http, closer
+            await anext(closer)
+        http, _ = self._of_loop[loop]
+        return call.read(await http.send(self._service.request(call, http)))
+
+    async def _close_with_loop(
+        self, loop: object, http: httpx.AsyncClient
+    ) -> AsyncGenerator[None, None]:
+        """The last thing that a loop does is to close the generators that it has started."""
+        try:
+            yield
+        finally:
+            del self._of_loop[loop]
+            await http.aclose()
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        if opened := self._of_loop.get(current_token()):
+            await opened[1].aclose()
 
     async def __aenter__(self) -> Self:
         return self

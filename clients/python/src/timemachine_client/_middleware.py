@@ -8,8 +8,8 @@ import httpx
 
 from ._client import AsyncClient
 from ._error import TimeMachineError
-from ._now import user_time
-from .schemas import Now
+from ._now import CLOCK_KEY, user_time
+from .schemas import Now, UserIdLike
 
 Scope = MutableMapping[str, Any]
 
@@ -24,7 +24,7 @@ class TimeMachineMiddleware:
         app: Callable[[Any, Any, Any], Awaitable[None]],
         *,
         client: AsyncClient,
-        user_id: Callable[[Scope], str | None | Awaitable[str | None]],
+        user_id: Callable[[Scope], UserIdLike | None | Awaitable[UserIdLike | None]],
         when_unreachable: Literal["fail", "real-time"] = "fail",
     ) -> None:
         if when_unreachable not in ("fail", "real-time"):
@@ -35,13 +35,14 @@ class TimeMachineMiddleware:
         self._may_use_real_time = when_unreachable == "real-time"
 
     async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:
-        with user_time(None if scope["type"] == "lifespan" else await self._read(scope)):
+        with user_time(None if scope["type"] == "lifespan" else await self._read(scope)) as clock:
+            scope[CLOCK_KEY] = clock
             await self._app(scope, receive, send)
 
     async def _read(self, scope: Scope) -> Now | None:
         named = self._user_id(scope)
         user_id = await named if isinstance(named, Awaitable) else named
-        if not user_id:
+        if user_id is None or user_id == "":
             return None
         try:
             return await self._client.get_now(user_id)

@@ -8,9 +8,9 @@ class Operations:
     @Operation
     def get_now(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
-        at: schemas.When | None = None,
+        at: schemas.WhenLike | None = None,
         cache_control: str | None = None,
     ) -> Call[schemas.Now]:
         """Ask what time it is for a user"""
@@ -31,7 +31,7 @@ class Operations:
 
     @Operation
     def get_context(
-        self, user_id: schemas.UserId, *, cache_control: str | None = None
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
     ) -> Call[schemas.Context]:
         """Read a user's context"""
         return Call(
@@ -44,7 +44,7 @@ class Operations:
     @Operation
     def put_context(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.ContextInput,
         *,
         correction: bool | None = None,
@@ -64,7 +64,7 @@ class Operations:
     @Operation
     def delete_context(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
@@ -81,7 +81,7 @@ class Operations:
     @Operation
     def patch_context(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.ContextInput,
         *,
         correction: bool | None = None,
@@ -100,7 +100,7 @@ class Operations:
 
     @Operation
     def get_offset(
-        self, user_id: schemas.UserId, *, cache_control: str | None = None
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
     ) -> Call[schemas.Offset]:
         """Read a user's offset"""
         return Call(
@@ -113,7 +113,7 @@ class Operations:
     @Operation
     def put_offset(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.OffsetInput,
         *,
         reason: schemas.Text | None = None,
@@ -132,7 +132,7 @@ class Operations:
     @Operation
     def delete_offset(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
@@ -149,7 +149,7 @@ class Operations:
     @Operation
     def patch_offset(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.OffsetPatch,
         *,
         reason: schemas.Text | None = None,
@@ -168,7 +168,7 @@ class Operations:
     @Operation
     def advance_offset(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.AdvanceInput,
         *,
         reason: schemas.Text | None = None,
@@ -188,7 +188,7 @@ class Operations:
     @Operation
     def touch_offset(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
@@ -206,7 +206,7 @@ class Operations:
     @Operation
     def list_offset_history(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         limit: int | None = None,
         cursor: str | None = None,
@@ -225,7 +225,7 @@ class Operations:
     def list_offsets(
         self,
         *,
-        prefix: schemas.UserId | None = None,
+        prefix: schemas.UserIdLike | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -298,7 +298,7 @@ class Operations:
     @Operation
     def list_timelines(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         limit: int | None = None,
         cursor: str | None = None,
@@ -316,7 +316,7 @@ class Operations:
     @Operation
     def get_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         *,
         cache_control: str | None = None,
@@ -332,7 +332,7 @@ class Operations:
     @Operation
     def put_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         body: schemas.TimelineInput,
         *,
@@ -352,7 +352,7 @@ class Operations:
     @Operation
     def delete_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         *,
         reason: schemas.Text | None = None,
@@ -370,7 +370,7 @@ class Operations:
     @Operation
     def patch_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         body: schemas.TimelineInput,
         *,
@@ -390,10 +390,10 @@ class Operations:
     @Operation
     def get_day(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         *,
-        at: schemas.When | None = None,
+        at: schemas.WhenLike | None = None,
         cache_control: str | None = None,
     ) -> Call[schemas.ProgrammeDay]:
         """Ask which programme day a user is on"""
@@ -408,7 +408,7 @@ class Operations:
     @Operation
     def pause_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         body: schemas.PauseInput | None = None,
         *,
@@ -429,7 +429,7 @@ class Operations:
     @Operation
     def resume_timeline(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         body: schemas.ResumeInput | None = None,
         *,
@@ -450,7 +450,7 @@ class Operations:
     @Operation
     def get_calendar(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         *,
         cache_control: str | None = None,
@@ -466,7 +466,7 @@ class Operations:
     @Operation
     def put_calendar(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         body: str,
         *,
@@ -487,13 +487,13 @@ class Operations:
     @Operation
     def list_entries(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
         *,
-        from_: schemas.Bound | None = None,
-        after: schemas.Bound | None = None,
-        to: schemas.Bound | None = None,
-        through: schemas.Bound | None = None,
+        from_: schemas.BoundLike | None = None,
+        after: schemas.BoundLike | None = None,
+        to: schemas.BoundLike | None = None,
+        through: schemas.BoundLike | None = None,
         overlapping: bool | None = None,
         order: schemas.Order | None = None,
         limit: int | None = None,
@@ -521,9 +521,9 @@ class Operations:
     @Operation
     def get_entry(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
-        id: schemas.EntryId,
+        id: schemas.EntryIdLike,
         *,
         cache_control: str | None = None,
     ) -> Call[schemas.VersionedEntry]:
@@ -538,9 +538,9 @@ class Operations:
     @Operation
     def put_entry(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
-        id: schemas.EntryId,
+        id: schemas.EntryIdLike,
         body: schemas.EntryInput,
         *,
         reason: schemas.Text | None = None,
@@ -559,9 +559,9 @@ class Operations:
     @Operation
     def delete_entry(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
-        id: schemas.EntryId,
+        id: schemas.EntryIdLike,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
@@ -578,9 +578,9 @@ class Operations:
     @Operation
     def shift_entry(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         ref_type: schemas.RefType,
-        id: schemas.EntryId,
+        id: schemas.EntryIdLike,
         body: schemas.ShiftInput,
         *,
         reason: schemas.Text | None = None,
@@ -600,12 +600,12 @@ class Operations:
     @Operation
     def list_due(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
-        from_: schemas.Bound | None = None,
-        after: schemas.Bound | None = None,
-        to: schemas.Bound | None = None,
-        through: schemas.Bound | None = None,
+        from_: schemas.BoundLike | None = None,
+        after: schemas.BoundLike | None = None,
+        to: schemas.BoundLike | None = None,
+        through: schemas.BoundLike | None = None,
         overlapping: bool | None = None,
         order: schemas.Order | None = None,
         limit: int | None = None,
@@ -692,13 +692,50 @@ class Operations:
         )
 
     @Operation
+    def list_template_versions(
+        self,
+        name: schemas.Name,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        cache_control: str | None = None,
+    ) -> Call[schemas.TemplateEditionPage]:
+        """List a template's versions"""
+        return Call(
+            "GET",
+            "/v1/templates/{name}/versions",
+            path={"name": name},
+            query={"limit": limit, "cursor": cursor},
+            header={"Cache-Control": cache_control},
+        )
+
+    @Operation
+    def put_template_copies(
+        self,
+        name: schemas.Name,
+        body: schemas.CopiesInput,
+        *,
+        reason: schemas.Text | None = None,
+        if_match: str | None = None,
+    ) -> Call[schemas.Copies]:
+        """Give a template the versions that it has in another deployment"""
+        return Call(
+            "PUT",
+            "/v1/templates/{name}/copies",
+            path={"name": name},
+            query={"reason": reason},
+            header={"If-Match": if_match},
+            json=body,
+        )
+
+    @Operation
     def list_template_users(
         self,
         name: schemas.Name,
         *,
         status: schemas.ProgrammeStatus | None = None,
         day: int | None = None,
-        ends_before: schemas.Bound | None = None,
+        ends_before: schemas.BoundLike | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -754,7 +791,7 @@ class Operations:
     def list_users(
         self,
         *,
-        prefix: schemas.UserId | None = None,
+        prefix: schemas.UserIdLike | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -769,7 +806,7 @@ class Operations:
 
     @Operation
     def get_user(
-        self, user_id: schemas.UserId, *, cache_control: str | None = None
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
     ) -> Call[schemas.User]:
         """Read all of a user"""
         return Call(
@@ -782,7 +819,7 @@ class Operations:
     @Operation
     def put_user(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         body: schemas.UserInput,
         *,
         reason: schemas.Text | None = None,
@@ -801,7 +838,7 @@ class Operations:
     @Operation
     def erase_user(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         reason: schemas.Text | None = None,
         if_match: str | None = None,
@@ -818,7 +855,7 @@ class Operations:
     @Operation
     def list_history(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         limit: int | None = None,
         cursor: str | None = None,
@@ -912,8 +949,8 @@ class Operations:
         *,
         status: schemas.DeliveryStatus | None = None,
         reason: str | None = None,
-        from_: schemas.Bound | None = None,
-        to: schemas.Bound | None = None,
+        from_: schemas.BoundLike | None = None,
+        to: schemas.BoundLike | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,
@@ -957,12 +994,12 @@ class Operations:
     @Operation
     def list_user_deliveries(
         self,
-        user_id: schemas.UserId,
+        user_id: schemas.UserIdLike,
         *,
         status: schemas.DeliveryStatus | None = None,
         reason: str | None = None,
-        from_: schemas.Bound | None = None,
-        to: schemas.Bound | None = None,
+        from_: schemas.BoundLike | None = None,
+        to: schemas.BoundLike | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         cache_control: str | None = None,

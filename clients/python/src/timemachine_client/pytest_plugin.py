@@ -1,72 +1,40 @@
-"""A pytest fixture that gives a test its own user, and moves that user's clock."""
+"""The pytest fixtures: a service for the run, and for each test a user with a clock of their own."""
 
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Unpack
-from uuid import uuid4
 
 import pytest
 
 from ._client import Client
-from .schemas import Advanced, AdvanceInput, Offset, OffsetInput
+from ._kit.throwaway import throwaway_url
+from ._kit.time_machine import TimeMachine
 
-__all__ = ["TimeMachine", "timemachine", "timemachine_client"]
-
-
-class TimeMachine:
-    """One test's clock. Its ids are random, so tests that run at once never share anything."""
-
-    def __init__(self, client: Client, user_prefix: str, cleanup: ExitStack) -> None:
-        self.client = client
-        self._user_prefix = user_prefix
-        self._cleanup = cleanup
-        self.user_id = self._new_user()
-        self._members = [self.user_id]
-        self._clock_name = f"test-{uuid4().hex}"
-
-    def set(self, **offset: Unpack[OffsetInput]) -> Offset:
-        """Sets the clock, as `PUT offset` does."""
-        return self.client.put_offset(self.user_id, offset)
-
-    def advance(self, **move: Unpack[AdvanceInput]) -> Advanced:
-        """Moves the clock. By default it returns once the app has handled each reminder passed."""
-        __tracebackhide__ = True
-        move.setdefault("deliver", "step")
-        return self.client.advance_offset(self.user_id, move)
-
-    def set_rate(self, rate: float) -> Offset:
-        """Freezes the clock with 0, or runs it at that many times real speed."""
-        return self.client.patch_offset(self.user_id, {"rate": rate})
-
-    def add_user(self) -> str:
-        """Puts a new user on this test's clock, and gives their id."""
-        user_id = self._new_user()
-        self.client.put_clock(self._clock_name, {"userIds": [*self._members, user_id]})
-        if self._members == [self.user_id]:
-            self._cleanup.callback(self.client.delete_clock, self._clock_name)
-        self._members.append(user_id)
-        return user_id
-
-    def _new_user(self) -> str:
-        user_id = f"{self._user_prefix}{uuid4()}"
-        self._cleanup.callback(self.client.erase_user, user_id)
-        return user_id
+__all__ = ["TimeMachine", "timemachine", "timemachine_client", "timemachine_url"]
 
 
 @pytest.fixture(scope="session")
-def timemachine_client() -> Iterator[Client]:
-    """A client for TIMEMACHINE_URL, with TIMEMACHINE_CREDENTIAL. Override it to make your own."""
-    if not (url := os.environ.get("TIMEMACHINE_URL")):
-        pytest.fail("Set TIMEMACHINE_URL, or override `timemachine_client`.", pytrace=False)
-    with Client(url, os.environ.get("TIMEMACHINE_CREDENTIAL")) as client:
+def timemachine_url(pytestconfig: pytest.Config) -> Iterator[str]:
+    """TIMEMACHINE_URL. If that is not set, it starts a throwaway service for the run, and sets it."""
+    with pytest.MonkeyPatch.context() as environment:
+        if not os.environ.get("TIMEMACHINE_URL", "").strip():
+            is_xdist_worker = hasattr(pytestconfig, "workerinput")
+            runner_pid = os.getppid() if is_xdist_worker else os.getpid()
+            environment.setenv("TIMEMACHINE_URL", throwaway_url(runner_pid))
+        yield os.environ["TIMEMACHINE_URL"].strip()
+
+
+@pytest.fixture(scope="session")
+def timemachine_client(timemachine_url: str) -> Iterator[Client]:
+    """A client for that service, with TIMEMACHINE_CREDENTIAL. Override it to make your own."""
+    with Client(timemachine_url, os.environ.get("TIMEMACHINE_CREDENTIAL", "").strip()) as client:
         yield client
 
 
 # Not `time_machine`, which is the fixture of PyPI's time-machine.
 @pytest.fixture
 def timemachine(timemachine_client: Client) -> Iterator[TimeMachine]:
-    """A new user and their clock. The user, and any that were added, are erased after the test."""
+    """A new user and their clock. They, and all that the test adds, are deleted after it."""
     user_prefix = os.environ.get("TIMEMACHINE_USER_PREFIX", "qa-")
     with ExitStack() as cleanup:
         yield TimeMachine(timemachine_client, user_prefix, cleanup)

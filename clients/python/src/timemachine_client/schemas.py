@@ -1,19 +1,31 @@
 """The bodies of requests and replies. generate.py writes this file from openapi.yaml."""
 
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
 from typing import Any, Literal, NotRequired, TypedDict
+from uuid import UUID
+from zoneinfo import ZoneInfo
 
 Action = Literal["set", "adjust", "advance", "reset"]
 Duration = str
+DurationLike = Duration | timedelta
 When = str
+WhenLike = When | date
 RefType = str
 TimeOfDay = str
+TimeOfDayLike = TimeOfDay | time
 Deliver = Literal["after", "step", "none"]
 Text = str
 Instant = str
+InstantLike = Instant | datetime
 Bound = str
+BoundLike = Bound | date
 CalendarDate = str
+CalendarDateLike = CalendarDate | date
 UserId = str
+UserIdLike = UserId | int | UUID
 Zone = str
+ZoneLike = Zone | ZoneInfo
 Locale = str
 WeekStart = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 HourCycle = Literal["h11", "h12", "h23", "h24"]
@@ -21,8 +33,10 @@ JsonObject = dict[str, Any]
 TimesInput = dict[str, Any]
 Name = str
 EntryId = str
+EntryIdLike = EntryId | int | UUID
 DeliveryStatus = Literal["pending", "delivered", "failed", "skipped"]
 EntryZone = str
+EntryZoneLike = EntryZone | ZoneInfo
 RecurrenceRule = str
 
 
@@ -32,8 +46,8 @@ class Expiry(TypedDict):
 
 
 class ExpiryInput(TypedDict):
-    idleSeconds: NotRequired[int | None]
-    maxSeconds: NotRequired[int | None]
+    idleSeconds: NotRequired[int | None | timedelta]
+    maxSeconds: NotRequired[int | None | timedelta]
 
 
 class Health(TypedDict):
@@ -97,6 +111,7 @@ class Retried(TypedDict):
 
 class Rollout(TypedDict):
     version: int
+    edition: int
     done: int
     remaining: int
     users: NotRequired[str]
@@ -106,21 +121,17 @@ class Rollout(TypedDict):
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
 
-class ServerEvent(TypedDict):
-    event: str
-    data: str
-
-
 class TemplateVersion(TypedDict):
     fromDay: int
     version: int
+    edition: NotRequired[int]
 
 
 WebhookSecret = str
 
 
 class ShiftInput(TypedDict):
-    by: Duration
+    by: DurationLike
 
 
 class TimelineEvent(TypedDict):
@@ -132,14 +143,14 @@ Times = dict[str, Any]
 
 
 class AdvanceInput(TypedDict):
-    by: NotRequired[Duration | None]
-    to: NotRequired[When | None]
+    by: NotRequired[DurationLike | None]
+    to: NotRequired[WhenLike | None]
     timeline: NotRequired[RefType | None]
     day: NotRequired[int | None]
-    time: NotRequired[TimeOfDay | None]
+    time: NotRequired[TimeOfDayLike | None]
     next: NotRequired[bool | None]
     deliver: NotRequired[Deliver | None]
-    timeoutSeconds: NotRequired[int | None]
+    timeoutSeconds: NotRequired[int | None | timedelta]
     reason: NotRequired[Text | None]
 
 
@@ -173,19 +184,20 @@ Pause = TypedDict(
     },
 )
 UserDate = CalendarDate | Literal["today", "tomorrow"] | Instant
+UserDateLike = UserDate | date
 
 
 class NowRequest(TypedDict):
-    userIds: list[UserId]
+    userIds: Sequence[UserIdLike]
 
 
 class RetryInput(TypedDict):
-    since: NotRequired[Bound | None]
-    userId: NotRequired[UserId | None]
+    since: NotRequired[BoundLike | None]
+    userId: NotRequired[UserIdLike | None]
 
 
 class SharedClockInput(TypedDict):
-    userIds: list[UserId]
+    userIds: Sequence[UserIdLike]
 
 
 class UserSummary(TypedDict):
@@ -193,10 +205,10 @@ class UserSummary(TypedDict):
 
 
 class ContextInput(TypedDict):
-    timeZone: NotRequired[Zone]
+    timeZone: NotRequired[ZoneLike]
     locale: NotRequired[Locale | None]
     weekStart: NotRequired[WeekStart | None]
-    dayStart: NotRequired[TimeOfDay | None]
+    dayStart: NotRequired[TimeOfDayLike | None]
     times: NotRequired[TimesInput | None]
     hourCycle: NotRequired[HourCycle | None]
     metadata: NotRequired[JsonObject | None]
@@ -214,6 +226,7 @@ class TemplateSummary(TypedDict):
     title: Text | None
     days: int | None
     version: int
+    edition: int
     updatedAt: Instant
 
 
@@ -277,11 +290,11 @@ class EntryOverride(TypedDict):
 
 
 class OverrideInput(TypedDict):
-    recurrenceId: When
-    at: NotRequired[Bound | None]
-    until: NotRequired[Bound | None]
+    recurrenceId: WhenLike
+    at: NotRequired[BoundLike | None]
+    until: NotRequired[BoundLike | None]
     allDay: NotRequired[bool | None]
-    timeZone: NotRequired[EntryZone | None]
+    timeZone: NotRequired[EntryZoneLike | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
 
@@ -332,12 +345,12 @@ OffsetChange = TypedDict(
 
 
 class OffsetInput(TypedDict):
-    offsetMs: NotRequired[int | None]
-    at: NotRequired[When | None]
+    offsetMs: NotRequired[int | None | timedelta]
+    at: NotRequired[WhenLike | None]
     rate: NotRequired[Rate | None]
     expiry: NotRequired[ExpiryInput | None]
     reason: NotRequired[Text | None]
-    anchoredAt: NotRequired[Instant | None]
+    anchoredAt: NotRequired[InstantLike | None]
 
 
 class OffsetPatch(TypedDict):
@@ -376,19 +389,19 @@ class ScheduleItem(TypedDict):
 
 
 class ScheduleItemInput(TypedDict):
-    id: EntryId
+    id: EntryIdLike
     day: NotRequired[int | None]
     fromEnd: NotRequired[int | None]
-    time: NotRequired[TimeOfDay | None]
+    time: NotRequired[TimeOfDayLike | None]
     follows: NotRequired[str | None]
-    randomWithin: NotRequired[Duration | None]
+    randomWithin: NotRequired[DurationLike | None]
     everyDays: NotRequired[int | None]
     everyMonths: NotRequired[int | None]
     lastDay: NotRequired[int | None]
     weekdays: NotRequired[list[Weekday] | None]
     openDays: NotRequired[int | None]
-    openFor: NotRequired[Duration | None]
-    openUntil: NotRequired[TimeOfDay | None]
+    openFor: NotRequired[DurationLike | None]
+    openUntil: NotRequired[TimeOfDayLike | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
 
@@ -398,7 +411,7 @@ class WebhookInput(TypedDict):
     users: NotRequired[Text | None]
     exceptUsers: NotRequired[Text | None]
     timelines: NotRequired[list[RefType] | None]
-    maxLateSeconds: NotRequired[int | None]
+    maxLateSeconds: NotRequired[int | None | timedelta]
     concurrency: NotRequired[int | None]
     headers: NotRequired[dict[str, Any] | None]
     secret: NotRequired[WebhookSecret | None]
@@ -433,13 +446,13 @@ class UserHistoryPage(TypedDict):
 PauseInput = TypedDict(
     "PauseInput",
     {
-        "from": NotRequired[UserDate | None],
+        "from": NotRequired[UserDateLike | None],
     },
 )
 
 
 class ResumeInput(TypedDict):
-    on: NotRequired[UserDate | None]
+    on: NotRequired[UserDateLike | None]
 
 
 class UserPage(TypedDict):
@@ -450,6 +463,20 @@ class UserPage(TypedDict):
 class SharedClockPage(TypedDict):
     items: list[SharedClock]
     nextCursor: str | None
+
+
+class Copies(TypedDict):
+    versions: list[TemplateSummary]
+
+
+class TemplateEdition(TypedDict):
+    name: Name
+    title: Text | None
+    days: int | None
+    version: int
+    edition: int
+    updatedAt: Instant
+    users: int
 
 
 class TemplatePage(TypedDict):
@@ -527,20 +554,23 @@ class Entry(TypedDict):
 
 
 class EntryInput(TypedDict):
-    id: NotRequired[EntryId | None]
-    at: Bound
-    until: NotRequired[Bound | None]
-    openFor: NotRequired[Duration | None]
+    id: NotRequired[EntryIdLike | None]
+    at: BoundLike
+    until: NotRequired[BoundLike | None]
+    openFor: NotRequired[DurationLike | None]
     title: NotRequired[Text | None]
     data: NotRequired[JsonObject | None]
-    timeZone: NotRequired[EntryZone | None]
+    timeZone: NotRequired[EntryZoneLike | None]
     allDay: NotRequired[bool | None]
     rrule: NotRequired[RecurrenceRule | None]
-    wallTime: NotRequired[TimeOfDay | None]
+    wallTime: NotRequired[TimeOfDayLike | None]
     calendarDays: NotRequired[int | None]
-    exdates: NotRequired[list[When] | None]
-    rdates: NotRequired[list[When] | None]
+    exdates: NotRequired[Sequence[WhenLike] | None]
+    rdates: NotRequired[Sequence[WhenLike] | None]
     overrides: NotRequired[list[OverrideInput] | None]
+
+
+EventData = Now | TimelineEvent
 
 
 class NowList(TypedDict):
@@ -588,6 +618,7 @@ class TemplateUser(TypedDict):
     userId: UserId
     refType: RefType
     version: int
+    edition: int
 
 
 class Template(TypedDict):
@@ -595,6 +626,7 @@ class Template(TypedDict):
     title: Text | None
     days: int | None
     version: int
+    edition: int
     updatedAt: Instant
     schedule: list[ScheduleItem]
 
@@ -628,6 +660,11 @@ class UserHead(TypedDict):
     offset: Offset
     heldDate: NotRequired[HeldDate]
     zoneChanges: NotRequired[list[EarlierZone]]
+
+
+class TemplateEditionPage(TypedDict):
+    items: list[TemplateEdition]
+    nextCursor: str | None
 
 
 class DueEntry(TypedDict):
@@ -703,8 +740,8 @@ class VersionedEntry(TypedDict):
 
 class TimelineInput(TypedDict):
     title: NotRequired[Text | None]
-    timeZone: NotRequired[Zone | None]
-    startDate: NotRequired[UserDate | None]
+    timeZone: NotRequired[ZoneLike | None]
+    startDate: NotRequired[UserDateLike | None]
     days: NotRequired[int | None]
     pauses: NotRequired[list[Pause] | None]
     metadata: NotRequired[JsonObject | None]
@@ -757,6 +794,10 @@ class TimelineSummary(TypedDict):
     schedule: NotRequired[list[ScheduleItem]]
     entryCount: int
     hasSchedule: NotRequired[bool]
+
+
+class CopiesInput(TypedDict):
+    versions: list[TemplateInput]
 
 
 class DuePage(TypedDict):

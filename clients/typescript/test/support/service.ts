@@ -13,7 +13,7 @@ export const HEARTBEAT_MS = 1000;
 const JWT_SECRET = "the-jwt-secret-of-the-client-tests";
 
 const repo = fileURLToPath(new URL("../../../..", import.meta.url));
-const binary = resolve(repo, process.env.CARGO_TARGET_DIR ?? "target", "debug/timemachine");
+export const binary = resolve(repo, process.env.CARGO_TARGET_DIR ?? "target", "debug/timemachine");
 
 export function jwt(sub: string, seconds = 600): string {
   const encode = (part: object) => Buffer.from(JSON.stringify(part)).toString("base64url");

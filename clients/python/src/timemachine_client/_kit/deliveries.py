@@ -1,0 +1,71 @@
+"""Reads the delivery log of a test's users, picks rows out of it, and puts it into words."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import TypedDict
+
+from .._client import Client
+from ..schemas import Delivery, DeliveryStatus
+
+ROWS_SHOWN = 20
+
+
+class Match(TypedDict, total=False):
+    """The values that a delivery must have."""
+
+    userId: str
+    webhook: str
+    refType: str
+    entryId: str
+    day: int
+    at: str | datetime
+    title: str
+    status: DeliveryStatus
+    reason: str
+
+
+def read_log(client: Client, user_ids: Iterable[str]) -> list[Delivery]:
+    """Oldest first."""
+    rows = [row for user_id in user_ids for row in reversed(list(_newest_first(client, user_id)))]
+    return sorted(rows, key=lambda row: row["reachedAt"])
+
+
+def _newest_first(client: Client, user_id: str) -> Iterator[Delivery]:
+    cursor = None
+    while True:
+        page = client.list_user_deliveries(user_id, limit=1000, cursor=cursor)
+        yield from page["items"]
+        if not (cursor := page["nextCursor"]):
+            return
+
+
+def matching(rows: list[Delivery], match: Match) -> list[Delivery]:
+    # A mistake must not just match nothing, or a test that expects nothing would pass.
+    if unknown := match.keys() - Match.__optional_keys__:
+        raise TypeError(f"cannot match by {min(unknown)}; use {', '.join(Match.__annotations__)}")
+    wanted = dict(match)
+    if "at" in match:
+        at = wanted.pop("at")
+        instant = at if isinstance(at, datetime) else datetime.fromisoformat(str(at))
+        if instant.tzinfo is None:
+            raise ValueError(f"`at` needs an offset or a zone, and {at} has none")
+        rows = [row for row in rows if datetime.fromisoformat(row["at"]) == instant]
+    return [row for row in rows if all(row.get(name) == wanted[name] for name in wanted)]
+
+
+def describe(rows: list[Delivery], match: Match) -> str:
+    """The last rows, and the last of those that differ from `match` only in what became of them."""
+    if not rows:
+        return "Nothing is in the log. It needs a webhook, and a clock that runs or is advanced."
+    subject = match.copy()
+    subject.pop("status", None)
+    subject.pop("reason", None)
+    chosen = {row["id"] for row in matching(rows, subject)[-ROWS_SHOWN:] + rows[-ROWS_SHOWN:]}
+    lines = [_line(row) for row in rows if row["id"] in chosen]
+    return "\n  ".join([f"The log has {len(rows)} rows, among them:", *lines])
+
+
+def _line(row: Delivery) -> str:
+    day = "" if row["day"] is None else f" day {row['day']}"
+    why = "".join(f", {text}" for text in (row.get("reason"), row["lastError"]) if text)
+    return f"{row['at']} {row['refType']}/{row['entryId']}{day} for {row['userId']}: {row['status']}{why}"

@@ -1,0 +1,44 @@
+"""Gives a URL to an app that has none, because a test client calls it inside the test's process."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from typing import Any, Protocol
+
+
+class AppClient(Protocol):
+    """Starlette's `TestClient`, or an `httpx.Client` on a `WSGITransport`."""
+
+    def post(
+        self, url: str, *, content: bytes, headers: dict[str, str], follow_redirects: bool
+    ) -> Any: ...
+
+
+@contextmanager
+def relay_to(app: AppClient, path: str) -> Iterator[str]:
+    """Gives a URL on loopback, and posts to the app's `path` whatever is posted there."""
+
+    class Relay(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            headers = {name: text for name, text in self.headers.items() if name.lower() != "host"}
+            try:
+                # The service follows no redirect, so one must fail here as it would in production.
+                reply = app.post(path, content=body, headers=headers, follow_redirects=False)
+                status, content = reply.status_code, reply.content
+            # A test client raises what the app raises, where a server would answer 500.
+            except Exception as error:  # noqa: BLE001
+                traceback.print_exc()
+                status, content = 500, repr(error).encode()
+            self.send_response_only(status)
+            self.end_headers()
+            self.wfile.write(content)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+        Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
