@@ -1,28 +1,59 @@
 """The docs' commands give the output that the docs show, and no setting goes undocumented."""
 
+import os
 import re
 import subprocess
+import tempfile
 
 import httpx
 import pytest
 
-from conftest import BINARY, ROOT
+from conftest import BINARY, ROOT, local
 
 PAGES = ["testing-a-trial", "programmes", "subscriptions", "webhooks"]
+
+
+def blocks_of(page):
+    return re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def expect_shown_output(script, folder, **variables):
+    expected = re.findall(r"^#> (.*)$", script, re.MULTILINE)
+    assert expected
+    env = {**os.environ, "PATH": f"{BINARY.absolute().parent}:{os.environ['PATH']}", **variables}
+    printed = subprocess.check_output(["bash", "-eu", "-c", script], text=True, cwd=folder, env=env)
+    assert printed.splitlines() == expected
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
 def test_commands_print_what_the_page_shows(page, start, tmp_path):
     url = start(TIMEMACHINE_DEMO="true")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    script = "".join(block for block in blocks if "#>" in block)
-    expected = re.findall(r"^#> (.*)$", script, re.MULTILINE)
-    assert expected
-    script = script.replace("http://localhost:8080", url)
-    run = subprocess.run(
-        ["bash", "-eu", "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path
-    )
-    assert run.stdout.splitlines() == expected
+    script = "".join(block for block in blocks_of(page) if "#>" in block)
+    expect_shown_output(script.replace("http://localhost:8080", url), tmp_path)
+
+
+def test_the_commands_for_ci_and_staging(tmp_path):
+    *_, throwaway, settings, except_users, tidy_up = blocks_of("docs/ci-and-staging.md")
+    expect_shown_output(throwaway, tmp_path)
+    # The service has no users, so it calls neither webhook.
+    left_behind = """curl -sf -X PUT $TIMEMACHINE_URL/v1/webhooks/test-$(python -c 'import uuid; print(uuid.uuid4())') \\
+        -H "Authorization: Bearer $DEPLOY_KEY" -d '{"url": "https://1.ci.example.com"}' -o /dev/null\n"""
+    staging = f"set -a\n{settings}TIMEMACHINE_URL=$(timemachine throwaway $$)\n"
+    keys = {name: f"the-secret-of-{name}" for name in ("APP_KEY", "TESTS_KEY", "DEPLOY_KEY")}
+    expect_shown_output(staging + except_users + left_behind + tidy_up, tmp_path, **keys)
+
+
+def test_the_command_that_copies_a_user(start, tmp_path):
+    [command] = [block for block in blocks_of("docs/programmes.md") if "copy-user" in block]
+    with tempfile.TemporaryDirectory() as folder, local(folder) as staging:
+        production = start()
+        httpx.put(f"{production}/v1/templates/sleep", json={"days": 42}).raise_for_status()
+        enrolled = {"template": "sleep", "startDate": "today"}
+        httpx.put(f"{production}/v1/users/patient-7/timelines/t", json=enrolled).raise_for_status()
+        command = command.replace("https://time.example.com", production)
+        command = command.replace("https://time.staging.example.com", staging)
+        check = f"curl -s {staging}/v1/users/qa-7/timelines/t | jq .days\n#> 42\n"
+        expect_shown_output(command + check, tmp_path, PRODUCTION_READ_KEY="", STAGING_KEY="")
 
 
 def test_the_import_takes_a_file_as_spreadsheets_save_it_and_undoes_nothing(start, tmp_path):

@@ -1,32 +1,30 @@
 // An app with a free trial. It has no scheduler: TimeMachine calls it when an e-mail is due.
 import { once } from "node:events";
 import express from "express";
-import { Webhook } from "standardwebhooks";
 import { createClient } from "timemachine-client";
-import { createUserTime, now } from "timemachine-client/node";
+import { createUserTime, now, verifyDelivery } from "timemachine-client/node";
 import { template } from "./template.js";
-
-/** @import { Schemas } from "timemachine-client" */
 
 const client = createClient({
   baseUrl: process.env.TIMEMACHINE_URL ?? "http://127.0.0.1:8080",
-  credential: process.env.TIMEMACHINE_KEY,
+  credential: process.env.TIMEMACHINE_CREDENTIAL,
 });
 const userTime = createUserTime(client);
 const TRIAL = "/v1/users/{userId}/timelines/{refType}";
 
+// The name by which TimeMachine reaches the app, if that is not 127.0.0.1. A container on Linux
+// cannot reach the machine's loopback, so the app then listens on every address.
+const { APP_HOST } = process.env;
 const app = express();
-const server = app.listen(Number(process.env.PORT ?? 3000), "127.0.0.1");
+const server = app.listen(Number(process.env.PORT ?? 3000), APP_HOST ? "0.0.0.0" : "127.0.0.1");
 await once(server, "listening");
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-const url = `http://127.0.0.1:${port}`;
 
 // Both writes can be repeated, so the app makes them at every start.
 const named = { params: { path: { name: "trial" } } };
 await client.PUT("/v1/templates/{name}", { ...named, body: template });
-const hook = { url: `${url}/hooks/time`, timelines: ["trial"] };
+const hook = { url: `http://${APP_HOST || "127.0.0.1"}:${port}/hooks/time`, timelines: ["trial"] };
 const { data: registered } = await client.PUT("/v1/webhooks/{name}", { ...named, body: hook });
-const webhook = new Webhook(registered.secret);
 
 /**
  * Stands in for a mail service. A delivery may come twice, so each e-mail is kept under its id.
@@ -36,14 +34,13 @@ const outbox = new Map();
 
 // The signature is over the bytes as they arrived, so the body is not parsed first.
 app.post("/hooks/time", express.raw({ type: "*/*" }), async (request, response) => {
-  const headers = /** @type {Record<string, string>} */ (request.headers);
   let event;
   try {
-    event = /** @type {Schemas["WebhookEvent"]} */ (webhook.verify(request.body, headers));
+    event = verifyDelivery(request.body, request.headers, registered.secret);
   } catch {
     return response.status(400).send("The signature is wrong.");
   }
-  const id = headers["webhook-id"];
+  const id = String(request.get("webhook-id"));
   const { userId, title } = event.data;
   if (event.type === "entry.due" && !outbox.has(id)) {
     await userTime.run(userId, () => outbox.set(id, { to: userId, subject: title, sentAt: now() }));
@@ -87,4 +84,4 @@ app.get("/users/:userId/emails", (request, response) => {
   response.json([...outbox.values()].filter(({ to }) => to === userIdOf(request)));
 });
 
-console.log(`The trial app is at ${url}`);
+console.log(`The trial app is at http://127.0.0.1:${port}`);
