@@ -14,6 +14,7 @@ from peak import growth, outage, slow_peak
 from programmes import months, rollouts, storage
 from rig import Rig
 from sweeps import idle_cost, redis_down, snapshot
+from throwaway import throwaway
 from turns import Bench
 from whereabouts import whereabouts
 
@@ -55,6 +56,7 @@ def main() -> None:
         "protocol": protocol,
         "bounds": bounds,
         "clocks": clocks,
+        "throwaway": throwaway,
     }
     parts |= self_seeding
     if not set(arguments.parts) <= set(parts):

@@ -28,8 +28,8 @@ ALSO_TAKEN = {
     "UserDate": "date",
     "TimeOfDay": "time",
     "Duration": "timedelta",
-    "Zone": "ZoneInfo",
-    "EntryZone": "ZoneInfo",
+    "Zone": "ZoneInfo | timezone",
+    "EntryZone": "ZoneInfo | timezone",
 }
 NOTICE = "generate.py writes this file from openapi.yaml."
 
@@ -129,7 +129,7 @@ def schemas_module() -> str:
         [
             f'"""The bodies of requests and replies. {NOTICE}"""',
             "from collections.abc import Sequence",
-            "from datetime import date, datetime, time, timedelta",
+            "from datetime import date, datetime, time, timedelta, timezone",
             "from typing import Any, Literal, NotRequired, TypedDict",
             "from uuid import UUID",
             "from zoneinfo import ZoneInfo",

@@ -23,7 +23,8 @@ use nix::{
 
 use super::banner;
 
-/// Runs the service until the owner has gone, and then removes the folder. The shell lets go of the log at once,
+/// Runs the service until the owner has gone, and then removes the folder. On Linux it need not have been waited
+/// for, which in a container may never happen. The shell lets go of the log at once,
 /// so that the lock on it lasts exactly as long as the service. A service that was still starting may be outlived
 /// by its Postgres for a moment, hence the second `rm`.
 const STOP_WITH_OWNER: &str = r#"
@@ -33,7 +34,8 @@ const STOP_WITH_OWNER: &str = r#"
     exec >/dev/null 2>&1
     trap '' TERM
     PATH=$PATH:/usr/bin:/bin
-    while kill -0 "$owner"; do sleep 0.1; done
+    is_zombie() { read -r state <"/proc/$owner/stat" && [ "${state##*) Z }" != "$state" ]; }
+    while kill -0 "$owner" && ! is_zombie; do sleep 0.1; done
     kill 0
     wait
     rm -rf "$folder" || { sleep 2; rm -rf "$folder"; }"#;

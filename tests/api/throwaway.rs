@@ -48,8 +48,8 @@ fn all_who_name_one_process_get_one_service_which_goes_with_it() {
     let pid_file = std::fs::read_to_string(folder(&owner).join("postgres/data/postmaster.pid"));
     let postgres = format!("127.0.0.1:{}", pid_file.unwrap().lines().nth(3).unwrap());
     owner.kill().unwrap();
-    owner.wait().unwrap();
     eventually("the folder is gone", || !folder(&owner).exists());
+    owner.wait().unwrap();
     assert!(TcpStream::connect(&addresses[0]).is_err() && TcpStream::connect(postgres).is_err());
     assert!(throwaway(owner.id(), &[]).unwrap_err().contains("you have no process"));
 }

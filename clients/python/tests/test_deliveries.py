@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 from starlette.applications import Starlette
@@ -80,10 +81,18 @@ def test_a_wait_gives_the_row_or_says_what_did_happen(timemachine, app):
     assert "The clock reads 2027-03-30T08:30:00.000Z, at rate 0" in str(raised.value)
     assert re.search(r"plan/dose day 2 for \S+: skipped, closed, its window", str(raised.value))
 
-    with pytest.raises(TypeError, match="entry_id"):
-        timemachine.deliveries(entry_id="dose")
-    with pytest.raises(ValueError, match="offset"):
-        timemachine.deliveries(at="2027-03-01 08:00")
+
+def test_a_match_takes_what_a_request_does_and_refuses_what_could_match_nothing(timemachine, app):
+    twice = datetime(2027, 11, 7, 1, 30, fold=1, tzinfo=ZoneInfo("America/New_York"))
+    timemachine.add_webhook("/hook", through=app)
+    timemachine.set(at="2027-11-07", rate=0)
+    timemachine.client.put_entry(timemachine.user_id, "plan", 7, {"at": twice})
+    timemachine.advance(by="P1D")
+    assert len(timemachine.deliveries(entryId=7, at=twice)) == 1
+    assert timemachine.deliveries(at=twice.replace(fold=0)) == []
+    for mistake in {"entry_id": "7"}, {"at": "2027-11-07 06:30"}, {"status": "sent"}:
+        with pytest.raises((TypeError, ValueError), match="; use |needs an offset"):
+            timemachine.deliveries(**mistake)
 
 
 @pytest.mark.parametrize(("path", "why"), [("/crash", "no card on file"), ("/hook/", "307")])

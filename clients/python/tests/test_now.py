@@ -1,8 +1,10 @@
 """`now()` is each request's own user's time, and the app chooses what an outage does."""
 
 import asyncio
+import gc
 import socket
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -135,6 +137,18 @@ def test_each_request_may_have_an_event_loop_of_its_own(timemachine):
     for _ in range(3):
         assert browser.get("/", headers={"user": timemachine.user_id}).text == MARCH.isoformat()
     assert [socket.fileno() for socket in sockets] == [-1] * 3, "each is closed with its loop"
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_loops_that_are_closed_by_hand_are_not_kept(url):
+    client, loops = AsyncClient(url, KEY), weakref.WeakSet()
+    for _ in range(5):
+        loops.add(loop := asyncio.new_event_loop())
+        loop.run_until_complete(client.get_now("qa-1"))
+        loop.close()
+    gc.collect()
+    gc.collect()
+    assert set(loops) == {loop}
 
 
 @pytest.mark.parametrize("endpoint", [in_a_thread, on_the_loop])

@@ -11,6 +11,7 @@ BERLIN = ZoneInfo("Europe/Berlin")
 
 def test_dates_times_and_zones(timemachine):
     client, user = timemachine.client, timemachine.user_id
+    assert client.put_context(user, {"timeZone": UTC})["timeZone"] == "UTC"
     routine = {"timeZone": BERLIN, "dayStart": time(4), "times": {"id": time(6, 30)}}
     assert client.put_context(user, routine)["times"] == {"id": "06:30"}
     for at in datetime(2027, 3, 1, 8, tzinfo=UTC), datetime.fromisoformat("2027-03-01 09:00"):

@@ -23,7 +23,7 @@ interface ClockEvents {
   timeline: Schemas["TimelineEvent"];
   /** The stream was lost, or an attempt to get it back failed. The clock ticks on and retries. */
   disconnect: Error;
-  /** The stream is back, or the page is shown again. Nothing is replayed, so read again the timelines that you show. */
+  /** A new stream is open. Nothing is replayed, so read again the timelines that you show. */
   reconnect: undefined;
 }
 
@@ -152,6 +152,6 @@ export async function connectClock(
     }
 
     watchForSleep(resync, signal);
-    void follow();
+    follow().catch(fail);
   });
 }

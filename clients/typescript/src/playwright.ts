@@ -9,8 +9,8 @@ import type { Schemas } from "./bodies.js";
 import { type Client, type ClientOptions, createClient } from "./client.js";
 import { type Match, matching, readLog, waitForDelivery } from "./fixture/deliveries.js";
 import { createUserIds } from "./fixture/ids.js";
+import { oneAtATime } from "./fixture/one-at-a-time.js";
 import { timeMachineUrl } from "./fixture/service.js";
-import { inTurn } from "./fixture/turns.js";
 import { startUser } from "./fixture/user.js";
 import { createWebhooks, type WebhookSettings } from "./fixture/webhooks.js";
 
@@ -104,8 +104,8 @@ export const test = base.extend<{
       },
     });
 
-    // In turn, because each call writes the whole list of members.
-    const addUser = inTurn(async (contextOptions?: BrowserContextOptions) => {
+    // One at a time, because each call writes the whole list of members.
+    const addUser = oneAtATime(async (contextOptions?: BrowserContextOptions) => {
       checkZone(contextOptions?.timezoneId);
       const context = await browser.newContext(contextOptions);
       addedContexts.push(context);

@@ -37,7 +37,7 @@ export function joinTabs(
     return { takeTurn: always, waitForTurn: always, passOn() {} };
   }
   // Only a secure context has them. Without, each visible clock has a stream of its own.
-  const locks: LockManager | undefined = navigator.locks;
+  const locks: LockManager | undefined = globalThis.navigator?.locks;
   const channel = locks && new BroadcastChannel(name);
   channel?.addEventListener("message", ({ data }) => onNotice(data));
   closed.addEventListener("abort", () => channel?.close());
@@ -46,7 +46,7 @@ export function joinTabs(
     if (document.hidden) return newTurn(false, closed);
     const turn = newTurn(true, closed);
     // A browser may stop a hidden page, which would then keep the others from their events.
-    document.addEventListener("visibilitychange", turn.end, { signal: turn.signal });
+    endWhenShownOrHidden(turn);
     if (!locks || (await holdLock(locks, name, waits, turn.signal))) return turn;
     turn.end();
     return newTurn(false, closed);
@@ -58,7 +58,7 @@ export function joinTabs(
       for (;;) {
         const turn = await askForTurn(true);
         if (turn.isHolder || closed.aborted) return turn;
-        document.addEventListener("visibilitychange", turn.end, { signal: turn.signal });
+        endWhenShownOrHidden(turn);
         if (document.hidden) await aborted(turn.signal);
         turn.end();
       }
@@ -73,6 +73,12 @@ function newTurn(isHolder: boolean, closed: AbortSignal): Turn {
   closed.addEventListener("abort", end, { signal: ending.signal });
   if (closed.aborted) end();
   return { isHolder, signal: ending.signal, end };
+}
+
+/** Not by the listener's own `signal` option, since jsdom refuses a signal of Node's there. */
+function endWhenShownOrHidden({ end, signal }: Turn) {
+  document.addEventListener("visibilitychange", end);
+  void aborted(signal).then(() => document.removeEventListener("visibilitychange", end));
 }
 
 /** Resolves with whether it has the lock, which it then holds until `signal` aborts. */

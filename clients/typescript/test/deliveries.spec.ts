@@ -85,5 +85,6 @@ test("a wait gives the row, or says what did happen", async ({ app, timeMachine 
   await expect(timeMachine.deliveries({ id: "dose" } as object)).rejects.toThrow(
     "cannot match by id",
   );
+  await expect(timeMachine.deliveries({ status: "sent" } as object)).rejects.toThrow("no status");
   await expect(timeMachine.deliveries({ at: "2027-03-01 08:00" })).rejects.toThrow("an offset");
 });

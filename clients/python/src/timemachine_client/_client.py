@@ -1,5 +1,6 @@
 """Sends calls, either blocking or with `await`."""
 
+import asyncio
 import os
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
@@ -93,8 +94,9 @@ class AsyncClient(Operations):
         self._of_loop: dict[object, tuple[httpx.AsyncClient, AsyncGenerator[None, None]]] = {}
 
     async def _send_async(self, call: Call[Result]) -> Result:
-        loop = current_token()
+        loop = current_token().native_token
         if loop not in self._of_loop:
+            self._forget_closed_loops()
             http = self._new_http()
             closer = self._close_with_loop(loop, http)
             self._of_loop[loop] = http, closer
@@ -105,15 +107,21 @@ class AsyncClient(Operations):
     async def _close_with_loop(
         self, loop: object, http: httpx.AsyncClient
     ) -> AsyncGenerator[None, None]:
-        """The last thing that a loop does is to close the generators that it has started."""
+        """`asyncio.run` and its like end by closing the generators that their loop has started."""
         try:
             yield
         finally:
-            del self._of_loop[loop]
+            self._of_loop.pop(loop, None)
             await http.aclose()
 
+    def _forget_closed_loops(self) -> None:
+        """One that was closed by hand has closed no generator, and only the collector can free its sockets."""
+        for loop in self._of_loop.copy():
+            if isinstance(loop, asyncio.AbstractEventLoop) and loop.is_closed():
+                self._of_loop.pop(loop, None)
+
     async def aclose(self) -> None:
-        if opened := self._of_loop.get(current_token()):
+        if opened := self._of_loop.get(current_token().native_token):
             await opened[1].aclose()
 
     async def __aenter__(self) -> Self:

@@ -1,7 +1,7 @@
 """Writes Python's own values as the API takes them."""
 
 from collections.abc import Mapping
-from datetime import date, time, timedelta
+from datetime import UTC, date, time, timedelta
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -35,7 +35,7 @@ def as_json(value: Any, field: str = "", *, is_free_form: bool = False) -> Any:
         return round(value / unit) if unit else _iso_duration(value)
     if isinstance(value, date | time):
         return value.isoformat()
-    return str(value) if isinstance(value, UUID | ZoneInfo) else value
+    return str(value) if value is UTC or isinstance(value, UUID | ZoneInfo) else value
 
 
 def as_id(value: object) -> str:

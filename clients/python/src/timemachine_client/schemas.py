@@ -1,7 +1,7 @@
 """The bodies of requests and replies. generate.py writes this file from openapi.yaml."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from typing import Any, Literal, NotRequired, TypedDict
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -25,7 +25,7 @@ CalendarDateLike = CalendarDate | date
 UserId = str
 UserIdLike = UserId | int | UUID
 Zone = str
-ZoneLike = Zone | ZoneInfo
+ZoneLike = Zone | ZoneInfo | timezone
 Locale = str
 WeekStart = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 HourCycle = Literal["h11", "h12", "h23", "h24"]
@@ -36,7 +36,7 @@ EntryId = str
 EntryIdLike = EntryId | int | UUID
 DeliveryStatus = Literal["pending", "delivered", "failed", "skipped"]
 EntryZone = str
-EntryZoneLike = EntryZone | ZoneInfo
+EntryZoneLike = EntryZone | ZoneInfo | timezone
 RecurrenceRule = str
 
 

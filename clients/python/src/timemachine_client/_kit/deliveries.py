@@ -1,11 +1,12 @@
 """Reads the delivery log of a test's users, picks rows out of it, and puts it into words."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
-from typing import TypedDict
+from datetime import UTC, datetime
+from typing import Any, TypedDict, get_args
 
 from .._client import Client
-from ..schemas import Delivery, DeliveryStatus
+from .._values import as_id
+from ..schemas import Delivery, DeliveryStatus, EntryIdLike, UserIdLike
 
 ROWS_SHOWN = 20
 
@@ -13,10 +14,10 @@ ROWS_SHOWN = 20
 class Match(TypedDict, total=False):
     """The values that a delivery must have."""
 
-    userId: str
+    userId: UserIdLike
     webhook: str
     refType: str
-    entryId: str
+    entryId: EntryIdLike
     day: int
     at: str | datetime
     title: str
@@ -40,17 +41,24 @@ def _newest_first(client: Client, user_id: str) -> Iterator[Delivery]:
 
 
 def matching(rows: list[Delivery], match: Match) -> list[Delivery]:
-    # A mistake must not just match nothing, or a test that expects nothing would pass.
-    if unknown := match.keys() - Match.__optional_keys__:
-        raise TypeError(f"cannot match by {min(unknown)}; use {', '.join(Match.__annotations__)}")
-    wanted = dict(match)
-    if "at" in match:
-        at = wanted.pop("at")
-        instant = at if isinstance(at, datetime) else datetime.fromisoformat(str(at))
-        if instant.tzinfo is None:
-            raise ValueError(f"`at` needs an offset or a zone, and {at} has none")
-        rows = [row for row in rows if datetime.fromisoformat(row["at"]) == instant]
+    wanted = {name: _as_logged(name, value) for name, value in match.items()}
     return [row for row in rows if all(row.get(name) == wanted[name] for name in wanted)]
+
+
+def _as_logged(name: str, value: Any) -> object:
+    """It refuses what could match no row, or a test that expects none would pass by mistake."""
+    if name not in Match.__annotations__:
+        raise TypeError(f"cannot match by {name}; use {', '.join(Match.__annotations__)}")
+    if name == "status" and value not in get_args(DeliveryStatus):
+        raise ValueError(f"no status is {value!r}; use {', '.join(get_args(DeliveryStatus))}")
+    if name == "at":
+        at = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
+        if at.tzinfo is None:
+            raise ValueError(f"`at` needs an offset or a zone, and {value} has none")
+        return at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    if name == "day" and value is not None:
+        return int(value)
+    return as_id(value) if name.endswith("Id") else value
 
 
 def describe(rows: list[Delivery], match: Match) -> str:
