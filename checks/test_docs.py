@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -35,12 +36,16 @@ def test_commands_print_what_the_page_shows(page, start, tmp_path):
 def test_the_commands_for_ci_and_staging(tmp_path):
     *_, throwaway, settings, except_users, tidy_up = blocks_of("docs/ci-and-staging.md")
     expect_shown_output(throwaway, tmp_path)
-    # The service has no users, so it calls neither webhook.
-    left_behind = """curl -sf -X PUT $TIMEMACHINE_URL/v1/webhooks/test-$(python -c 'import uuid; print(uuid.uuid4())') \\
-        -H "Authorization: Bearer $DEPLOY_KEY" -d '{"url": "https://1.ci.example.com"}' -o /dev/null\n"""
+    # The users have no timelines, so neither webhook is called.
+    left_behind = f"""
+        put() {{ curl -sf -X PUT -H "Authorization: Bearer $DEPLOY_KEY" $TIMEMACHINE_URL/v1/$1 -d "$2" -o /dev/null; }}
+        put webhooks/test-{uuid4()} '{{"url": "https://1.ci.example.com"}}'
+        put clocks/test-{uuid4()} '{{"userIds": ["qa-ci-1", "qa-ci-2"]}}'
+        put users/qa-ci-1/offset '{{"offsetMs": 1}}'\n"""
+    rest = "{ api users; api clocks; } | jq -c .items\n#> []\n#> []\n"
     staging = f"set -a\n{settings}TIMEMACHINE_URL=$(timemachine throwaway $$)\n"
     keys = {name: f"the-secret-of-{name}" for name in ("APP_KEY", "TESTS_KEY", "DEPLOY_KEY")}
-    expect_shown_output(staging + except_users + left_behind + tidy_up, tmp_path, **keys)
+    expect_shown_output(staging + except_users + left_behind + tidy_up + rest, tmp_path, **keys)
 
 
 def test_the_command_that_copies_a_user(start, tmp_path):

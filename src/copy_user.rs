@@ -43,7 +43,10 @@ pub async fn copy_user(settings: CopyUser) -> anyhow::Result<()> {
         copy_versions(&from, &to, timeline).await?;
     }
     user.insert("timelines".into(), to_raw_value(&timelines)?);
-    let _: Fields = to.send(put.body(to_json(&user))).await?;
+    let stored = to.send::<Fields>(put.body(to_json(&user))).await;
+    stored.context(
+        "the user is not copied; any versions that were added to templates stay, for the next try",
+    )?;
     tracing::info!(timelines = timelines.len(), "copied the user");
     Ok(())
 }

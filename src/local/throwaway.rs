@@ -4,7 +4,7 @@
 use std::{
     env,
     fs::{self, DirBuilder, File},
-    io::{self, Read},
+    io::{self, Read, Write},
     os::unix::{
         fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
         process::CommandExt,
@@ -51,7 +51,8 @@ pub fn url_for(owner: i32) -> anyhow::Result<String> {
         log.read_to_end(&mut output)?;
         let output = String::from_utf8_lossy(&output);
         if has_stopped {
-            bail!("the throwaway service did not start:\n{}", output.trim());
+            io::stderr().write_all(output.as_bytes())?;
+            bail!("the throwaway service did not start; its log is above");
         }
         if let Some(url) = banner::url_in(&output) {
             return Ok(url.to_owned());

@@ -98,7 +98,7 @@ fn a_rollout_starts_on_each_users_next_day() {
     );
     assert_eq!(
         app.get("upcoming/timelines/p").ok()["templateVersions"],
-        json!([{"fromDay": 1, "version": version}])
+        json!([{"fromDay": 1, "version": version, "edition": 2}])
     );
     assert_eq!(app.get("ended").text, ended);
     let last = &app.get("active/history").ok()["items"][0];

@@ -3,11 +3,13 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+import httpx
 import pytest
+from flask import Flask, request
 from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
@@ -68,7 +70,7 @@ def test_a_webhook_covers_only_its_tests_users_and_goes_with_the_test(timemachin
 
 
 def test_a_wait_gives_the_row_or_says_what_did_happen(timemachine, app):
-    with pytest.raises(AssertionError, match="Nothing is in the log"):
+    with pytest.raises(AssertionError, match="Next due: nothing.\nThe log is empty"):
         timemachine.wait_for_delivery(timeout=0)
     timemachine.add_webhook("/hook", through=app)
     timemachine.set(at="2027-03-01", rate=0)
@@ -77,8 +79,10 @@ def test_a_wait_gives_the_row_or_says_what_did_happen(timemachine, app):
     assert timemachine.wait_for_delivery(entryId="dose", timeout=60)["day"] == 30
     assert timemachine.wait_for_delivery(reason="closed")["day"] == 1
     with pytest.raises(AssertionError) as raised:
-        timemachine.wait_for_delivery(day=2, timeout=0.1)
-    assert "The clock reads 2027-03-30T08:30:00.000Z, at rate 0" in str(raised.value)
+        timemachine.wait_for_delivery(day=2, timeout=timedelta(seconds=0.1))
+    assert "30T08:30:00.000Z, at rate 0. Next due: plan/dose at 2027-03-31T08:00" in str(
+        raised.value
+    )
     assert re.search(r"plan/dose day 2 for \S+: skipped, closed, its window", str(raised.value))
 
 
@@ -102,6 +106,26 @@ def test_what_fails_in_the_app_fails_the_advance(timemachine, app, path, why):
     enrol(timemachine, timemachine.user_id)
     with pytest.raises(TimeMachineError, match=f"delivery_failed.*{why}"):
         timemachine.advance(by="P1D")
+
+
+def test_through_takes_a_wsgi_app_and_refuses_at_once_what_it_cannot_call(timemachine, app):
+    flask, days = Flask("app"), []
+
+    @flask.post("/hook")
+    def receive():
+        days.append(verify_delivery(request.data, request.headers, secret)["data"]["day"])
+        return "", 204
+
+    secret = timemachine.add_webhook("/hook", through=flask)
+    timemachine.set(at="2027-03-01", rate=0)
+    enrol(timemachine, timemachine.user_id)
+    timemachine.advance(by="P2D")
+    assert days == [1, 2]
+    for unfit in flask.test_client(), app.app, httpx.AsyncClient(), None:
+        with pytest.raises((TypeError, ValueError), match="`through`"):
+            timemachine.add_webhook("/hook", through=unfit)
+    with pytest.raises(ValueError, match="secret is missing"):
+        verify_delivery(b"", {}, None)
 
 
 def test_more_tests_than_the_service_has_webhooks_take_turns(timemachine_client):

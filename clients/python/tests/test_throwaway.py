@@ -62,7 +62,11 @@ def test_workers_share_one_service_and_nothing_is_left(project, monkeypatch, end
 
 @pytest.mark.parametrize(
     ("setting", "advice"),
-    [("TIMEMACHINE_BIN", "Install the wheel"), ("TIMEMACHINE_POSTGRES_BIN", "was not found: run")],
+    [
+        ("TIMEMACHINE_BIN", "Install the wheel"),
+        ("TIMEMACHINE_POSTGRES_BIN", "was not found: run"),
+        ("TIMEMACHINE_URL", "Check TIMEMACHINE_URL"),
+    ],
 )
 def test_what_is_missing_is_named_and_only_to_tests_that_need_it(
     project, monkeypatch, setting, advice

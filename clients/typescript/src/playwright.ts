@@ -56,7 +56,7 @@ export interface TimeMachine {
   /** The rows in the log of this test's users that have those values, oldest first. */
   deliveries(match?: Match): Promise<Schemas["Delivery"][]>;
   /** Gives the first such row. It must be `delivered`, unless a status or a reason is named. */
-  waitForDelivery(match?: Match, options?: { timeoutMs?: number }): Promise<Schemas["Delivery"]>;
+  waitForDelivery(match?: Match, options?: { timeout?: number }): Promise<Schemas["Delivery"]>;
   /** Applies a move made elsewhere now, rather than when its event arrives. */
   sync(): Promise<void>;
 }
@@ -82,12 +82,15 @@ export const test = base.extend<{
     const plain = createClient(options);
     const ids = createUserIds(options.userPrefix);
     const webhooks = createWebhooks(plain, ids.pattern);
-    const first = await startUser(context, plain, ids.next(), options);
+    const first = await startUser(context, plain, ids.next(), options).catch((cause) => {
+      const advice = "Check TIMEMACHINE_URL and TIMEMACHINE_CREDENTIAL, or `timeMachineOptions`.";
+      throw new Error(`TimeMachine at ${options.baseUrl} gave: ${cause}. ${advice}`, { cause });
+    });
     const { userId } = first;
     const users = [first];
     const userIds = () => users.map((user) => user.userId);
     const addedContexts: BrowserContext[] = [];
-    const sharedClock = { params: { path: { name: crypto.randomUUID() } } };
+    const sharedClock = { params: { path: { name: `test-${crypto.randomUUID()}` } } };
     let isShared = false;
 
     async function sync() {
@@ -135,8 +138,8 @@ export const test = base.extend<{
         addWebhook: (url, settings) =>
           webhooks.add(baseURL ? new URL(url, baseURL).href : url, settings),
         deliveries: async (match = {}) => matching(await readLog(plain, userIds()), match),
-        waitForDelivery: (match = {}, { timeoutMs = 10_000 } = {}) =>
-          waitForDelivery({ client: plain, userId, userIds, timeoutMs }, match),
+        waitForDelivery: (match = {}, { timeout = 10_000 } = {}) =>
+          waitForDelivery({ client: plain, userId, userIds, timeoutMs: timeout }, match),
       });
     } finally {
       try {

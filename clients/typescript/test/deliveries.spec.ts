@@ -67,20 +67,22 @@ test("a webhook covers only its test's users", async ({ app, timeMachine }) => {
     expect(verifyDelivery(call.body, headers, `${SECRET}\n`).data.title).toBe(dose.title);
   }
   const verifyChanged = () => verifyDelivery(`${call.body} `, call.headers, SECRET);
+  expect(() => verifyDelivery(call.body, call.headers, "")).toThrow("secret is missing");
+  expect(() => verifyDelivery({} as string, call.headers, SECRET)).toThrow("express.raw");
   expect(verifyChanged).toThrow(WebhookVerificationError);
 });
 
 test("a wait gives the row, or says what did happen", async ({ app, timeMachine }) => {
-  const soon = { timeoutMs: 100 };
-  await expect(timeMachine.waitForDelivery({}, soon)).rejects.toThrow("Nothing is in the log");
+  const soon = { timeout: 100 };
+  await expect(timeMachine.waitForDelivery({}, soon)).rejects.toThrow("The log is empty");
   await timeMachine.addWebhook(app.url);
   await begin(timeMachine);
   await timeMachine.advance({ to: "2027-03-30 08:30", deliver: "after" });
-  const sent = await timeMachine.waitForDelivery({ entryId: "dose" }, { timeoutMs: 60_000 });
+  const sent = await timeMachine.waitForDelivery({ entryId: "dose" }, { timeout: 60_000 });
   expect(sent.day).toBe(30);
   expect((await timeMachine.waitForDelivery({ reason: "closed" })).day).toBe(1);
   await expect(timeMachine.waitForDelivery({ day: 2 }, soon)).rejects.toThrow(
-    /reads 2027-03-30T08:30:00.000Z, at rate 0.*plan\/dose day 2 for \S+: skipped, closed, its window/s,
+    /reads 2027-03-30T08:30:00.000Z, at rate 0. Next due: plan\/dose at 2027-03-31T08.*plan\/dose day 2 for \S+: skipped, closed, its window/s,
   );
   await expect(timeMachine.deliveries({ id: "dose" } as object)).rejects.toThrow(
     "cannot match by id",

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+import httpx
 import pytest
 
 from ._client import Client
+from ._error import TimeMachineError
 from ._kit.throwaway import throwaway_url
 from ._kit.time_machine import TimeMachine
 
@@ -28,6 +30,12 @@ def timemachine_url(pytestconfig: pytest.Config) -> Iterator[str]:
 def timemachine_client(timemachine_url: str) -> Iterator[Client]:
     """A client for that service, with TIMEMACHINE_CREDENTIAL. Override it to make your own."""
     with Client(timemachine_url, os.environ.get("TIMEMACHINE_CREDENTIAL", "").strip()) as client:
+        try:
+            client.get_now("anyone")
+        except (httpx.TransportError, TimeMachineError) as error:
+            advice = "Check TIMEMACHINE_URL and TIMEMACHINE_CREDENTIAL."
+            message = f"TimeMachine at {timemachine_url} gave: {error}. {advice}"
+            raise pytest.fail.Exception(message, pytrace=False) from None
         yield client
 
 

@@ -9,6 +9,7 @@ from .._values import as_id
 from ..schemas import Delivery, DeliveryStatus, EntryIdLike, UserIdLike
 
 ROWS_SHOWN = 20
+EMPTY_LOG = "The log is empty. A row needs a webhook, and a clock that runs or is advanced past it."
 
 
 class Match(TypedDict, total=False):
@@ -61,16 +62,23 @@ def _as_logged(name: str, value: Any) -> object:
     return as_id(value) if name.endswith("Id") else value
 
 
-def describe(rows: list[Delivery], match: Match) -> str:
+def describe_clock(client: Client, user_id: str) -> str:
+    clock, ahead = client.get_now(user_id), "nothing"
+    for item in client.list_due(user_id, after=clock["now"], through="now+P1Y", limit=1)["items"]:
+        ahead = f"{item['refType']}/{item['id']} at {item['at']}"
+    return f"The clock reads {clock['now']}, at rate {clock['rate']:g}. Next due: {ahead}."
+
+
+def describe_log(rows: list[Delivery], match: Match) -> str:
     """The last rows, and the last of those that differ from `match` only in what became of them."""
     if not rows:
-        return "Nothing is in the log. It needs a webhook, and a clock that runs or is advanced."
+        return EMPTY_LOG
     subject = match.copy()
     subject.pop("status", None)
     subject.pop("reason", None)
     chosen = {row["id"] for row in matching(rows, subject)[-ROWS_SHOWN:] + rows[-ROWS_SHOWN:]}
     lines = [_line(row) for row in rows if row["id"] in chosen]
-    return "\n  ".join([f"The log has {len(rows)} rows, among them:", *lines])
+    return "\n  ".join([f"From the log ({len(lines)} of {len(rows)}):", *lines])
 
 
 def _line(row: Delivery) -> str:

@@ -1,25 +1,36 @@
-"""Gives a URL to an app that has none, because a test client calls it inside the test's process."""
+"""Gives a URL to an app that has none, because it runs inside the test's process."""
 
+import inspect
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from threading import Thread
-from typing import Any, Protocol
+from typing import Any
+
+import httpx
 
 
-class AppClient(Protocol):
-    """Starlette's `TestClient`, or an `httpx.Client` on a `WSGITransport`."""
-
-    def post(
-        self, url: str, *, content: bytes, headers: dict[str, str], follow_redirects: bool
-    ) -> Any: ...
+def _client_of(app: Any) -> Any:
+    """Starlette's `TestClient` may be on httpx or on httpx2, so it is known by its `post`."""
+    post = getattr(app, "post", None)
+    is_client = callable(post) and "content" in inspect.signature(post).parameters
+    if is_client and not inspect.iscoroutinefunction(post):
+        return app
+    is_wsgi = callable(app) and len(inspect.signature(app).parameters) == 2
+    if is_wsgi:
+        return httpx.Client(transport=httpx.WSGITransport(app), base_url="http://testserver")
+    raise TypeError(
+        f"`through` cannot be a {type(app).__name__}. For FastAPI or Starlette, give a TestClient; "
+        "for Flask, the app; for Django, get_wsgi_application()"
+    )
 
 
 @contextmanager
-def relay_to(app: AppClient, path: str) -> Iterator[str]:
+def relay_to(app: object, path: str) -> Iterator[str]:
     """Gives a URL on loopback, and posts to the app's `path` whatever is posted there."""
+    client = _client_of(app)
 
     class Relay(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
@@ -27,12 +38,12 @@ def relay_to(app: AppClient, path: str) -> Iterator[str]:
             headers = {name: text for name, text in self.headers.items() if name.lower() != "host"}
             try:
                 # The service follows no redirect, so one must fail here as it would in production.
-                reply = app.post(path, content=body, headers=headers, follow_redirects=False)
+                reply = client.post(path, content=body, headers=headers, follow_redirects=False)
                 status, content = reply.status_code, reply.content
             # A test client raises what the app raises, where a server would answer 500.
             except Exception as error:  # noqa: BLE001
                 traceback.print_exc()
-                status, content = 500, repr(error).encode()
+                status, content = 500, f"{type(error).__name__}: {error}".encode()
             self.send_response_only(status)
             self.end_headers()
             self.wfile.write(content)

@@ -2,15 +2,16 @@
 
 import time
 from contextlib import ExitStack
-from typing import Any, Unpack
+from datetime import timedelta
+from typing import Any, Unpack, cast
 from uuid import uuid4
 
 from .._client import Client
 from .._error import TimeMachineError
 from .._monotonic import real_monotonic
 from ..schemas import Advanced, AdvanceInput, Delivery, Offset, OffsetInput, WebhookInput
-from .deliveries import Match, describe, matching, read_log
-from .relay import AppClient, relay_to
+from .deliveries import Match, describe_clock, describe_log, matching, read_log
+from .relay import relay_to
 
 # A service takes 32 webhooks, and more tests than that may run at once.
 SECONDS_FOR_A_FREE_WEBHOOK = 20
@@ -56,16 +57,19 @@ class TimeMachine:
         self._members.append(user_id)
         return user_id
 
-    def add_webhook(self, url: str, *, through: AppClient | None = None, **settings: Any) -> str:
+    def add_webhook(self, url: str, *, through: object = None, **settings: Any) -> str:
         """Sends the reminders of this test's users to `url` until the test ends. Gives the secret.
 
-        With `through`, `url` is a path of that test client's app. `settings` are the webhook's
-        other fields, such as `secret` and `timelines`.
+        With `through`, a `TestClient` or a WSGI app, `url` is a path of that app. `settings` are
+        the webhook's other fields, such as `secret` and `timelines`.
         """
         __tracebackhide__ = True
         if through is not None:
             url = self._cleanup.enter_context(relay_to(through, url))
-        name, body = f"test-{uuid4()}", WebhookInput(url=url, users=f"*{self._stem}*", **settings)  # type: ignore[typeddict-item]
+        elif url.startswith("/"):
+            raise ValueError(f"{url} is a path, so also give its app as `through`")
+        name = f"test-{uuid4()}"
+        body = cast(WebhookInput, dict(url=url, users=f"*{self._stem}*", **settings))
         deadline = real_monotonic() + SECONDS_FOR_A_FREE_WEBHOOK
         while True:
             try:
@@ -82,19 +86,20 @@ class TimeMachine:
         """The rows in the log of this test's users that have those values, oldest first."""
         return matching(read_log(self.client, self._members), match)
 
-    def wait_for_delivery(self, *, timeout: float = 10, **match: Unpack[Match]) -> Delivery:
+    def wait_for_delivery(
+        self, *, timeout: float | timedelta = 10, **match: Unpack[Match]
+    ) -> Delivery:
         """Gives the first such row. It must be `delivered`, unless a status or a reason is named."""
         __tracebackhide__ = True
         if "reason" not in match:
             match.setdefault("status", "delivered")
-        deadline = real_monotonic() + timeout
+        seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
+        deadline = real_monotonic() + seconds
         while not (found := matching(rows := self.deliveries(), match)):
             if real_monotonic() > deadline:
-                clock = self.client.get_now(self.user_id)
                 raise AssertionError(
-                    f"No delivery matched {match} within {timeout} s. "
-                    f"The clock reads {clock['now']}, at rate {clock['rate']:g}.\n"
-                    f"{describe(rows, match)}"
+                    f"No delivery matched {match} within {seconds} s.\n"
+                    f"{describe_clock(self.client, self.user_id)}\n{describe_log(rows, match)}"
                 )
             time.sleep(POLL_SECONDS)
         return found[0]
