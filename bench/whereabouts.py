@@ -74,6 +74,10 @@ def whereabouts(bench: Bench, rig: Rig) -> None:
     if status != 200:
         raise RuntimeError(f"the dry run got {status}")
     print(f"  a dry run of a rollout to {many:,}: {ms:,.0f} ms")
+    status, ms = timed(lister, "GET", "/v1/templates/sleep/versions")
+    if status != 200:
+        raise RuntimeError(f"the list of versions got {status}")
+    print(f"  counting {many:,} by version: {ms:,.0f} ms")
     print(f"= peak memory: {lister.peak_mib():.0f} MiB; target <= 50")
 
     for cached in False, True:

@@ -13,8 +13,8 @@ if (!executablePath) throw new Error("Install chromium, or set CHROMIUM to its p
 
 export default defineConfig({
   testDir: "test",
-  // That is another project, which package.spec.ts runs.
-  testIgnore: "consumer/**",
+  // throwaway.spec.ts runs that suite by itself.
+  testIgnore: "commonjs/**",
   globalSetup: "./test/support/setup.ts",
   fullyParallel: true,
   workers: 2,

@@ -23,6 +23,8 @@ use nix::{
 
 use super::banner;
 
+const LOG: &str = "service.log";
+
 /// Runs the service until the owner has gone, and then removes the folder. On Linux it need not have been waited
 /// for, which in a container may never happen. The shell lets go of the log at once,
 /// so that the lock on it lasts exactly as long as the service. A service that was still starting may be outlived
@@ -42,7 +44,7 @@ const STOP_WITH_OWNER: &str = r#"
 
 /// Starts it unless it runs, and gives its URL once it is ready.
 pub fn url_for(owner: i32) -> anyhow::Result<String> {
-    kill(Pid::from_raw(owner), None).with_context(|| format!("you have no process {owner}"))?;
+    ensure!(is_running(owner), "you have no process {owner}");
     let folder = own_folder(owner)?;
     let mut log = open_log(&folder, owner).context("cannot start a throwaway service")?;
     let mut output = Vec::new();
@@ -65,7 +67,9 @@ fn own_folder(owner: i32) -> anyhow::Result<PathBuf> {
     let user = Uid::effective();
     // Root's own may be closed to the user that Postgres must run as.
     let parent = if user.is_root() { "/tmp".into() } else { env::temp_dir() };
-    let folder = std::path::absolute(parent.join(format!("timemachine-{user}-{owner}")))?;
+    let prefix = format!("timemachine-{user}-");
+    remove_abandoned(&parent, &prefix);
+    let folder = std::path::absolute(parent.join(format!("{prefix}{owner}")))?;
     let made = DirBuilder::new().recursive(true).mode(0o711).create(&folder);
     made.with_context(|| format!("cannot make {}; TMPDIR chooses its place", folder.display()))?;
     // Anyone can tell its name beforehand.
@@ -74,12 +78,32 @@ fn own_folder(owner: i32) -> anyhow::Result<PathBuf> {
     Ok(folder)
 }
 
+/// A folder is left only if its shell was killed too, as when the machine goes down.
+fn remove_abandoned(parent: &Path, prefix: &str) {
+    for entry in parent.read_dir().into_iter().flatten().flatten() {
+        let (name, log) = (entry.file_name(), entry.path().join(LOG));
+        let owner = name.to_str().and_then(|name| name.strip_prefix(prefix)?.parse().ok());
+        let is_own = entry.metadata().is_ok_and(|it| it.uid() == Uid::effective().as_raw());
+        if is_own && owner.is_some_and(|it| !is_running(it)) && log.exists() && !is_locked(&log) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn is_running(pid: i32) -> bool {
+    kill(Pid::from_raw(pid), None).is_ok()
+}
+
+fn is_locked(log: &Path) -> bool {
+    File::open(log).is_ok_and(|log| log.try_lock_shared().is_err())
+}
+
 /// The log of the service, which is started unless one has its log locked.
 fn open_log(folder: &Path, owner: i32) -> io::Result<File> {
     let one_at_a_time = File::open(folder)?;
     one_at_a_time.lock()?;
-    let path = folder.join("service.log");
-    if File::open(&path).is_ok_and(|log| log.try_lock_shared().is_err()) {
+    let path = folder.join(LOG);
+    if is_locked(&path) {
         return File::open(path);
     }
     // What is there is from a start that failed, or from before the machine went down.

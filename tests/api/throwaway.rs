@@ -65,7 +65,17 @@ fn a_start_that_fails_tells_everyone_the_one_command_to_run_and_can_be_tried_aga
         );
     }
     Client::new(&throwaway(owner.id(), &[]).unwrap()).get("u/now").ok();
-    drop(owner.stdin.take());
     owner.wait().unwrap();
     eventually("the folder is gone", || !folder(&owner).exists());
+}
+
+#[test]
+fn a_folder_that_was_left_behind_goes_at_the_next_start() {
+    let (mut gone, mut owner) = (owner(), owner());
+    std::fs::create_dir(folder(&gone)).unwrap();
+    std::fs::write(folder(&gone).join("service.log"), "").unwrap();
+    gone.wait().unwrap();
+    throwaway(owner.id(), &[]).unwrap();
+    assert!(!folder(&gone).exists());
+    owner.wait().unwrap();
 }

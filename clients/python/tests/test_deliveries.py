@@ -70,7 +70,7 @@ def test_a_webhook_covers_only_its_tests_users_and_goes_with_the_test(timemachin
 
 
 def test_a_wait_gives_the_row_or_says_what_did_happen(timemachine, app):
-    with pytest.raises(AssertionError, match="Next due: nothing.\nThe log is empty"):
+    with pytest.raises(AssertionError, match="Next due: nothing within a year.\nThe log is empty"):
         timemachine.wait_for_delivery(timeout=0)
     timemachine.add_webhook("/hook", through=app)
     timemachine.set(at="2027-03-01", rate=0)
@@ -80,9 +80,7 @@ def test_a_wait_gives_the_row_or_says_what_did_happen(timemachine, app):
     assert timemachine.wait_for_delivery(reason="closed")["day"] == 1
     with pytest.raises(AssertionError) as raised:
         timemachine.wait_for_delivery(day=2, timeout=timedelta(seconds=0.1))
-    assert "30T08:30:00.000Z, at rate 0. Next due: plan/dose at 2027-03-31T08:00" in str(
-        raised.value
-    )
+    assert "30T08:30:00.000Z, at rate 0. Next due: 2027-03-31T08:00" in str(raised.value)
     assert re.search(r"plan/dose day 2 for \S+: skipped, closed, its window", str(raised.value))
 
 
@@ -94,9 +92,14 @@ def test_a_match_takes_what_a_request_does_and_refuses_what_could_match_nothing(
     timemachine.advance(by="P1D")
     assert len(timemachine.deliveries(entryId=7, at=twice)) == 1
     assert timemachine.deliveries(at=twice.replace(fold=0)) == []
-    for mistake in {"entry_id": "7"}, {"at": "2027-11-07 06:30"}, {"status": "sent"}:
+    mistakes = {"entry_id": "7", "at": "2027-11-07 06:30", "status": "sent", "reason": "late"}
+    for name, value in {**mistakes, "userId": "stranger"}.items():
         with pytest.raises((TypeError, ValueError), match="; use |needs an offset"):
-            timemachine.deliveries(**mistake)
+            timemachine.deliveries(**{name: value})
+    added = timemachine.add_user()
+    timemachine.client.put_entry(added, "plan", "theirs", {"at": "now+P1D"})
+    with pytest.raises(AssertionError, match="Next due: .* plan/theirs"):
+        timemachine.wait_for_delivery(entryId="theirs", timeout=0)
 
 
 @pytest.mark.parametrize(("path", "why"), [("/crash", "no card on file"), ("/hook/", "307")])

@@ -1,6 +1,6 @@
 """Python's own values are sent as the API takes them."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,8 @@ BERLIN = ZoneInfo("Europe/Berlin")
 def test_dates_times_and_zones(timemachine):
     client, user = timemachine.client, timemachine.user_id
     assert client.put_context(user, {"timeZone": UTC})["timeZone"] == "UTC"
+    with pytest.raises(ValueError, match="use a ZoneInfo"):
+        client.put_context(user, {"timeZone": timezone(timedelta(hours=9))})
     routine = {"timeZone": BERLIN, "dayStart": time(4), "times": {"id": time(6, 30)}}
     assert client.put_context(user, routine)["times"] == {"id": "06:30"}
     for at in datetime(2027, 3, 1, 8, tzinfo=UTC), datetime.fromisoformat("2027-03-01 09:00"):

@@ -152,6 +152,9 @@ export async function connectClock(
     }
 
     watchForSleep(resync, signal);
-    follow().catch(fail);
+    follow().catch((error) => {
+      emit("disconnect", error);
+      fail(error);
+    });
   });
 }

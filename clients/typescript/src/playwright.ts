@@ -7,7 +7,7 @@ import {
 } from "@playwright/test";
 import type { Schemas } from "./bodies.js";
 import { type Client, type ClientOptions, createClient } from "./client.js";
-import { type Match, matching, readLog, waitForDelivery } from "./fixture/deliveries.js";
+import { type Match, matching, readLog, usersIn, waitForDelivery } from "./fixture/deliveries.js";
 import { createUserIds } from "./fixture/ids.js";
 import { oneAtATime } from "./fixture/one-at-a-time.js";
 import { timeMachineUrl } from "./fixture/service.js";
@@ -55,7 +55,10 @@ export interface TimeMachine {
   addWebhook(url: string, settings?: WebhookSettings): Promise<string>;
   /** The rows in the log of this test's users that have those values, oldest first. */
   deliveries(match?: Match): Promise<Schemas["Delivery"][]>;
-  /** Gives the first such row. It must be `delivered`, unless a status or a reason is named. */
+  /**
+   * Gives the first such row within `timeout` milliseconds; 10,000 by default. It must be
+   * `delivered`, unless a status or a reason is named.
+   */
   waitForDelivery(match?: Match, options?: { timeout?: number }): Promise<Schemas["Delivery"]>;
   /** Applies a move made elsewhere now, rather than when its event arrives. */
   sync(): Promise<void>;
@@ -135,11 +138,16 @@ export const test = base.extend<{
           return (await client.POST(`${offset}/advance`, { params, body })).data;
         },
         setRate: async (rate) => (await client.PATCH(offset, { params, body: { rate } })).data,
-        addWebhook: (url, settings) =>
-          webhooks.add(baseURL ? new URL(url, baseURL).href : url, settings),
-        deliveries: async (match = {}) => matching(await readLog(plain, userIds()), match),
-        waitForDelivery: (match = {}, { timeout = 10_000 } = {}) =>
-          waitForDelivery({ client: plain, userId, userIds, timeoutMs: timeout }, match),
+        async addWebhook(url, settings) {
+          if (!baseURL && url.startsWith("/")) {
+            throw new TypeError(`${url} is a path, so the config needs a \`baseURL\``);
+          }
+          return webhooks.add(baseURL ? new URL(url, baseURL).href : url, settings);
+        },
+        deliveries: async (match = {}) =>
+          matching(await readLog(plain, usersIn(match, userIds())), match),
+        waitForDelivery: async (match = {}, { timeout = 10_000 } = {}) =>
+          waitForDelivery(plain, usersIn(match, userIds()), match, timeout),
       });
     } finally {
       try {

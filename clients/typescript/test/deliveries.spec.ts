@@ -82,11 +82,10 @@ test("a wait gives the row, or says what did happen", async ({ app, timeMachine 
   expect(sent.day).toBe(30);
   expect((await timeMachine.waitForDelivery({ reason: "closed" })).day).toBe(1);
   await expect(timeMachine.waitForDelivery({ day: 2 }, soon)).rejects.toThrow(
-    /reads 2027-03-30T08:30:00.000Z, at rate 0. Next due: plan\/dose at 2027-03-31T08.*plan\/dose day 2 for \S+: skipped, closed, its window/s,
+    /reads 2027-03-30T08:30:00.000Z, at rate 0. Next due: 2027-03-31T08.*plan\/dose day 2 for \S+: skipped, closed, its window/s,
   );
-  await expect(timeMachine.deliveries({ id: "dose" } as object)).rejects.toThrow(
-    "cannot match by id",
-  );
-  await expect(timeMachine.deliveries({ status: "sent" } as object)).rejects.toThrow("no status");
-  await expect(timeMachine.deliveries({ at: "2027-03-01 08:00" })).rejects.toThrow("an offset");
+  const mistakes = { id: "a", at: "2027-03-01 08:00", status: "sent", reason: "late", userId: "b" };
+  for (const [name, value] of Object.entries(mistakes)) {
+    await expect(timeMachine.deliveries({ [name]: value })).rejects.toThrow(/; use |an offset/);
+  }
 });

@@ -1,39 +1,16 @@
 // The tarball of `npm pack` works when it is installed somewhere else.
-import { spawn } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { copyFile, cp, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { copyFile, cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { expect, type LaunchOptions, test } from "@playwright/test";
+import { expect, test } from "@playwright/test";
 import { root, run, tsc } from "./support/commands.js";
-import { binary, KEY } from "./support/service.js";
+import { KEY } from "./support/service.js";
 import { baseUrl, newUser } from "./support/shared.js";
 
 const strict = ["--strict", "--target", "es2022", "--module", "nodenext"];
 
-/** Its workers all get one service, also one that replaces a failed worker, and the run's end stops it. */
-async function expectOneThrowawayService(folder: string, launchOptions: LaunchOptions) {
-  const { PATH, LD_LIBRARY_PATH, TIMEMACHINE_POSTGRES_BIN } = process.env;
-  const env = {
-    ...{ PATH, LD_LIBRARY_PATH, TIMEMACHINE_POSTGRES_BIN, TIMEMACHINE_BIN: binary },
-    LAUNCH_OPTIONS: JSON.stringify(launchOptions),
-    // As before Node 20.19, `require` then cannot load ESM.
-    NODE_OPTIONS: process.features.require_module ? "--no-experimental-require-module" : "",
-  };
-  const args = ["test", "throwaway", "--workers=2", "--timeout=120000"];
-  const suite = spawn("node_modules/.bin/playwright", args, { cwd: folder, env });
-  expect((await Promise.all([suite.stdout, suite.stderr].map(text))).join()).toContain("3 passed");
-
-  const names = (await readdir(folder)).filter((name) => name.endsWith(".seen"));
-  const seen = names.map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
-  expect(seen).toEqual(Array(4).fill({ url: seen[0].url, runner: suite.pid }));
-  const data = `/tmp/timemachine-${process.geteuid?.()}-${suite.pid}`;
-  await expect.poll(() => existsSync(data)).toBe(false);
-  await expect(fetch(seen[0].url)).rejects.toThrow();
-}
-
-test("the packed package runs and type-checks in another project", async ({ launchOptions }) => {
+test("the packed package runs and type-checks in another project", async () => {
   const folder = await mkdtemp(join(tmpdir(), "timemachine-consumer-"));
   const install = (...names: string[]) =>
     run(folder, "npm", "install", "--prefer-offline", "--no-audit", ...names);
@@ -72,9 +49,8 @@ test("the packed package runs and type-checks in another project", async ({ laun
       "common.cts",
     );
     await copyFile(join(folder, "suite.ts"), join(folder, "suite.spec.ts"));
-    const listed = await run(folder, "node_modules/.bin/playwright", "test", "suite", "--list");
+    const listed = await run(folder, "node_modules/.bin/playwright", "test", "--list");
     expect(listed).toContain("Total: 1 test");
-    await expectOneThrowawayService(folder, launchOptions);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

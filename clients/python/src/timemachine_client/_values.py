@@ -1,7 +1,7 @@
 """Writes Python's own values as the API takes them."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, time, timedelta
+from datetime import date, time, timedelta, timezone
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -23,7 +23,7 @@ def as_json(value: Any, field: str = "", *, is_free_form: bool = False) -> Any:
     if isinstance(value, Mapping):
         is_free_form = is_free_form or field in FREE_FORM_FIELDS
         return {
-            name: as_json(inner, "" if is_free_form else name, is_free_form=is_free_form)
+            as_json(name): as_json(inner, "" if is_free_form else name, is_free_form=is_free_form)
             for name, inner in value.items()
         }
     if isinstance(value, list | tuple):
@@ -35,7 +35,11 @@ def as_json(value: Any, field: str = "", *, is_free_form: bool = False) -> Any:
         return round(value / unit) if unit else _iso_duration(value)
     if isinstance(value, date | time):
         return value.isoformat()
-    return str(value) if value is UTC or isinstance(value, UUID | ZoneInfo) else value
+    if isinstance(value, timezone):
+        if value.utcoffset(None):
+            raise ValueError(f"{value} is a fixed offset, and has no DST rules; use a ZoneInfo")
+        return "UTC"
+    return str(value) if isinstance(value, UUID | ZoneInfo) else value
 
 
 def as_id(value: object) -> str:

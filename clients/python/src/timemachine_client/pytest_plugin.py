@@ -42,7 +42,7 @@ def timemachine_client(timemachine_url: str) -> Iterator[Client]:
 # Not `time_machine`, which is the fixture of PyPI's time-machine.
 @pytest.fixture
 def timemachine(timemachine_client: Client) -> Iterator[TimeMachine]:
-    """A new user and their clock. They, and all that the test adds, are deleted after it."""
+    """A new user and their clock. They are deleted after the test, with added users and webhooks."""
     user_prefix = os.environ.get("TIMEMACHINE_USER_PREFIX", "qa-")
     with ExitStack() as cleanup:
         yield TimeMachine(timemachine_client, user_prefix, cleanup)

@@ -8,6 +8,18 @@ from .._client import Client
 from .._values import as_id
 from ..schemas import Delivery, DeliveryStatus, EntryIdLike, UserIdLike
 
+KNOWN_VALUES = {
+    "status": list(get_args(DeliveryStatus)),
+    "reason": [
+        "passed",
+        "closed",
+        "withdrawn",
+        "unlistable",
+        "too_late",
+        "backlog_full",
+        "disabled",
+    ],
+}
 ROWS_SHOWN = 20
 EMPTY_LOG = "The log is empty. A row needs a webhook, and a clock that runs or is advanced past it."
 
@@ -42,31 +54,33 @@ def _newest_first(client: Client, user_id: str) -> Iterator[Delivery]:
 
 
 def matching(rows: list[Delivery], match: Match) -> list[Delivery]:
-    wanted = {name: _as_logged(name, value) for name, value in match.items()}
+    wanted = {name: _as_logged(name, value) for name, value in match.items() if value is not None}
     return [row for row in rows if all(row.get(name) == wanted[name] for name in wanted)]
 
 
 def _as_logged(name: str, value: Any) -> object:
-    """It refuses what could match no row, or a test that expects none would pass by mistake."""
+    """A misspelt name or value is refused, or a test that expects no rows would pass by mistake."""
     if name not in Match.__annotations__:
         raise TypeError(f"cannot match by {name}; use {', '.join(Match.__annotations__)}")
-    if name == "status" and value not in get_args(DeliveryStatus):
-        raise ValueError(f"no status is {value!r}; use {', '.join(get_args(DeliveryStatus))}")
+    if value not in (known := KNOWN_VALUES.get(name, [value])):
+        raise ValueError(f"no {name} is {value!r}; use {', '.join(known)}")
     if name == "at":
         at = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
         if at.tzinfo is None:
             raise ValueError(f"`at` needs an offset or a zone, and {value} has none")
         return at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    if name == "day" and value is not None:
+    if name == "day":
         return int(value)
     return as_id(value) if name.endswith("Id") else value
 
 
-def describe_clock(client: Client, user_id: str) -> str:
-    clock, ahead = client.get_now(user_id), "nothing"
-    for item in client.list_due(user_id, after=clock["now"], through="now+P1Y", limit=1)["items"]:
-        ahead = f"{item['refType']}/{item['id']} at {item['at']}"
-    return f"The clock reads {clock['now']}, at rate {clock['rate']:g}. Next due: {ahead}."
+def describe_clock(client: Client, user_ids: list[str]) -> str:
+    """Of users who share one."""
+    clock = client.get_now(user_ids[0])
+    pages = [client.list_due(it, after=clock["now"], through="now+P1Y", limit=1) for it in user_ids]
+    ahead = [f"{it['at']} {it['refType']}/{it['id']}" for page in pages for it in page["items"]]
+    first = min(ahead, default="nothing within a year")
+    return f"The clock reads {clock['now']}, at rate {clock['rate']:g}. Next due: {first}."
 
 
 def describe_log(rows: list[Delivery], match: Match) -> str:

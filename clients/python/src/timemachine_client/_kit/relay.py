@@ -13,13 +13,11 @@ import httpx
 
 
 def _client_of(app: Any) -> Any:
-    """Starlette's `TestClient` may be on httpx or on httpx2, so it is known by its `post`."""
-    post = getattr(app, "post", None)
-    is_client = callable(post) and "content" in inspect.signature(post).parameters
-    if is_client and not inspect.iscoroutinefunction(post):
+    # Starlette's `TestClient` may be on httpx or on httpx2, so it is known by its methods.
+    if hasattr(app, "build_request") and not inspect.iscoroutinefunction(app.post):
         return app
-    is_wsgi = callable(app) and len(inspect.signature(app).parameters) == 2
-    if is_wsgi:
+    is_async = callable(app) and any(map(inspect.iscoroutinefunction, [app, app.__call__]))
+    if callable(app) and not is_async:
         return httpx.Client(transport=httpx.WSGITransport(app), base_url="http://testserver")
     raise TypeError(
         f"`through` cannot be a {type(app).__name__}. For FastAPI or Starlette, give a TestClient; "

@@ -84,25 +84,36 @@ class TimeMachine:
 
     def deliveries(self, **match: Unpack[Match]) -> list[Delivery]:
         """The rows in the log of this test's users that have those values, oldest first."""
-        return matching(read_log(self.client, self._members), match)
+        return matching(read_log(self.client, self._users_in(match)), match)
 
     def wait_for_delivery(
         self, *, timeout: float | timedelta = 10, **match: Unpack[Match]
     ) -> Delivery:
-        """Gives the first such row. It must be `delivered`, unless a status or a reason is named."""
+        """Gives the first such row within `timeout` seconds.
+
+        It must be `delivered`, unless a status or a reason is named.
+        """
         __tracebackhide__ = True
-        if "reason" not in match:
-            match.setdefault("status", "delivered")
+        if not (match.get("status") or match.get("reason")):
+            match["status"] = "delivered"
         seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
-        deadline = real_monotonic() + seconds
-        while not (found := matching(rows := self.deliveries(), match)):
+        deadline, user_ids = real_monotonic() + seconds, self._users_in(match)
+        while not (found := matching(rows := read_log(self.client, user_ids), match)):
             if real_monotonic() > deadline:
                 raise AssertionError(
                     f"No delivery matched {match} within {seconds} s.\n"
-                    f"{describe_clock(self.client, self.user_id)}\n{describe_log(rows, match)}"
+                    f"{describe_clock(self.client, user_ids)}\n{describe_log(rows, match)}"
                 )
             time.sleep(POLL_SECONDS)
         return found[0]
+
+    def _users_in(self, match: Match) -> list[str]:
+        user_id = match.get("userId")
+        if user_id is None:
+            return self._members
+        if str(user_id) not in self._members:
+            raise ValueError(f"{user_id} is not one of this test's users; use `client` for others")
+        return [str(user_id)]
 
     def _new_user(self) -> str:
         user_id = f"{self._user_prefix}{self._stem}{str(uuid4())[STEM_LENGTH:]}"
