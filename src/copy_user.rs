@@ -147,12 +147,11 @@ impl Deployment {
             return serde_json::from_slice(&body)
                 .with_context(|| format!("{side} is no TimeMachine"));
         }
-        let mut detail = serde_json::from_slice(&body)
-            .map(|Problem { detail }| format!(": {detail}"))
-            .unwrap_or_default();
+        let detail = serde_json::from_slice(&body).map(|Problem { detail }| format!(": {detail}"));
+        let refusal = format!("{side} answered {status} to {path}{}", detail.unwrap_or_default());
         if status == StatusCode::UNAUTHORIZED {
-            detail = format!("{detail}; its key goes in TIMEMACHINE_{side}_CREDENTIAL");
+            bail!("{refusal}; its key goes in TIMEMACHINE_{side}_CREDENTIAL");
         }
-        bail!("{side} answered {status} to {path}{detail}")
+        bail!(refusal)
     }
 }

@@ -25,10 +25,11 @@ use super::banner;
 
 const LOG: &str = "service.log";
 
-/// Runs the service until the owner has gone, and then removes the folder. On Linux it need not have been waited
-/// for, which in a container may never happen. The shell lets go of the log at once,
-/// so that the lock on it lasts exactly as long as the service. A service that was still starting may be outlived
-/// by its Postgres for a moment, hence the second `rm`.
+/// Runs the service until the owner has gone, and then removes the folder.
+///
+/// - The shell lets go of the log at once, so that the lock on it lasts exactly as long as the service.
+/// - A zombie counts as gone, since in a container nobody may ever wait for it.
+/// - A service that was still starting may be outlived by its Postgres for a moment, hence the second `rm`.
 const STOP_WITH_OWNER: &str = r#"
     owner=$1 folder=$2
     shift 2
