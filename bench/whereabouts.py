@@ -70,14 +70,14 @@ def whereabouts(bench: Bench, rig: Rig) -> None:
     bench.ratio(f"cost of a user, {many:,} / {few:,}", small, large, "about 1")
     print(f"= keys added to Redis: {int(rig.redis('DBSIZE')) - int(keys)}; target 0")
     put_template(lister, "sleep", 5, title="Amended")
-    status, ms = timed(lister, "POST", "/v1/templates/sleep/rollout", '{"dryRun": true}')
-    if status != 200:
-        raise RuntimeError(f"the dry run got {status}")
-    print(f"  a dry run of a rollout to {many:,}: {ms:,.0f} ms")
-    status, ms = timed(lister, "GET", "/v1/templates/sleep/versions")
-    if status != 200:
-        raise RuntimeError(f"the list of versions got {status}")
-    print(f"  counting {many:,} by version: {ms:,.0f} ms")
+    for work, method, path, body in [
+        (f"a dry run of a rollout to {many:,}", "POST", "rollout", '{"dryRun": true}'),
+        (f"counting {many:,} by version", "GET", "versions", None),
+    ]:
+        status, ms = timed(lister, method, f"/v1/templates/sleep/{path}", body)
+        if status != 200:
+            raise RuntimeError(f"{work} got {status}")
+        print(f"  {work}: {ms:,.0f} ms")
     print(f"= peak memory: {lister.peak_mib():.0f} MiB; target <= 50")
 
     for cached in False, True:

@@ -8,6 +8,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/timemachine"
 unpacked="$tools/unpacked"
 
+fail() { echo "Failed: $*" >&2 && exit 1; }
+
 find_tools() {
   local folder
   for folder in "$HOME/.cargo/bin" /usr/lib/postgresql/*/bin {/opt/homebrew,/usr/local}/opt/postgresql@*/bin \

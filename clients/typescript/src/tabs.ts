@@ -75,7 +75,7 @@ function newTurn(isHolder: boolean, closed: AbortSignal): Turn {
   return { isHolder, signal: ending.signal, end };
 }
 
-/** Not by the listener's own `signal` option, since jsdom refuses a signal of Node's there. */
+/** It removes its listener by hand, since jsdom refuses a Node signal as the `signal` option. */
 function endWhenShownOrHidden({ end, signal }: Turn) {
   document.addEventListener("visibilitychange", end);
   void aborted(signal).then(() => document.removeEventListener("visibilitychange", end));

@@ -18,11 +18,14 @@ Credential = str | Callable[[], str] | None
 
 @dataclass(repr=False)
 class _Service:
+    """Where a client's calls go, and with which credential."""
+
     url: str | None
     credential: Credential
 
     def request(self, call: Call[Any], http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
-        url, token = self.url, self.credential() if callable(self.credential) else self.credential
+        url = self.url
+        token = self.credential() if callable(self.credential) else self.credential
         # Read at each call, since an app makes its client before a test has started its service.
         if url is None:
             url = os.environ.get("TIMEMACHINE_URL", "").strip()
@@ -115,7 +118,7 @@ class AsyncClient(Operations):
             await http.aclose()
 
     def _forget_closed_loops(self) -> None:
-        """One that was closed by hand has closed no generator, and only the collector can free its sockets."""
+        """`loop.close()` alone closes no generator. Dropping its client lets its sockets be freed."""
         for loop in self._of_loop.copy():
             if isinstance(loop, asyncio.AbstractEventLoop) and loop.is_closed():
                 self._of_loop.pop(loop, None)

@@ -62,8 +62,8 @@ def _as_logged(name: str, value: Any) -> object:
     """A misspelt name or value is refused, or a test that expects no rows would pass by mistake."""
     if name not in Match.__annotations__:
         raise TypeError(f"cannot match by {name}; use {', '.join(Match.__annotations__)}")
-    if value not in (known := KNOWN_VALUES.get(name, [value])):
-        raise ValueError(f"no {name} is {value!r}; use {', '.join(known)}")
+    if name in KNOWN_VALUES and value not in KNOWN_VALUES[name]:
+        raise ValueError(f"no {name} is {value!r}; use {', '.join(KNOWN_VALUES[name])}")
     if name == "at":
         at = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
         if at.tzinfo is None:
@@ -75,7 +75,7 @@ def _as_logged(name: str, value: Any) -> object:
 
 
 def describe_clock(client: Client, user_ids: list[str]) -> str:
-    """Of users who share one."""
+    """What the clock that these users share reads, and what is next due for any of them."""
     clock = client.get_now(user_ids[0])
     pages = [client.list_due(it, after=clock["now"], through="now+P1Y", limit=1) for it in user_ids]
     ahead = [f"{it['at']} {it['refType']}/{it['id']}" for page in pages for it in page["items"]]
