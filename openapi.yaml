@@ -109,6 +109,53 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/users/{userId}/zones:
+    get:
+      tags:
+      - Now
+      summary: Get the UTC offsets of a user's zones
+      description: With these a frontend can show any instant as the service would, however old its own zone data is.
+      operationId: getZones
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+        example: demo
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The user's zone, and those before it
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/UserZones'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/users/{userId}/events:
     get:
       tags:
@@ -1285,6 +1332,7 @@ paths:
       tags:
       - Timelines
       summary: Replace a whole timeline
+      description: To enrol a user on a template, store the template first.
       operationId: putTimeline
       parameters:
       - name: userId
@@ -1316,6 +1364,22 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/TimelineInput'
+            examples:
+              own:
+                summary: With a schedule of its own
+                value:
+                  days: 30
+                  schedule:
+                  - everyDays: 1
+                    id: diary
+                    time: 07:30
+                  startDate: today
+                  title: Trial
+              template:
+                summary: Enrolled on the example template
+                value:
+                  startDate: today
+                  template: cbti
         required: true
       responses:
         '200':
@@ -1944,6 +2008,12 @@ paths:
         required: false
         schema:
           type: boolean
+      - name: ifResumed
+        in: query
+        description: Place schedule items as a resume today would. Nothing changes.
+        required: false
+        schema:
+          type: boolean
       - name: order
         in: query
         description: '`asc` by default.'
@@ -2355,6 +2425,12 @@ paths:
       - name: overlapping
         in: query
         description: Also give what began before the span and has not ended.
+        required: false
+        schema:
+          type: boolean
+      - name: ifResumed
+        in: query
+        description: Place schedule items as a resume today would. Nothing changes.
         required: false
         schema:
           type: boolean
@@ -3322,6 +3398,53 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/users/{userId}/rights:
+    get:
+      tags:
+      - Users
+      summary: Ask what you may do to a user
+      description: It goes by your credential, by `TIMEMACHINE_TRAVEL_USERS` and by whether the user shares a clock.
+      operationId: getRights
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+        example: demo
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Each kind of write, and why not if it is refused
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rights'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/webhooks:
     get:
       tags:
@@ -3800,6 +3923,52 @@ paths:
       security:
       - bearer: []
       - {}
+  /v1/users/{userId}/webhooks:
+    get:
+      tags:
+      - Webhooks
+      summary: List the webhooks that are for a user
+      operationId: listUserWebhooks
+      parameters:
+      - name: userId
+        in: path
+        required: true
+        schema:
+          $ref: '#/components/schemas/UserId'
+        example: demo
+      - name: Cache-Control
+        in: header
+        description: '`no-cache` reads Postgres.'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Their names and timelines, with no URL
+          headers:
+            Cache-Status:
+              schema:
+                type: string
+              description: '`timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/UserWebhooks'
+        '400':
+          $ref: '#/components/responses/BadRequest'
+        '401':
+          $ref: '#/components/responses/Unauthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '429':
+          $ref: '#/components/responses/RateLimited'
+        '500':
+          $ref: '#/components/responses/Internal'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - {}
   /v1/users/{userId}/deliveries:
     get:
       tags:
@@ -4225,6 +4394,9 @@ components:
         until:
           $ref: '#/components/schemas/Instant'
           description: When it ends, or its window closes.
+        hasWindow:
+          type: boolean
+          description: There if it is sent only before `until`. That is left out while an open pause keeps the window open.
         day:
           type:
           - integer
@@ -4275,7 +4447,7 @@ components:
           - 'null'
         lastReply:
           type: string
-          description: How the receiver's last refusal began. Only a webhook's own log has it.
+          description: How the receiver's last refusal began. A user's log leaves it out.
     DeliveryCount:
       type: object
       description: How many rows of the log have one status and reason.
@@ -4440,6 +4612,9 @@ components:
           description: |-
             On such an occurrence that a change of zone, day start or times jumped over: when it was
             planned for. Its `at` is then the moment of the change.
+        untilNext:
+          type: boolean
+          description: On an occurrence of a monthly item whose `until` is when the next is due. Any other item's `until` closes a window.
     EntryId:
       type: string
       description: 'An entry''s id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.'
@@ -5243,6 +5418,9 @@ components:
           description: The field, parameter or header at fault.
           examples:
           - timeZone
+        delivery:
+          $ref: '#/components/schemas/Delivery'
+          description: 'With `delivery_failed`: the row that the advance stopped at, if it stopped at one.'
     ProblemCode:
       type: string
       description: What went wrong, for programs. Codes never change; later releases may add more.
@@ -5404,6 +5582,11 @@ components:
           - $ref: '#/components/schemas/UserDate'
             description: The first date that counts again; today by default.
           - type: 'null'
+        keepLater:
+          type:
+          - boolean
+          - 'null'
+          description: '`true` leaves an open pause that starts after that date. By default it is called off.'
       additionalProperties: false
       examples:
       - 'on': tomorrow
@@ -5432,6 +5615,42 @@ components:
       additionalProperties: false
       examples:
       - since: 2027-03-01T00:00:00Z
+    Right:
+      type: object
+      required:
+      - allowed
+      properties:
+        allowed:
+          type: boolean
+        detail:
+          type: string
+          description: Why not, as the 403 would say it.
+          examples:
+          - this needs an API key with the role `travel`
+    Rights:
+      type: object
+      required:
+      - writeContext
+      - write
+      - travel
+      - writeAll
+      - admin
+      properties:
+        writeContext:
+          $ref: '#/components/schemas/Right'
+          description: Write their context.
+        write:
+          $ref: '#/components/schemas/Right'
+          description: Write their timelines, correct their zone, and replace or erase them.
+        travel:
+          $ref: '#/components/schemas/Right'
+          description: Write their offset.
+        writeAll:
+          $ref: '#/components/schemas/Right'
+          description: Write any other user's timelines, and templates.
+        admin:
+          $ref: '#/components/schemas/Right'
+          description: Manage webhooks, and retry deliveries.
     Rollout:
       type: object
       description: How far the latest rollout of a template has come.
@@ -6369,6 +6588,71 @@ components:
       properties:
         userId:
           $ref: '#/components/schemas/UserId'
+    UserWebhook:
+      type: object
+      required:
+      - name
+      - timelines
+      - disabled
+      properties:
+        name:
+          $ref: '#/components/schemas/Name'
+        timelines:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/RefType'
+          description: '`null` for all.'
+        disabled:
+          type: boolean
+          description: The receiver answered 410. Nothing is sent until the next PUT.
+    UserWebhooks:
+      type: object
+      description: The webhooks that get one user's occurrences.
+      required:
+      - items
+      - others
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/UserWebhook'
+          description: By name.
+        others:
+          type: integer
+          description: How many more there are, which leave this user out.
+          minimum: 0
+    UserZones:
+      type: object
+      required:
+      - present
+      - earlier
+      properties:
+        present:
+          $ref: '#/components/schemas/ZoneOffsets'
+          description: With its offsets for a little over 100 years either side of real time.
+        earlier:
+          type: array
+          items:
+            $ref: '#/components/schemas/ZoneOffsets'
+          description: |-
+            Those that the user has left, oldest first, each with its offsets while they had it. They are
+            forgotten when the clock moves back.
+    UtcOffset:
+      type: object
+      required:
+      - from
+      - seconds
+      properties:
+        from:
+          $ref: '#/components/schemas/Instant'
+        seconds:
+          type: integer
+          format: int32
+          description: East of UTC.
+          examples:
+          - 32400
     VersionedEntry:
       allOf:
       - $ref: '#/components/schemas/Entry'
@@ -6659,6 +6943,23 @@ components:
       description: An IANA time zone, in any letter case. A Windows name is stored as its IANA zone.
       examples:
       - Asia/Seoul
+    ZoneOffsets:
+      type: object
+      required:
+      - timeZone
+      - offsets
+      - until
+      properties:
+        timeZone:
+          $ref: '#/components/schemas/Zone'
+        offsets:
+          type: array
+          items:
+            $ref: '#/components/schemas/UtcOffset'
+          description: In order. Each holds until the next.
+        until:
+          $ref: '#/components/schemas/Instant'
+          description: Where the last one ends. For an earlier zone, that is what the user's clock read as they left it.
   responses:
     BadRequest:
       description: The body is unreadable, or the path, the query or a header is bad

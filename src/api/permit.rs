@@ -20,6 +20,7 @@ use crate::{
     domain::{
         Caller, Instant, UserId,
         access::Permission::{self, Admin, Read, Travel, Write, WriteContext},
+        rights,
     },
     shares::{Admitted, Ticket},
     store::rate_limit::throttle,
@@ -28,8 +29,8 @@ use crate::{
 
 /// May read the user in the path.
 pub struct MayRead(pub UserId);
-/// The same, with the caller, who decides how much of a history shows.
-pub struct MayReadHistory(pub UserId, pub Arc<Caller>);
+/// The same, with the caller, for a reply that depends on who asks.
+pub struct MayReadAs(pub UserId, pub Arc<Caller>);
 /// May read the user in the path for as long as their credential is valid.
 pub struct MayListen {
     pub user: UserId,
@@ -73,7 +74,7 @@ macro_rules! extractor {
 }
 
 extractor!(MayRead, |parts, app| Ok(Self(admit_to_user(parts, app, Read).await?.0)));
-extractor!(MayReadHistory, |parts, app| {
+extractor!(MayReadAs, |parts, app| {
     let (user, identity) = admit_to_user(parts, app, Read).await?;
     Ok(Self(user, identity.caller))
 });
@@ -116,9 +117,8 @@ async fn admit_shared(parts: &Parts, app: &App, permission: Permission) -> Resul
 }
 
 fn check_travel_user(app: &App, user: &UserId) -> Result<()> {
-    let detail = "only the users that TIMEMACHINE_TRAVEL_USERS names may have their clock moved";
-    let may_travel = app.store.travel_users.includes(user);
-    may_travel.then_some(()).ok_or_else(|| Problem::new(Code::TravelNotAllowed, detail))
+    let allowed = rights::check_travel_user(&app.store.travel_users, user);
+    allowed.map_err(|detail| Problem::new(Code::TravelNotAllowed, detail))
 }
 
 fn check(identity: &Identity, permission: Permission, user: Option<&UserId>) -> Result<()> {

@@ -120,7 +120,8 @@ async fn await_deliveries(
             log::awaited(&mut postgres.connection().await?, &run.users, run.awaits_after).await?;
         let Some(Awaited { delivery, went_wrong }) = awaited else { return Ok(()) };
         if went_wrong || tokio::time::Instant::now() >= deadline {
-            return Err(Error::DeliveryFailed(delivery.explain_to(caller)));
+            let delivery = delivery.shown_to(caller);
+            return Err(Error::DeliveryFailed(delivery.explain(), Some(delivery.into())));
         }
     }
 }
@@ -175,9 +176,8 @@ async fn next_step(
         return arrive(tx, &run, &time).await;
     };
     if is_late {
-        return Err(Error::DeliveryFailed(format!(
-            "`timeoutSeconds` ran out before the occurrence at {stop}"
-        )));
+        let detail = format!("`timeoutSeconds` ran out before the occurrence at {stop}");
+        return Err(Error::DeliveryFailed(detail, None));
     }
     let to = time.offset.clone().set_to(stop, time.real)?.written(&tx.revision);
     let change = move_to(tx, &time, &to, None, Passing::Step).await?;
@@ -204,13 +204,13 @@ async fn stop(
 ) -> Result<Error> {
     if let Error::PastShare(detail) = cause {
         // A 429 would say that nothing has changed.
-        cause = Error::DeliveryFailed(detail);
+        cause = Error::DeliveryFailed(detail, None);
     }
     // The plan stays under its key, for a repeat to go on with.
     let request = WriteRequest { idempotency: None, ..request };
     let stopped = write(writer, request, Target::Clock, async |tx| {
         let time = held_clock(tx, run).await?;
-        if let Error::DeliveryFailed(detail) = &mut cause {
+        if let Error::DeliveryFailed(detail, _) = &mut cause {
             *detail = format!("{detail}. The clock was left at {}", time.reading());
         }
         Ok(let_go(tx, run, &time, time.reading()).await?.1)

@@ -4,11 +4,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
-    domain::{Instant, UserId, Zone},
+    domain::{Instant, UserId, Zone, revision::Versions},
+    error::Error,
     store::{Freshness, timeline::catalog},
     write::{
-        SharedWrite, Writer,
+        Precondition, SharedWrite, Writer,
         context::{self, ContextWrite},
+        template,
         timeline::whole,
     },
 };
@@ -46,7 +48,18 @@ pub async fn fill(writer: &Writer) -> anyhow::Result<()> {
     review["rrule"] = "FREQ=WEEKLY".into();
     let habits = json!({"title": "Habits", "entries": [diary, review]});
     whole::put(writer, request, &"habits".parse()?, input(&habits)?).await?;
-    Ok(())
+    add_example_template(writer).await
+}
+
+/// The one that the API's reference names. One that has the name already is left as it is.
+async fn add_example_template(writer: &Writer) -> anyhow::Result<()> {
+    let precondition = Precondition { if_none_match: Some(Versions::Any), if_match: None };
+    let request = SharedWrite { precondition, ..SharedWrite::by("demo") };
+    let sleep = json!({"title": "Sleep", "days": 42, "schedule": [{"id": "diary", "time": "07:30", "everyDays": 1}]});
+    match template::put(writer, request, &"cbti".parse()?, input(&sleep)?).await {
+        Ok(_) | Err(Error::PreconditionFailed(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
 }
 
 pub fn input<T: DeserializeOwned>(json: &Value) -> serde_json::Result<T> {

@@ -10,6 +10,7 @@ pub mod hosts;
 mod id;
 mod locale;
 pub mod revision;
+pub mod rights;
 pub mod time;
 pub mod timeline;
 pub mod user;

@@ -4,7 +4,7 @@ mod overload;
 mod unavailable;
 
 pub use self::{overload::Overload, unavailable::Unavailable};
-use crate::domain::Invalid;
+use crate::domain::{Invalid, delivery::log::Delivery};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -16,8 +16,9 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Conflict(String),
+    /// A stepping advance has stopped, at that delivery if there is one.
     #[error("{0}")]
-    DeliveryFailed(String),
+    DeliveryFailed(String, Option<Box<Delivery>>),
     #[error("the clock was moved, or expired, during this advance")]
     ClockMoved,
     #[error("{0}")]

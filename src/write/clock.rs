@@ -7,14 +7,15 @@ use crate::{
         ClockMove, Instant,
         MoveKind::{self, Adjust, Advance, Reset, Set, Touch},
         Name, Offset, Passing, Revision, UserId, UserTime,
-        access::Permission,
         advance::{Advanced, Deliver, Destination, Landmarks},
         clock::{
             memory::ZoneMemory,
             shared::SharedClock,
             travel::{OffsetInput, OffsetPatch},
         },
-        quoted, to_json,
+        quoted,
+        rights::check_shared_clock,
+        to_json,
     },
     error::{Error, Result},
     store::{
@@ -176,14 +177,6 @@ pub async fn plan_advance(
     Ok((time, target.reading))
 }
 
-/// Refuses to move a shared clock for a caller who may move only this user's.
 pub fn check_may_move(request: &WriteRequest, offset: &Offset) -> Result<()> {
-    match &offset.clock {
-        Some(name) if !request.caller.may(Permission::Travel, None) => {
-            Err(Error::Forbidden(format!(
-                "this user is on the shared clock `{name}`, and moving it needs the right to move any user's clock"
-            )))
-        }
-        _ => Ok(()),
-    }
+    check_shared_clock(&request.caller, offset).map_err(Error::Forbidden)
 }

@@ -17,7 +17,8 @@ fn requirement(operation: &str) -> &'static str {
         "getHealth" | "getReadiness" => "nothing",
         "getNow" | "getContext" | "getOffset" | "listOffsetHistory" | "listTimelines"
         | "getTimeline" | "getDay" | "listEntries" | "getEntry" | "listDue" | "streamEvents"
-        | "getCalendar" | "getUser" | "listHistory" | "listUserDeliveries" => "read",
+        | "getCalendar" | "getUser" | "listHistory" | "listUserDeliveries" | "getZones"
+        | "getRights" | "listUserWebhooks" => "read",
         "getNowForUsers"
         | "listOffsets"
         | "listUsers"
@@ -92,6 +93,38 @@ fn every_operation_admits_exactly_the_callers_it_should() {
                 assert!([200, 204, 400, 404, 422].contains(&status), "{case}");
             } else {
                 assert_eq!(status, *refusal, "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn rights_foretell_what_each_write_is_answered() {
+    let app = App::with(&[
+        ("TIMEMACHINE_API_KEYS", KEYS),
+        ("TIMEMACHINE_JWT_SECRET", SECRET),
+        ("TIMEMACHINE_TRAVEL_USERS", "qa-*"),
+    ]);
+    let keys = ["read", "write", "travel", "admin"].map(|role| format!("{role}-secret-0123456789"));
+    app.bearer(&keys[3]).put("/v1/clocks/ward", json!({"userIds": ["qa-shared", "qa-2"]})).ok();
+    for user in ["real", "qa-1", "qa-shared"] {
+        let scopes = ["", "time:write", "time:travel", "time:all-users time:travel time:admin"];
+        let tokens = scopes.map(|scope| hs256(json!({"sub": user, "scope": scope}), SECRET));
+        for client in keys.iter().chain(&tokens).map(|credential| app.bearer(credential)) {
+            let rights = client.get(&format!("{user}/rights")).ok();
+            for (right, path) in [
+                ("writeContext", format!("{user}/context")),
+                ("write", format!("{user}/timelines/t")),
+                ("travel", format!("{user}/offset")),
+                ("writeAll", "someone-else/timelines/t".into()),
+                ("admin", "/v1/webhooks/w".into()),
+            ] {
+                let reply = client.delete(&path);
+                let expected = match reply.status {
+                    204 => json!({"allowed": true}),
+                    _ => json!({"allowed": false, "detail": reply.json()["detail"]}),
+                };
+                assert_eq!(rights[right], expected, "{path}");
             }
         }
     }

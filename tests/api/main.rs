@@ -46,4 +46,5 @@ mod timeline;
 mod tls;
 mod users;
 mod webhooks;
+mod zone_offsets;
 mod zone_rules;

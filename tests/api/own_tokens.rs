@@ -171,6 +171,7 @@ fn it_is_told_that_a_step_failed_and_not_what_the_receiver_said() {
     let is_quoted = |client: Client| {
         let refused = client.post("u/offset/advance", json!({"by": "P1D", "deliver": "step"}));
         refused.problem(424, "delivery_failed", "answered 500");
+        assert!(refused.text.contains(r#""userId":"u","refType":"t","entryId":"e""#));
         refused.text.contains("a stack trace")
     };
     assert_eq!([token(&app, "u", "time:travel"), backend].map(is_quoted), [false, true]);

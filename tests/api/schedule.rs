@@ -82,6 +82,26 @@ fn a_pause_moves_items_and_leaves_entries() {
 }
 
 #[test]
+fn a_resume_can_be_seen_first_and_can_leave_a_later_pause() {
+    let app = enrolled("Asia/Seoul", "2027-03-04 12:00");
+    let later = json!({"from": "2027-03-15", "through": null});
+    let pauses = json!([{"from": "2027-03-03", "through": "2027-03-06"}, later]);
+    app.patch("u/timelines/p", json!({"pauses": pauses})).ok();
+    let today = "u/timelines/p/entries?from=2027-03-04&to=2027-03-05";
+    let foreseen = app.all(&format!("{today}&ifResumed=true"));
+    assert_eq!((foreseen[0]["day"].as_i64(), app.all(today).len()), (Some(3), 0));
+    for _ in 0..2 {
+        let resumed = app.post("u/timelines/p/resume", json!({"keepLater": true})).ok();
+        assert_eq!(
+            resumed["pauses"],
+            json!([{"from": "2027-03-03", "through": "2027-03-03"}, later])
+        );
+    }
+    assert_eq!(app.all(today), foreseen);
+    assert_eq!(app.post("u/timelines/p/resume", "").ok()["pauses"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn after_a_flight_west_nothing_happens_twice() {
     let app = enrolled("Asia/Seoul", "2027-03-09T00:00Z");
     assert_eq!(times(&app, "u", "diary", [10]), ["03-09T22:30"]);

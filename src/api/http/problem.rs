@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::{Invalid, shortened, to_json},
+    domain::{Invalid, delivery::log::Delivery, shortened, to_json},
     error::{Error, Overload},
 };
 
@@ -89,6 +89,10 @@ pub struct Problem {
     #[serde(skip_serializing_if = "String::is_empty")]
     #[schema(examples("timeZone"))]
     field: String,
+    /// With `delivery_failed`: the row that the advance stopped at, if it stopped at one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    delivery: Option<Box<Delivery>>,
     #[serde(skip)]
     retry_after_seconds: Option<u32>,
     #[serde(skip)]
@@ -109,6 +113,7 @@ impl Problem {
             code,
             detail: detail.into(),
             field: String::new(),
+            delivery: None,
             retry_after_seconds: (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1),
             cause: None,
         }
@@ -168,7 +173,9 @@ impl From<Error> for Problem {
             Error::Invalid(invalid) => invalid.into(),
             Error::NotFound(detail) => Self::new(Code::NotFound, detail),
             Error::Conflict(detail) => Self::new(Code::Conflict, detail),
-            Error::DeliveryFailed(detail) => Self::new(Code::DeliveryFailed, detail),
+            Error::DeliveryFailed(detail, delivery) => {
+                Self { delivery, ..Self::new(Code::DeliveryFailed, detail) }
+            }
             Error::ClockMoved => Self::new(Code::ClockMoved, error.to_string()),
             Error::Forbidden(detail) => Self::new(Code::Forbidden, detail),
             Error::TravelNotAllowed(detail) => Self::new(Code::TravelNotAllowed, detail),

@@ -27,6 +27,7 @@ use crate::{
 page_of!(EntryPage, Entry);
 
 #[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct RangeQuery {
     /// Lower bound, inclusive.
@@ -40,6 +41,9 @@ pub struct RangeQuery {
     /// Also give what began before the span and has not ended.
     #[param(value_type = Option<bool>)]
     overlapping: Option<Flag>,
+    /// Place schedule items as a resume today would. Nothing changes.
+    #[param(value_type = Option<bool>)]
+    if_resumed: Option<Flag>,
     /// `asc` by default.
     #[param(value_type = Option<Order>)]
     order: Option<AnyCase<Order>>,
@@ -50,12 +54,13 @@ pub struct RangeQuery {
 }
 
 impl From<RangeQuery> for EntryQuery {
-    fn from(
-        RangeQuery { from, after, to, through, overlapping, order, limit, cursor }: RangeQuery,
-    ) -> Self {
+    fn from(query: RangeQuery) -> Self {
+        let RangeQuery { from, after, to, through, overlapping, if_resumed, order, limit, cursor } =
+            query;
         Self {
             bounds: Bounds { from, after, to, through },
             overlapping: overlapping.unwrap_or_default().0,
+            if_resumed: if_resumed.unwrap_or_default().0,
             order: order.map(|order| order.0).unwrap_or_default(),
             limit: limit.unwrap_or_default(),
             cursor: cursor.map(|cursor| cursor.0),

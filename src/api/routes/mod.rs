@@ -26,7 +26,7 @@ use super::{
         page_of, reply,
     },
     permit::{
-        MayAdminister, MayListen, MayRead, MayReadAll, MayReadHistory, MayReplace, MayTravel,
+        MayAdminister, MayListen, MayRead, MayReadAll, MayReadAs, MayReplace, MayTravel,
         MayTravelAll, MayWrite, MayWriteAll, MayWriteContext,
     },
 };

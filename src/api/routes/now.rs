@@ -1,4 +1,4 @@
-//! `/v1/users/{userId}/now` and `/v1/now`
+//! `/v1/users/{userId}/now` and `zones`, and `/v1/now`
 
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{App, Code, Json, MayRead, MayReadAll, Problem, Query, ReadOptions, Result, reply};
 use crate::{
-    domain::{Instant, List, UserId, UserTime, When, clock::now::Now, to_json},
+    domain::{
+        Instant, List, UserId, UserTime, When, clock::now::Now, time::zone_offsets::UserZones,
+        to_json,
+    },
     store::clock::time,
 };
 
@@ -41,6 +44,16 @@ pub async fn get_now(
     let read = time::read(&app.store, &user, options.freshness).await?;
     let instant = query.instant(&read.value)?;
     Ok(reply::computed(read.map(|time| to_json(&time.describe(instant)))))
+}
+
+/// Get the UTC offsets of a user's zones
+///
+/// With these a frontend can show any instant as the service would, however old its own zone data is.
+#[utoipa::path(get, path = "/v1/users/{userId}/zones", tag = "Now",
+    responses((status = 200, description = "The user's zone, and those before it", body = UserZones)))]
+pub async fn get_zones(app: State<App>, MayRead(user): MayRead, options: ReadOptions) -> Result {
+    let read = time::read(&app.store, &user, options.freshness).await?;
+    Ok(reply::computed(read.map(|time| to_json(&time.zones()))))
 }
 
 #[derive(Deserialize, ToSchema)]

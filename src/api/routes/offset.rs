@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayReadHistory, MayTravel, NoBody, Nothing, PageParameters,
+    App, Json, MayRead, MayReadAll, MayReadAs, MayTravel, NoBody, Nothing, PageParameters,
     PageQuery, PostBody, Query, ReadOptions, Result, UsersQuery, page_of, reply,
 };
 use crate::{
@@ -112,7 +112,7 @@ page_of!(HistoryPage, OffsetChange);
     responses((status = 200, description = "A page of changes", body = HistoryPage)))]
 pub async fn list_offset_history(
     app: State<App>,
-    MayReadHistory(user, reader): MayReadHistory,
+    MayReadAs(user, reader): MayReadAs,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let (postgres, shown) = (&app.store.postgres, history::Shown::ChangesOfTheClock);

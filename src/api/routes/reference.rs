@@ -10,8 +10,10 @@ use bytes::Bytes;
 
 use super::{App, Code, Problem, Result};
 
-const FOR_PHONES: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">
-    <link rel="stylesheet" href="../console/styles/reference.css"></head>"#;
+/// Fits the page to a phone, and lets it show an event stream.
+const ADDITIONS: &str = r#"<meta name="viewport" content="width=device-width, initial-scale=1">
+    <link rel="stylesheet" href="../console/styles/reference.css">
+    <script type="module" src="../console/reference.js"></script></head>"#;
 
 pub fn pages(spec: String) -> Router<App> {
     let spec = Bytes::from(spec);
@@ -33,7 +35,7 @@ fn swagger_ui(file: &str) -> Result {
     let file = file.ok_or_else(|| Problem::new(Code::RouteNotFound, "there is no such file"))?;
     if file.content_type == "text/html" {
         let page = String::from_utf8_lossy(&file.bytes);
-        let page = page.replace("Swagger UI", "TimeMachine API").replace("</head>", FOR_PHONES);
+        let page = page.replace("Swagger UI", "TimeMachine API").replace("</head>", ADDITIONS);
         return Ok(Html(page).into_response());
     }
     Ok(([(CONTENT_TYPE, file.content_type)], file.bytes).into_response())

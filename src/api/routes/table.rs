@@ -11,6 +11,7 @@ pub fn all_routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(now::get_now))
         .routes(routes!(now::get_now_for_users))
+        .routes(routes!(now::get_zones))
         .routes(routes!(events::stream_events))
         .routes(routes!(
             context::get_context,
@@ -54,11 +55,13 @@ pub fn all_routes() -> OpenApiRouter<App> {
         .routes(routes!(user::list_users))
         .routes(routes!(user::get_user, user::put_user, user::erase_user))
         .routes(routes!(user::list_history))
+        .routes(routes!(user::get_rights))
         .routes(routes!(webhook::list_webhooks))
         .routes(routes!(webhook::get_webhook, webhook::put_webhook, webhook::delete_webhook))
         .routes(routes!(webhook::get_webhook_health))
         .routes(routes!(webhook::list_webhook_deliveries))
         .routes(routes!(webhook::retry_deliveries))
+        .routes(routes!(webhook::list_user_webhooks))
         .routes(routes!(webhook::list_user_deliveries))
         .routes(routes!(service::get_health))
         .routes(routes!(service::get_readiness))

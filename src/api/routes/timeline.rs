@@ -60,7 +60,15 @@ pub async fn get_timeline(
 }
 
 /// Replace a whole timeline
-#[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines", request_body = TimelineInput,
+///
+/// To enrol a user on a template, store the template first.
+#[utoipa::path(put, path = "/v1/users/{userId}/timelines/{refType}", tag = "Timelines",
+    request_body(content = TimelineInput, examples(
+        ("own" = (summary = "With a schedule of its own", value = json!({
+            "title": "Trial", "startDate": "today", "days": 30, "schedule": [{"id": "diary", "time": "07:30", "everyDays": 1}]
+        }))),
+        ("template" = (summary = "Enrolled on the example template", value = json!({"template": "cbti", "startDate": "today"}))),
+    )),
     responses((status = 200, description = "The timeline", body = Timeline)))]
 pub async fn put_timeline(
     app: State<App>,

@@ -3,17 +3,20 @@
 use axum::extract::State;
 
 use super::{
-    App, Json, MayRead, MayReadAll, MayReadHistory, MayReplace, MayWrite, NoBody, PageParameters,
-    PageQuery, Query, Result, UsersQuery, page_of, reply,
+    App, Json, MayRead, MayReadAll, MayReadAs, MayReplace, MayWrite, NoBody, PageParameters,
+    PageQuery, Query, ReadOptions, Result, UsersQuery, page_of, reply,
 };
 use crate::{
     domain::{
         Instant, UserTime,
         history::HistoryItem,
+        rights::Rights,
+        to_json,
         user::{MAX_USER_BYTES, User, UserHead, UserInput, UserSummary},
     },
     error::Error,
     store::{
+        clock::time,
         history::{self, Shown},
         user,
     },
@@ -49,6 +52,21 @@ pub async fn get_user(app: State<App>, MayRead(user): MayRead) -> Result {
     Ok(reply::uncached(timelines.with_head(head).await?))
 }
 
+/// Ask what you may do to a user
+///
+/// It goes by your credential, by `TIMEMACHINE_TRAVEL_USERS` and by whether the user shares a clock.
+#[utoipa::path(get, path = "/v1/users/{userId}/rights", tag = "Users",
+    responses((status = 200, description = "Each kind of write, and why not if it is refused", body = Rights)))]
+pub async fn get_rights(
+    app: State<App>,
+    MayReadAs(user, caller): MayReadAs,
+    options: ReadOptions,
+) -> Result {
+    let read = time::read(&app.store, &user, options.freshness).await?;
+    let travel_users = &app.store.travel_users;
+    Ok(reply::computed(read.map(|time| to_json(&Rights::new(&caller, &time.offset, travel_users)))))
+}
+
 /// Replace all of a user
 ///
 /// The context, the offset and the timelines, whole or not at all. The history stays.
@@ -72,7 +90,7 @@ pub async fn put_user(
     responses((status = 200, description = "A page of writes", body = UserHistoryPage)))]
 pub async fn list_history(
     app: State<App>,
-    MayReadHistory(user, reader): MayReadHistory,
+    MayReadAs(user, reader): MayReadAs,
     Query(query): Query<PageQuery<i64>>,
 ) -> Result {
     let page = history::list(&app.store.postgres, &user, reader, Shown::Writes, query.into_parts());

@@ -14,7 +14,7 @@ use crate::{
         delivery::{
             health::WebhookHealth,
             log::{Delivery, DeliveryStatus, Reason},
-            webhook::{RetryInput, WebhookInput, WebhookWithSecret},
+            webhook::{RetryInput, UserWebhooks, WebhookInput, WebhookWithSecret},
         },
         timeline::range::Bounds,
         to_json,
@@ -150,6 +150,14 @@ pub async fn list_webhook_deliveries(
 ) -> Result {
     let id = webhooks::read(&app.store, &name).await?.id;
     DeliveryPage::reply(log::of_webhook(&app.store.postgres, id, query.resolve()?).await?).await
+}
+
+/// List the webhooks that are for a user
+#[utoipa::path(get, path = "/v1/users/{userId}/webhooks", tag = "Webhooks",
+    responses((status = 200, description = "Their names and timelines, with no URL", body = UserWebhooks)))]
+pub async fn list_user_webhooks(app: State<App>, MayRead(user): MayRead) -> Result {
+    let all = webhooks::all(&app.store).await?;
+    Ok(reply::uncached(to_json(&UserWebhooks::new(&all.0, &user))))
 }
 
 /// List a user's deliveries

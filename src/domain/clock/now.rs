@@ -14,7 +14,10 @@ use crate::domain::{
     time::{
         day::{Day, Days},
         times::Times,
-        wall_clock::{EarlierZone, MAX_EARLIER_ZONES, Routine, WallClock, corrected},
+        wall_clock::{
+            EarlierZone, MAX_EARLIER_ZONES, Routine, WallClock, corrected, corrected_after_hold,
+        },
+        zone_offsets::UserZones,
     },
 };
 
@@ -104,6 +107,10 @@ impl UserTime {
         WallClock::new(self.earlier.zones(), self.routine())
     }
 
+    pub fn zones(&self) -> UserZones<'_> {
+        UserZones::new(self.zone(), self.earlier.zones(), self.real)
+    }
+
     pub fn memory(&self) -> ZoneMemory {
         ZoneMemory { held: self.days.held, earlier: self.earlier.clone() }
     }
@@ -133,10 +140,15 @@ impl UserTime {
     }
 
     /// The same when what `routine` changes was a mistake. One that `is_of_times` alone has no bearing on the date.
+    /// Any other that keeps the zone and day start is about the earlier ones, if those have left a date held.
     pub fn memory_after_correction(&self, routine: &Routine, is_of_times: bool) -> ZoneMemory {
-        let mistaken = self.routine();
-        let held = self.days.held.filter(|_| is_of_times && mistaken.days == routine.days);
-        let zones = corrected(self.earlier.zones().to_vec(), &mistaken, routine);
+        let (mistaken, reading) = (self.routine(), self.reading());
+        let keeps_days = mistaken.days == routine.days;
+        let held = self.days.held.filter(|_| is_of_times && keeps_days);
+        let mut zones = corrected(self.earlier.zones().to_vec(), &mistaken, routine);
+        if keeps_days && !is_of_times && self.days.is_held_at(reading) {
+            zones = corrected_after_hold(zones, routine.days.containing(reading).date, routine);
+        }
         ZoneMemory::new(held, zones, &self.offset)
     }
 

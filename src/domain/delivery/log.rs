@@ -1,5 +1,7 @@
 //! A delivery as the log shows it.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray, VariantNames};
 use utoipa::ToSchema;
@@ -51,7 +53,7 @@ impl Reason {
 }
 
 /// One occurrence on its way to one webhook.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// Its `webhook-id`.
@@ -74,6 +76,9 @@ pub struct Delivery {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub until: Option<Instant>,
+    /// There if it is sent only before `until`. That is left out while an open pause keeps the window open.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub has_window: bool,
     #[schema(required)]
     pub day: Option<i64>,
     #[schema(required)]
@@ -103,20 +108,23 @@ pub struct Delivery {
     pub last_status: Option<i32>,
     #[schema(required)]
     pub last_error: Option<String>,
-    /// How the receiver's last refusal began. Only a webhook's own log has it.
+    /// How the receiver's last refusal began. A user's log leaves it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub last_reply: Option<String>,
 }
 
 impl Delivery {
-    /// Names the occurrence and what became of it. The receiver's own text is not for a token that reaches
-    /// only its own user.
-    pub fn explain_to(&self, caller: &Caller) -> String {
+    /// The receiver's own text is not for a token that reaches only its own user.
+    pub fn shown_to(self, caller: &Caller) -> Self {
+        Self { last_reply: self.last_reply.filter(|_| caller.reaches_all_users()), ..self }
+    }
+
+    /// Names the occurrence and what became of it.
+    pub fn explain(&self) -> String {
         let Self { ref_type, at, webhook, .. } = self;
         let outcome = self.last_error.as_deref().unwrap_or("it has not been answered in time");
-        let reply = self.last_reply.as_ref().filter(|_| caller.reaches_all_users());
-        let reply = reply.map(|text| format!(": {}", shortened(text, 300)));
+        let reply = self.last_reply.as_ref().map(|text| format!(": {}", shortened(text, 300)));
         let reply = reply.unwrap_or_default();
         format!(
             "{} of `{ref_type}` at {at} was not delivered to `{webhook}` for {}: {outcome}{reply}",

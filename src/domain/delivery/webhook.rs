@@ -1,6 +1,6 @@
 //! Webhooks: where to send, and for which users and timelines.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -243,6 +243,39 @@ impl Endpoint {
 
     pub fn is_for(&self, user: &UserId) -> bool {
         self.scopes_for(user).any(|scope| scope.until.is_none())
+    }
+}
+
+/// The webhooks that get one user's occurrences.
+#[derive(Serialize, ToSchema)]
+pub struct UserWebhooks<'a> {
+    /// By name.
+    items: Vec<UserWebhook<'a>>,
+    /// How many more there are, which leave this user out.
+    others: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct UserWebhook<'a> {
+    name: &'a Name,
+    /// `null` for all.
+    #[schema(required, value_type = Option<Vec<RefType>>)]
+    timelines: Option<&'a BTreeSet<String>>,
+    /// The receiver answered 410. Nothing is sent until the next PUT.
+    disabled: bool,
+}
+
+impl<'a> UserWebhooks<'a> {
+    pub fn new(all: &'a [Arc<Endpoint>], user: &UserId) -> Self {
+        let shown = |Webhook { name, timelines, disabled, .. }: &'a Webhook| UserWebhook {
+            name,
+            timelines: timelines.as_ref(),
+            disabled: *disabled,
+        };
+        let mut items: Vec<_> =
+            all.iter().filter(|it| it.is_for(user)).map(|it| shown(&it.webhook)).collect();
+        items.sort_by_key(|it| it.name.as_str());
+        Self { others: all.len() - items.len(), items }
     }
 }
 

@@ -12,3 +12,4 @@ pub mod user_date;
 pub mod wall_clock;
 pub mod when;
 pub mod zone;
+pub mod zone_offsets;

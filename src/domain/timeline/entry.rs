@@ -80,6 +80,9 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub planned_at: Option<Instant>,
+    /// On an occurrence of a monthly item whose `until` is when the next is due. Any other item's `until` closes a window.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub until_next: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -144,6 +147,7 @@ impl Entry {
             recurrence_id: None,
             day: None,
             planned_at: None,
+            until_next: false,
         }
     }
 

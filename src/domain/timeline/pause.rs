@@ -42,22 +42,31 @@ impl PauseInput {
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({"on": "tomorrow"})))]
 pub struct ResumeInput {
     /// The first date that counts again; today by default.
     on: Option<UserDate>,
+    /// `true` leaves an open pause that starts after that date. By default it is called off.
+    keep_later: Option<bool>,
 }
 
 impl ResumeInput {
-    /// Ends the open pause, and any other that includes the date.
     pub fn apply(&self, pauses: &[Pause], time: &UserTime) -> Result<Vec<Pause>, Invalid> {
         let on = self.on.unwrap_or(UserDate::Today).resolve(&time.days, time.reading());
-        let on = on.in_field("on")?;
-        let ended = |pause: &Pause| match pause.through {
-            Some(through) if !(pause.from..=through).contains(&on) => Some(*pause),
-            _ => (pause.from < on).then_some(Pause { through: Some(on.plus_days(-1)), ..*pause }),
-        };
-        Ok(pauses.iter().filter_map(ended).collect())
+        let mut pauses = resumed_on(on.in_field("on")?, pauses);
+        pauses.retain(|pause| pause.through.is_some() || self.keep_later == Some(true));
+        Ok(pauses)
     }
+}
+
+/// Ends each pause that includes `date` on the day before, and drops it if no date is left.
+pub fn resumed_on(date: Date, pauses: &[Pause]) -> Vec<Pause> {
+    let ended = |pause: &Pause| {
+        if !(pause.from..=pause.through.unwrap_or(date)).contains(&date) {
+            return Some(*pause);
+        }
+        (pause.from < date).then_some(Pause { through: Some(date.plus_days(-1)), ..*pause })
+    };
+    pauses.iter().filter_map(ended).collect()
 }

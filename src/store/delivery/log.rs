@@ -62,6 +62,7 @@ impl LogRow {
             at,
             planned_at,
             until: self.window_end_ms.filter(|end| *end < Instant::MAX).or(until),
+            has_window: self.window_end_ms.is_some(),
             day,
             title,
             status: self.status,

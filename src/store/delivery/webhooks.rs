@@ -5,12 +5,15 @@ use std::sync::Arc;
 use crate::{
     domain::{Endpoint, Limit, Name, Page, Webhook, delivery::webhook::WebhookPrivate, to_json},
     error::{Error, Result},
-    store::{Connection, Postgres, Store},
+    store::{Connection, Postgres, Store, memory::webhooks::Endpoints},
 };
 
+pub async fn all(store: &Store) -> Result<Arc<Endpoints>> {
+    store.endpoints.current(&mut store.postgres.connection().await?).await
+}
+
 pub async fn read(store: &Store, name: &Name) -> Result<Arc<Endpoint>> {
-    let endpoints = store.endpoints.current(&mut store.postgres.connection().await?).await?;
-    endpoints.named(name).ok_or_else(|| {
+    all(store).await?.named(name).ok_or_else(|| {
         Error::NotFound(format!("there is no webhook `{name}`; /v1/webhooks lists them"))
     })
 }

@@ -11,6 +11,7 @@ use crate::{
         Budget, EntryId, Instant, Item, Limit, Order, Page, Position, Range, RefType, TimelineHead,
         UserId, UserTime, Zone, quoted,
         timeline::{
+            pause::resumed_on,
             range::Bounds,
             replies::{DueEntry, VersionedEntry},
             schedule::Schedule,
@@ -27,6 +28,8 @@ use crate::{
 pub struct EntryQuery {
     pub bounds: Bounds,
     pub overlapping: bool,
+    /// Places schedules as if any pause of the user's present date were ended.
+    pub if_resumed: bool,
     pub order: Order,
     pub limit: Limit,
     pub cursor: Option<Position>,
@@ -48,6 +51,7 @@ struct Progress<'a> {
     store: &'a Store,
     user: &'a UserId,
     freshness: Freshness,
+    if_resumed: bool,
     /// Read only if a bound or a schedule needs it.
     time: Option<UserTime>,
     source: Source,
@@ -55,8 +59,9 @@ struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    fn new(store: &'a Store, user: &'a UserId, freshness: Freshness) -> Self {
-        Self { store, user, freshness, time: None, source: Source::Hit, budget: Budget::default() }
+    fn new(store: &'a Store, user: &'a UserId, query: &EntryQuery, freshness: Freshness) -> Self {
+        let (if_resumed, budget) = (query.if_resumed, Budget::default());
+        Self { store, user, freshness, if_resumed, time: None, source: Source::Hit, budget }
     }
 
     async fn time(&mut self) -> Result<UserTime> {
@@ -70,8 +75,11 @@ impl<'a> Progress<'a> {
     async fn items(&mut self, read: Read<Slice>, range: &Range) -> Result<Vec<Item<Position>>> {
         let mut slice = self.source.add(read);
         let schedule = match slice.take_head().await? {
-            Some(head) => {
+            Some(mut head) => {
                 let time = self.time().await?;
+                if self.if_resumed {
+                    head.pauses = resumed_on(time.day().date, &head.pauses);
+                }
                 schedule(self.store, head, &time, &mut self.source).await?
             }
             None => None,
@@ -87,7 +95,7 @@ pub async fn entries(
     query: EntryQuery,
     freshness: Freshness,
 ) -> Result<Read<Page>> {
-    let mut progress = Progress::new(store, user, freshness);
+    let mut progress = Progress::new(store, user, &query, freshness);
     let (range, open) = if query.bounds.are_exact() {
         query.ranges(&Zone::UTC, Instant::MIN)?
     } else {
@@ -111,7 +119,7 @@ pub async fn due(
     query: EntryQuery,
     freshness: Freshness,
 ) -> Result<Read<Page>> {
-    let mut progress = Progress::new(store, user, freshness);
+    let mut progress = Progress::new(store, user, &query, freshness);
     let (range, open) = if query.bounds.are_exact() {
         query.ranges(&Zone::UTC, Instant::MIN)?
     } else {

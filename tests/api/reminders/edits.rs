@@ -1,6 +1,6 @@
 //! Whatever is edited, an item goes out at most once for a date, and what a write passes leaves a row.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Scene;
 
@@ -139,4 +139,23 @@ fn after_shows_what_an_outage_does_and_a_jump_leaves_no_row() {
             [None, Some("step"), Some("none"), Some("none"), Some("none"), Some("after")]
         );
     }
+}
+
+#[test]
+fn a_correction_after_the_change_does_what_one_with_the_change_does() {
+    let outcome = |writes: &[(&str, Value)]| {
+        let scene = Scene::new(json!({}), "03 01:00");
+        scene.set_items(json!([{"id": "dose", "time": "09:00"}]));
+        for (query, body) in writes {
+            scene.app.patch(&format!("u/context{query}"), body.clone()).ok();
+        }
+        scene.step("02 12:00");
+        (scene.calls("dose"), scene.due("dose"), scene.app.get("u/zones").ok()["earlier"].clone())
+    };
+    let (zone, correction) = (json!({"timeZone": "America/Los_Angeles"}), "?correction=true");
+    let at_once = outcome(&[(correction, zone.clone())]);
+    assert_eq!(at_once.0, ["03 02:00"]);
+    assert_eq!(outcome(&[("", zone.clone()), (correction, json!({}))]), at_once);
+    let by_way_of = json!({"timeZone": "America/Denver"});
+    assert_eq!(outcome(&[("", by_way_of), ("", zone.clone()), (correction, zone)]), at_once);
 }

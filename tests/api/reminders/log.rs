@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Scene, in_seoul};
-use crate::harness::{command, eventually};
+use crate::harness::{App, command, eventually};
 
 #[test]
 fn a_row_says_when_it_was_sent_and_both_logs_take_a_span_of_real_time() {
@@ -51,4 +51,39 @@ fn rows_are_kept_for_the_set_days_and_while_their_window_is_open() {
         let refusal = command(&["serve"], &[("TIMEMACHINE_DELIVERY_DAYS", days)]).output().unwrap();
         assert!(String::from_utf8_lossy(&refusal.stderr).contains("3..=400"), "{refusal:?}");
     }
+}
+
+#[test]
+fn a_window_is_told_from_any_other_end() {
+    let scene = Scene::new(json!({}), "01 00:00");
+    let schedule = json!([
+        {"id": "dose", "time": "08:00", "openFor": "PT1H"},
+        {"id": "renew", "time": "09:00", "everyMonths": 1},
+    ]);
+    scene.app.put("u/timelines/t", json!({"startDate": "2027-03-01", "schedule": schedule})).ok();
+    scene.put_entry("01 10:00", json!({"until": "2027-03-01 11:00"}));
+    scene.step("01 12:00");
+    let windows: Vec<_> = scene.log().iter().map(|row| row["hasWindow"].as_bool()).collect();
+    assert_eq!(windows, [Some(true), None, None]);
+    let until_next = |id| scene.due(id)[0]["untilNext"].as_bool();
+    assert_eq!(["dose", "renew", "e"].map(until_next), [None, Some(true), None]);
+}
+
+#[test]
+fn a_user_is_told_which_webhooks_are_for_them() {
+    let app = App::start();
+    assert_eq!(app.get("u/webhooks").ok(), json!({"items": [], "others": 0}));
+    for (name, field, value) in [
+        ("plans", "timelines", json!(["plan"])),
+        ("all", "users", json!("*")),
+        ("not-u", "exceptUsers", json!("u")),
+    ] {
+        let webhook = json!({"url": "http://127.0.0.1:9/secret", field: value});
+        app.put(&format!("/v1/webhooks/{name}"), webhook).ok();
+    }
+    let items = json!([
+        {"name": "all", "timelines": null, "disabled": false},
+        {"name": "plans", "timelines": ["plan"], "disabled": false},
+    ]);
+    assert_eq!(app.get("u/webhooks").ok(), json!({"items": items, "others": 1}));
 }

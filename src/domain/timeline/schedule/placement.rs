@@ -52,6 +52,7 @@ impl Placed<'_> {
             data: self.item.data.clone().unwrap_or_default(),
             day: Some(self.day),
             planned_at: (self.planned_at < self.at).then_some(self.planned_at),
+            until_next: self.period_end.is_some(),
             ..Entry::new(self.item.id.clone(), self.at)
         }
     }
