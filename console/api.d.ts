@@ -40,6 +40,7 @@ declare namespace Api {
     at: string;
     caller: string | null;
     reason: string | null;
+    deliver?: string;
     resource: string;
     action: string;
     before: Written | null;
@@ -58,6 +59,7 @@ declare namespace Api {
     weekStart: string;
     dayStart: string;
     hourCycle: string | null;
+    times?: Record<string, string>;
     metadata: Record<string, unknown>;
     version: number;
   }
@@ -69,6 +71,7 @@ declare namespace Api {
     days: number | null;
     pauses: Pause[];
     hasSchedule?: boolean;
+    template?: string;
     version: number;
   }
 
@@ -81,6 +84,32 @@ declare namespace Api {
     date: string;
     dayIndex: number;
     status: "upcoming" | "active" | "paused" | "ended";
+    remainingDays: number | null;
+    lastDate: string | null;
+    endsAt: string | null;
+  }
+
+  interface TemplateUser extends Day {
+    userId: string;
+    edition: number;
+  }
+
+  interface Zones {
+    present: ZoneOffsets;
+    earlier: ZoneOffsets[];
+  }
+
+  interface ZoneOffsets {
+    timeZone: string;
+    offsets: { from: string; seconds: number }[];
+    until: string;
+  }
+
+  type Rights = Record<"writeContext" | "write" | "travel" | "writeAll" | "admin", Right>;
+
+  interface Right {
+    allowed: boolean;
+    detail?: string;
   }
 
   interface Entry {
@@ -92,20 +121,47 @@ declare namespace Api {
     timeZone?: string;
     recurrenceId?: string;
     day?: number;
+    openFor?: string;
+    untilNext?: boolean;
   }
 
   interface Delivery {
+    id: string;
     webhook: string;
+    userId: string;
     refType: string;
     entryId: string;
     at: string;
+    plannedAt?: string;
+    until?: string;
+    hasWindow?: boolean;
     day: number | null;
     title: string | null;
     status: "pending" | "delivered" | "failed" | "skipped";
+    reason?: string;
     attempts: number;
     reachedAt: string;
+    sentAt?: string;
+    latenessMs: number | null;
     retryAt: string | null;
     lastError: string | null;
+    lastReply?: string;
+  }
+
+  interface UserWebhooks {
+    items: { name: string; timelines: string[] | null; disabled: boolean }[];
+    others: number;
+  }
+
+  interface Health {
+    pending: number;
+    oldestPendingSeconds: number | null;
+    last24Hours: { status: Delivery["status"]; reason?: string; count: number }[];
+    lastSuccessAt: string | null;
+    lastErrorAt: string | null;
+    lastError: string | null;
+    backingOff: boolean;
+    disabled: boolean;
   }
 }
 

@@ -9,12 +9,17 @@ import { askForKeys } from "./cards/key.js";
 import { Outcome } from "./cards/outcome.js";
 import { showProgrammes } from "./cards/programmes.js";
 import { showSpeedAndExpiry } from "./cards/speed-and-expiry.js";
+import { showTemplates } from "./cards/templates.js";
 import { showTimelines } from "./cards/timelines.js";
 import { showTravel } from "./cards/travel.js";
 import { showTravellers, showUsers } from "./cards/users.js";
+import { showWebhooks } from "./cards/webhooks.js";
 import { Page, reveal, setText } from "./page/dom.js";
 import { explain } from "./page/refusal.js";
+import { restrict } from "./page/rights.js";
 import { linkTo, userInUrl } from "./page/route.js";
+import { keepPressedInPlace } from "./page/steady.js";
+import { DeliveryLog } from "./service/deliveries.js";
 import { User } from "./service/user.js";
 
 const LINK_WORDS = { connecting: "Connecting", live: "Live", lost: "Not live" };
@@ -49,6 +54,8 @@ function open() {
     showUser(page, user);
   } else {
     showUsers(page, visit.signal);
+    showTemplates(page, visit.signal);
+    showWebhooks(page, visit.signal);
     frame.field("user-id").focus();
   }
 }
@@ -67,12 +74,13 @@ function showUser(page, user) {
     const isWaiting = [focused, document.body].includes(document.activeElement);
     if (isWaiting) reveal(page.byId(user.state ? "clock-title" : "problem"));
   });
-  const outcome = new Outcome(page, user);
+  user.on("change", ({ rights }) => restrict(page, rights));
+  const [log, outcome] = [new DeliveryLog(user), new Outcome(page, user)];
   showClock(page, user, outcome);
-  showProgrammes(page, user, outcome);
-  showTimelines(page, user, showTravel(page, user, outcome));
+  showProgrammes(page, user, log, outcome);
+  showTimelines(page, user, log, showTravel(page, user, outcome));
   showSpeedAndExpiry(page, user, outcome);
-  showDeliveries(page, user);
+  showDeliveries(page, user, log);
   showContext(page, user);
   showCopying(page, user);
   showHistory(page, user);
@@ -93,6 +101,7 @@ frame.onSubmit("user-form", () => {
   else location.hash = linkTo(id);
 });
 addEventListener("hashchange", open);
+keepPressedInPlace();
 
 askForKeys(frame, { onKey: open, onRefused: close });
 open();

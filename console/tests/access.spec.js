@@ -12,6 +12,7 @@ test.use({
     TIMEMACHINE_DEMO: "true",
     TIMEMACHINE_API_KEYS: `qa:travel:${TRAVEL_KEY},viewer:read:${READ_KEY}`,
     TIMEMACHINE_JWT_SECRET: JWT_SECRET,
+    TIMEMACHINE_TRAVEL_USERS: "demo",
   },
 });
 
@@ -54,9 +55,13 @@ test("a key is asked for, and stays out of URLs and lasting storage @main", asyn
   expect(JSON.stringify([urls, page.url(), await context.storageState()])).not.toContain(TRAVEL_KEY);
 });
 
-test("changing the key can be cancelled, and forgetting it takes the user's data away", async ({ page }) => {
+test("a typo in a new key keeps the working one, and forgetting it takes the user's data away", async ({
+  page,
+}) => {
   await enter(page, TRAVEL_KEY);
   await button(page, "Change key").click();
+  await enter(page, `${READ_KEY}x`);
+  await expect(page.locator("#key-problem")).toBeVisible();
   await button(page, "Cancel").click();
   await expect(page.locator("#key")).toBeHidden();
   await button(page, "+1 day").click();
@@ -76,12 +81,32 @@ test("a token that expires takes the user's data with it", async ({ page }) => {
   await expectNoUserData(page);
 });
 
-test("a key that only reads is told why it cannot travel", async ({ page }) => {
+test("a clock that may not be moved says so, and the rest can be used", async ({ page, service }) => {
+  await enter(page, TRAVEL_KEY);
+  await expect(page.locator("#live")).toHaveText("Live");
+  await page.goto(`${service.url}/#user=customer`);
+  await expect(page.locator("#outcome")).toContainText("This user's clock may not be moved");
+  await expect(button(page, "+1 day")).toBeDisabled();
+  await expect(button(page, "Save")).toBeEnabled();
+  await page.goto(`${service.url}/#`);
+  await expect(page.locator("#webhooks")).toContainText("it takes a key with the role “admin”");
+});
+
+test("what a key that only reads may not do is disabled, and says why @main", async ({ page }) => {
   await enter(page, `Bearer ${READ_KEY} `);
-  await button(page, "+1 day").click();
-  await expect(page.locator("#outcome .problem")).toHaveText(
-    "Your key may not do this: it takes a key with the role “travel”.",
+  await expect(page.locator("#travel-refusal")).toHaveText(
+    "Your key may not move this clock: it takes a key with the role “travel”.",
   );
+  for (const name of ["+1 day", "Freeze", "Go to time", /^Pause/, /^Extend/, "Save", /^Halfway/]) {
+    await expect(button(page, name)).toBeDisabled();
+  }
+  await page.getByText("Copy this user").click();
+  await expect(button(page, "Copy")).toBeDisabled();
+  for (const what of ["change a programme", "change this", "copy a user"]) {
+    await expect(
+      page.getByText(`Your key may not ${what}: it takes a key with the role “write”.`),
+    ).toBeVisible();
+  }
   await button(page, "Change key").click();
   await enter(page, TRAVEL_KEY);
   await expect(page.locator("#outcome")).toContainText("Move the clock");

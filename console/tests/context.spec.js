@@ -46,6 +46,36 @@ test("a day start may be typed with am or pm", async ({ page, user }) => {
   expect((await user.call("GET", "context")).dayStart).toBe("05:00");
 });
 
+test("own times are added, changed and removed, and reminders follow @main", async ({
+  page,
+  user,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await user.startCourse("2040-03-02 05:00", {
+    schedule: [{ id: "diary", day: 3, time: "07:00", follows: "wake" }],
+  });
+  await user.call("PATCH", "context", { times: { bed: "23:00", nap: "13:00" } });
+  await user.open();
+  await button(page, "Remove nap").click();
+  await page.getByLabel("Time of bed").fill("10:30 pm");
+  await button(page, "Add a time").click();
+  await page.keyboard.type("Wake ");
+  await user.call("PATCH", "context", { times: { lunch: "12:00" } });
+  for (const [time, words] of [
+    ["", /^Own times: “wake” needs a time/],
+    ["25:00", /^Own times, wake: /],
+    ["6.15am", "Saved."],
+  ]) {
+    await page.getByLabel("Time of day").fill(time);
+    await button(page, "Save").click();
+    await expect(page.locator("#context-status")).toHaveText(words);
+  }
+  expect((await user.call("GET", "context")).times).toEqual({ bed: "22:30", lunch: "12:00", wake: "06:15" });
+  await expect(page.getByLabel("Time of lunch")).toHaveValue("12:00");
+  await expect(button(page, "diary, day 3, 3 Mar 2040, 06:15")).toBeVisible();
+});
+
 test("metadata must be JSON, and a key taken out is removed", async ({ page, user }) => {
   await user.call("PUT", "context", {
     timeZone: "UTC",

@@ -7,7 +7,7 @@ test.beforeEach(({ user }) => user.startTrial());
 
 test("a move steps through its reminders, and lists them @main", async ({ page, user, receiver }) => {
   await user.open();
-  await expect(page.locator("#deliveries")).toBeHidden();
+  await expect(page.locator("#deliveries .empty")).toContainText("Nothing is on record.");
   await button(page, /^Last call/).click();
   await expect(page.locator("#outcome")).toContainText(`Delivered 2 to ${receiver.name}: Tips, Last call`);
   expect(receiver.accepted).toEqual(["Tips", "Last call"]);
@@ -23,60 +23,13 @@ test("a move steps through its reminders, and lists them @main", async ({ page, 
   await expect(page.locator("#outcome p").last()).toHaveText(`Delivered 1 to ${receiver.name}: Last call`);
 });
 
-test("a failed step says where and why, and goes on to its target", async ({
-  page,
-  user,
-  receiver,
-  expectedErrors,
-}) => {
-  expectedErrors.push(/status of 424/);
-  await user.call("PUT", "timelines/trial/entries/early", { at: "2040-03-04", title: "Early" });
-  receiver.refused.add("Tips");
-  await user.open();
-  await button(page, "+1 week").click();
-  await expect(page.locator("#outcome p")).toHaveText([
-    /^“Tips” at .* answered 500: the mailer is down. The clock was left at 7 Mar 2040, 10:00.$/,
-    `Delivered 1 to ${receiver.name}: Early`,
-    `Not delivered to ${receiver.name}: Tips`,
-  ]);
-  await user.expectClock("2040-03-07", "10:00");
-  receiver.refused.clear();
-  // The service's own retry may come first, and change the label.
-  await button(page, /go on$/i).click();
-  await user.expectClock("2040-03-09", "12:00");
-  await expect(page.locator("#outcome")).toContainText(`Delivered 2 to ${receiver.name}: Early, Tips`);
-});
-
-test("each webhook has its own line, and a stop is reworded once a retry succeeds", async ({
-  page,
-  service,
-  user,
-  receiver,
-  expectedErrors,
-}) => {
-  expectedErrors.push(/status of 424/);
-  await new Receiver().during(service, user.id, async (other) => {
-    receiver.refused.add("Tips");
-    await user.open();
-    await button(page, "+1 week").click();
-    await expect(page.locator("#outcome")).toContainText(`Not delivered to ${receiver.name}: Tips`);
-    receiver.refused.clear();
-    await service.call("POST", `webhooks/${receiver.name}/retry`);
-    await expect(page.locator("#outcome p")).toHaveText([
-      "The move stopped at “Tips”, which has been delivered since.",
-      ...[receiver.name, other.name].sort().map((name) => `Delivered 1 to ${name}: Tips`),
-    ]);
-    await button(page, "Go on").click();
-    await user.expectClock("2040-03-09", "12:00");
-  });
-});
-
 test("a move can send afterwards or not at all", async ({ page, user, receiver }) => {
   await user.open();
   await page.getByText("More", { exact: true }).click();
   await page.getByLabel("Deliveries on the way").selectOption("none");
   await button(page, "Next entry").click();
-  await expect(page.locator("#outcome p").last()).toHaveText("Passed 1 entry: Tips");
+  await expect(page.locator("#outcome p").last()).toHaveText("Nothing was sent, as chosen under “More”.");
+  await expect(page.locator("#history li").first()).toContainText("Nothing on the way was sent, as chosen");
   await page.getByLabel("Deliveries on the way").selectOption("after");
   await button(page, "Next entry").click();
   await expect(page.locator("#outcome")).toContainText("Queued 1 delivery.");
@@ -93,9 +46,8 @@ test("a retry sends this user's failed deliveries, and nobody else's", async ({
 }) => {
   const other = userNamed(`${user.id}-other`);
   await other.startTrial();
-  const { url, users } = await service.call("GET", `webhooks/${receiver.name}`);
   // Too short for a second attempt, so that a delivery fails for good.
-  await service.call("PUT", `webhooks/${receiver.name}`, { url, users, maxLateSeconds: 4 });
+  await receiver.set(service, { maxLateSeconds: 4 });
   receiver.refused.add("Tips");
   for (const each of [user, other]) {
     await each.call("POST", "offset/advance", { by: "P7D" });
@@ -107,6 +59,83 @@ test("a retry sends this user's failed deliveries, and nobody else's", async ({
   await button(page, "Retry now").click();
   await expect(page.locator("#deliveries li")).toHaveText([/Delivered.*Tips.*Tried 2 times/]);
   expect((await other.call("GET", "deliveries")).items[0].status).toBe("failed");
+});
+
+test("failures out of view count, and a retry reaches each webhook", async ({
+  page,
+  service,
+  user,
+  receiver,
+}) => {
+  await new Receiver().during(service, user.id, async (other) => {
+    await user.startCourse("2040-03-02 12:00");
+    for (const each of [receiver, other]) {
+      await each.set(service, { maxLateSeconds: 4 });
+      each.refused.add("Tips");
+    }
+    for (const to of ["2040-03-07 12:00", "2040-03-13"]) await user.call("POST", "offset/advance", { to });
+    await user.open();
+    await expect(button(page, "2 failed")).toBeVisible();
+    await expect(page.locator("#deliveries li .badge")).toHaveText(Array(5).fill("Delivered"));
+    for (const each of [receiver, other]) each.refused.clear();
+    await button(page, "Retry now").click();
+    await expect(page.locator("#deliveries-status")).toHaveText("Asked for 2 deliveries to be sent again.");
+    await expect(page.locator("#failures")).toBeHidden();
+    for (const each of [receiver, other]) expect(each.accepted).toContain("Tips");
+  });
+});
+
+test("a row says when it was planned and sent, or why not, and the list can be narrowed @main", async ({
+  page,
+  user,
+  receiver,
+}) => {
+  const schedule = [{ id: "dose", title: "Dose", everyDays: 1, time: "09:00", openFor: "1h" }];
+  await user.startCourse("2040-03-02 12:00", { schedule });
+  await user.step("2040-03-03 12:00");
+  await user.call("POST", "offset/advance", { to: "2040-03-04 12:00" });
+  await user.call("PATCH", "context", { timeZone: "Asia/Tokyo" });
+  receiver.refused.add("Dose");
+  await user.call("POST", "offset/advance", { to: "2040-03-05 09:30" });
+  await user.open();
+  const rows = page.locator("#deliveries li");
+  const realTime = "\\d+ \\w+ \\d{4}, [\\d:]{8}, real time";
+  await expect(rows.locator("p")).toHaveText([
+    `Course · day 5 · to ${receiver.name}`,
+    "Planned for 5 Mar 2040, 09:00. Window until 10:00.",
+    new RegExp(`^The receiver answered 500.* Next try on ${realTime}`),
+    /day 4/,
+    "Planned for 4 Mar 2040, 09:00 in Asia/Seoul. Window until 10:00.",
+    "Its window closed before it could be delivered.",
+    /day 3/,
+    /3 Mar 2040/,
+    new RegExp(`^Sent on ${realTime}, \\d+ \\w+ late.$`),
+  ]);
+  await page.getByLabel("Only those not delivered").check();
+  await expect(rows).toHaveText([/day 5/, /day 4/]);
+  await page.getByLabel("Planned for").fill("2040-03-04");
+  await expect(rows).toHaveText([/^Skipped.*day 4/]);
+  await page.getByLabel("Planned for").fill("2040-03-03");
+  await expect(page.locator("#deliveries .empty")).toContainText(
+    "Nothing that was planned for 3 Mar 2040 is on record as not",
+  );
+});
+
+test("an empty list says why", async ({ page, service, user, expectedErrors }) => {
+  expectedErrors.push(/net::ERR_/);
+  const expectWhy = async (words) => {
+    await page.goto("about:blank");
+    await user.open();
+    await expect(page.locator("#deliveries-list")).toContainText(words);
+  };
+  await expectWhy("No webhook is set up");
+  await new Receiver().during(service, "someone-else", async (receiver) => {
+    await expectWhy("No webhook covers this user");
+    await receiver.set(service, { users: user.id, timelines: ["plan"] });
+    await expectWhy("No webhook covers the timeline “Trial”");
+    await page.route("**/deliveries?*", (route) => route.abort());
+    await expectWhy("The deliveries could not be read. The service could not be reached.");
+  });
 });
 
 test("a shared clock names its members, and a move counts their deliveries", async ({

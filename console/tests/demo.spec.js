@@ -24,6 +24,9 @@ test("the first page offers the users, with a search of each list @main", async 
   await users.getByRole("link").click();
   await expect(page.locator("#programmes")).toContainText("Free trial");
   await expect(users).toBeHidden();
+  await page.goBack();
+  await expect(page.getByLabel("Search the users")).toHaveValue("de");
+  await expect(users.getByRole("link")).toHaveText(["demo"]);
 });
 
 test("events and moves pass through nginx with TLS and a path prefix @main", async ({
@@ -113,14 +116,37 @@ test("each error status in the reference has an example of its own", async ({ pa
 
 test("“Try it out” works untouched", async ({ page, service }) => {
   await page.goto(`${service.url}/docs`);
-  for (const id of ["getNow", "listEntries", "getEntry", "putEntry", "getNowForUsers", "putTemplate"]) {
+  for (const id of [
+    "getNow",
+    "listEntries",
+    "getEntry",
+    "putEntry",
+    "getNowForUsers",
+    "putTemplate",
+    "streamEvents",
+  ]) {
     const operation = await openOperation(page, id);
     await button(operation, "Try it out").click();
     await button(operation, "Execute").click();
     await expect(operation.locator(".live-responses-table tbody .response-col_status"), id).toHaveText("200");
     if (id === "listEntries") await expect(operation.locator(".request-url")).toContainText("from=now-P7D");
+    if (id === "streamEvents")
+      await expect(operation.locator(".live-responses-table")).toContainText('"userId":"demo"');
     await operation.locator(".opblock-summary-control").click();
   }
+});
+
+test("an example enrols a user on the example template", async ({ page, service }) => {
+  await page.goto(`${service.url}/docs`);
+  const operation = await openOperation(page, "putTimeline");
+  await operation.locator(".examples-select select").first().selectOption("template");
+  await button(operation, "Try it out").click();
+  await operation.getByPlaceholder("userId").fill("qa-enrolled");
+  await button(operation, "Execute").click();
+  await expect(operation.locator(".live-responses-table tbody .response-col_status")).toHaveText("200");
+  expect((await service.call("GET", "templates/cbti/users")).items).toMatchObject([
+    { userId: "qa-enrolled" },
+  ]);
 });
 
 test("the reference fits a phone", async ({ browser, service }) => {

@@ -34,6 +34,25 @@ class User {
     });
   }
 
+  /** Freezes the clock in Seoul, on a course that began on 1 March 2040 and has a dose at 09:00 each day. */
+  async startCourse(at, changes = {}) {
+    await this.call("PUT", "context", { timeZone: "Asia/Seoul" });
+    await this.call("PUT", "offset", { at: "2040-02-28", rate: 0 });
+    const schedule = [{ id: "dose", title: "Dose", everyDays: 1, time: "09:00" }];
+    await this.call("PUT", "timelines/course", {
+      title: "Course",
+      startDate: "2040-03-01",
+      days: 20,
+      schedule,
+      ...changes,
+    });
+    await this.call("PUT", "offset", { at, rate: 0 });
+  }
+
+  step(to) {
+    return this.call("POST", "offset/advance", { to, deliver: "step" });
+  }
+
   async open() {
     await this.page.goto(`${this.service.url}/#user=${encodeURIComponent(this.id)}`);
     await expect(this.page.locator("#live")).toHaveText("Live");

@@ -55,7 +55,7 @@ test("a running clock crosses a DST change and a day's start", async ({ page, us
   await user.call("PUT", "offset", { at: "2040-03-11 01:59:58", rate: 0 });
   await user.open();
   await expect(page.locator("#clock-note")).toContainText("still 10 Mar 2040");
-  await button(page, "Resume").click();
+  await button(page, "Unfreeze").click();
   await expect(page.locator("#clock-time")).toHaveText(/^03:00/);
   await expect(page.locator("#clock-zone")).toContainText("UTC-04:00");
   await expect(page.locator("#programmes")).toContainText("Day 11 of 20");
@@ -66,6 +66,31 @@ test("an expired clock returns to real time", async ({ page, user }) => {
   await user.call("PATCH", "offset", { expiry: { maxSeconds: 4 } });
   await expect(page.locator("#clock-marks")).toHaveText("On real time");
   await expect(page.locator("#outcome")).toContainText("The clock expired on");
+});
+
+test("times are the service's on both sides of a DST change that the browser has wrong", async ({
+  page,
+  user,
+}) => {
+  await page.addInitScript(() => {
+    const Real = Intl.DateTimeFormat;
+    Intl.DateTimeFormat = class extends Real {
+      constructor(locale, options) {
+        super(
+          locale,
+          options?.timeZone === "America/New_York" ? { ...options, timeZone: "America/Panama" } : options,
+        );
+      }
+    };
+  });
+  await user.call("PUT", "context?correction=true", { timeZone: "America/New_York" });
+  for (const date of ["2040-03-10", "2040-03-14"]) {
+    await user.call("PUT", `timelines/calls/entries/${date}`, { at: `${date} 09:00`, title: "Call" });
+  }
+  await user.open();
+  await expect(button(page, "Call, 10 Mar 2040, 09:00")).toBeVisible();
+  await button(page, "Call, 14 Mar 2040, 09:00").click();
+  await expect(page.locator("#history li").first()).toContainText("Forward to 14 Mar 2040, 09:00");
 });
 
 test("neither the device's clock nor its zone data is trusted", async ({ page, user }) => {

@@ -15,12 +15,16 @@ test("an unknown user has empty states, and the list leads to a shifted one", as
   await page.keyboard.type(" new+user/1 ");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/#user=new%2Buser%2F1$/);
-  for (const text of ["This user has no timelines", "None is stored", "Nothing is on record"]) {
+  for (const text of [
+    "This user has no timelines",
+    "None is stored",
+    "No webhook is set up",
+    "on no programme",
+  ]) {
     await expect(page.getByText(text)).toBeVisible();
   }
   await expect(page.locator("#clock-marks")).toHaveText("On real time");
-  for (const id of ["deliveries", "copy", "day-form", "sharers"])
-    await expect(page.locator(`#${id}`)).toBeHidden();
+  for (const id of ["copy", "day-form", "sharers"]) await expect(page.locator(`#${id}`)).toBeHidden();
   await page.getByRole("link", { name: "0-shifted" }).click();
   await expect(page.locator("#clock-marks")).toHaveText("2 hours behind");
   await page.goBack();
@@ -108,6 +112,57 @@ test("nothing overflows a phone, even with long words", async ({ page, userNamed
   await button(page, "Next entry").click();
   await expect(page.locator("#outcome")).toContainText(long);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);
+});
+
+for (const [start, end] of [
+  ["2040-03-02 22:00", "02:00"],
+  ["2040-03-03 02:00", "06:00"],
+]) {
+  test(`on a phone, a step stays under the finger from ${start}, with its result in view`, async ({
+    page,
+    user,
+    receiver,
+  }) => {
+    const schedule = ["23:30", "03:30"].map((time) => ({
+      id: time,
+      everyDays: 1,
+      time,
+      title: "A long name, ".repeat(3),
+    }));
+    await user.startCourse(start, { schedule });
+    await user.call("PATCH", "context?correction=true", { dayStart: "04:00" });
+    await page.setViewportSize({ width: 390, height: 740 });
+    await user.open();
+    const box = await button(page, "+1 hour").boundingBox();
+    for (let taps = 1; taps <= 4; taps++) {
+      await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+      const hour = String((Number(start.slice(11, 13)) + taps) % 24).padStart(2, "0");
+      await expect(page.locator("#outcome")).toContainText(`, ${hour}:00.`);
+      await expect(page.locator("#outcome")).toBeInViewport({ ratio: 1 });
+      await expect(page.locator("#clock-time")).toBeInViewport({ ratio: 1 });
+      expect(await button(page, "+1 hour").boundingBox()).toEqual(box);
+    }
+    await user.expectClock("2040-03-03", end);
+    expect(receiver.accepted).toHaveLength(1);
+  });
+}
+
+test("a button further down stays under the finger while the result above it grows", async ({
+  page,
+  user,
+}) => {
+  await user.startTrial();
+  await user.call("PUT", "timelines/trial/entries/long", {
+    at: "2040-03-04",
+    title: "A long name, ".repeat(9),
+  });
+  await page.setViewportSize({ width: 390, height: 900 });
+  await user.open();
+  await page.getByLabel("Date and time").fill("5 Mar");
+  const { y } = await button(page, "Go to time").boundingBox();
+  await button(page, "Go to time").click();
+  await expect(page.locator("#outcome")).toContainText("A long name");
+  await expect.poll(async () => (await button(page, "Go to time").boundingBox()).y).toBeCloseTo(y, -0.5);
 });
 
 test("opening a user brings their clock into view, and focuses it", async ({ page, user, userNamed }) => {

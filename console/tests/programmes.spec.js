@@ -13,7 +13,7 @@ test("a schedule item shows its day, and moves with a pause @main", async ({ pag
   await expect(button(page, "Lesson, day 8, 8 Mar 2040, 09:00")).toContainText("Day 8: Lesson");
   await button(page, "Pause Trial").dblclick();
   await expect(page.locator("#programmes")).toContainText("Day 2 of 20, pauses on 3 Mar");
-  await expect(page.locator("#outcome")).toContainText(
+  await expect(page.locator("#today-status")).toContainText(
     "Trial is paused from 3 Mar 2040 until it is resumed.",
   );
   await expect(button(page, /^Lesson/)).toHaveCount(0);
@@ -53,8 +53,37 @@ test("a held date is explained, and a correction ends it", async ({ page, user }
   await button(page, /^The earlier setting was a mistake/).click();
   await expect(page.locator("#programmes")).toContainText("Day 1 of 20");
   await expect(page.locator("#clock-note")).toBeHidden();
-  await expect(page.locator("#history li").first()).toContainText("Any held date released");
+  await expect(page.locator("#history li").first()).toContainText("Any setting that held the date corrected");
   await expect(button(page, /^The earlier setting/)).toBeHidden();
+});
+
+test("correcting a held date sends the reminders of the day that comes back", async ({
+  page,
+  user,
+  receiver,
+}) => {
+  await user.startCourse("2040-03-03 01:00");
+  await page.getByLabel("Time zone").fill("America/Los_Angeles");
+  await button(page, "Save").click();
+  await button(page, /^The earlier setting was a mistake/).click();
+  await expect(page.locator("#today-status")).toContainText("no longer held");
+  await button(page, "Next entry").click();
+  await user.expectClock("2040-03-02", "09:00");
+  await expect(page.locator("#outcome")).toContainText(`Delivered 1 to ${receiver.name}: Dose`);
+});
+
+test("a programme shows its end, and a double click extends it once @main", async ({ page, user }) => {
+  await expect(page.locator("#programmes")).toContainText("Ends on 20 Mar 2040");
+  await button(page, "Extend Trial").click();
+  await page.getByLabel("Days to add to Trial").fill("5");
+  await button(page, "Add days").dblclick();
+  await expect(page.locator("#programmes")).toContainText(/Day 2 of 25.*Ends on 25 Mar 2040/);
+  await expect(page.locator("#today-status")).toHaveText("Trial now has 25 days.");
+
+  await user.call("POST", "offset/advance", { to: "2040-04-01" });
+  await expect(page.locator("#programmes")).toContainText("Ended on 25 Mar 2040");
+  await button(page, "Extend Trial").click();
+  await expect(page.locator("#extend-note")).toContainText("It has ended, so any renewals");
 });
 
 test("a zone saved as a correction holds no date", async ({ page, user }) => {
@@ -80,12 +109,14 @@ test("a copy reads the same, and replaces a user only when told to @main", async
   await service.call("PUT", "clocks/twins", { userIds: [twin.id, `${user.id}/carer`] });
   const body = '{"metadata": {"id": 1234567890123456789}}';
   await fetch(`${user.url}/context`, { method: "PATCH", body });
+  await user.call("PATCH", "offset", { expiry: { maxSeconds: 9000 } });
   await page.getByText("Copy this user").click();
   await page.getByLabel("Id of the copy").fill(` ${twin.id} `);
   await button(page, "Copy").click();
   await expect(page.locator("#copy-status")).toContainText("already has data. They share the clock “twins”");
   expect((await twin.call("GET", "context")).timeZone).toBe("Europe/Berlin");
   await button(page, "Replace all of it").click();
+  await expect(page.locator("#copy-status")).toContainText("Its clock's expiry starts afresh, and ends on");
   await page.locator("#copy-status").getByRole("link").click();
   await expect(page.locator("#clock-user")).toHaveText(twin.id);
   await twin.expectClock("2040-03-02", "12:00");
@@ -95,7 +126,7 @@ test("a copy reads the same, and replaces a user only when told to @main", async
 
 test("the history has every kind of write, in a tester's words", async ({ page, user }) => {
   const writes = [
-    ["PATCH", "offset", { rate: 1 }, "Resumed"],
+    ["PATCH", "offset", { rate: 1 }, "Unfrozen"],
     ["PATCH", "offset", { rate: 60 }, "Running at ×60"],
     ["PATCH", "offset", { expiry: { idleSeconds: 9000 } }, /^Set to expire on /],
     ["PATCH", "offset", { rate: 0 }, "Frozen"],
@@ -108,6 +139,8 @@ test("the history has every kind of write, in a tester's words", async ({ page, 
       { locale: "ko-KR", dayStart: "04:00" },
       "Locale changed to ko-KR. Day start changed to 04:00",
     ],
+    ["PATCH", "context", { times: { wake: "06:30" } }, "The time “wake” changed to 06:30"],
+    ["PATCH", "timelines/trial", { days: 27 }, "Edited the timeline “Trial”, from 20 to 27 days"],
     ["POST", "timelines/trial/pause", {}, "Paused “Trial” from 2 Mar 2040"],
     ["POST", "timelines/trial/resume", {}, "Resumed “Trial”"],
     ["PUT", "timelines/trial/entries/a%2Fb", { at: "2040-03-05", title: "Call" }, "Added “Call” in trial"],

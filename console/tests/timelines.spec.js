@@ -96,6 +96,47 @@ for (const [timeZone, time] of [
   });
 }
 
+test("an all-day entry leads to the start of the user's day", async ({ page, user }) => {
+  await user.call("PATCH", "context", { dayStart: "04:00" });
+  await user.call("PUT", "timelines/trips/entries/fair", { at: "2040-03-05", allDay: true, title: "Fair" });
+  await user.open();
+  for (const name of [/^Fair/, "Next entry"]) {
+    await user.call("PUT", "offset", { at: "2040-03-05 01:00", rate: 0 });
+    await user.expectClock("2040-03-05", "01:00");
+    await button(page, name).click();
+    await user.expectClock("2040-03-05", "04:00");
+    expect((await user.call("GET", "now")).date).toBe("2040-03-05");
+  }
+});
+
+test("a lane draws windows, and marks what was sent, skipped or failed", async ({ page, user, receiver }) => {
+  const item = (id, day, fields) => ({ id, title: id, day, time: "09:00", ...fields });
+  const schedule = [
+    item("sent", 3),
+    item("closed", 6, { openFor: "24h" }),
+    item("refused", 9),
+    item("bill", 12, { everyMonths: 1 }),
+  ];
+  await user.startCourse("2040-03-02", { schedule });
+  receiver.refused.add("refused");
+  await user.open();
+  await user.call("POST", "offset/advance", { to: "2040-03-10" });
+  const lane = page.getByRole("group", { name: "Course" });
+  await expect(button(lane, "sent, day 3, 3 Mar 2040, 09:00, delivered")).toContainText("✓");
+  await expect(
+    button(lane, "closed, day 6, 6 Mar 2040, 09:00, open until 7 Mar 2040, 09:00, skipped"),
+  ).toContainText("–");
+  await expect(button(lane, "refused, day 9, 9 Mar 2040, 09:00, failed")).toContainText("!");
+  await expect(button(lane, "bill, day 12, 12 Mar 2040, 09:00 – 12 Apr 2040, 09:00")).toBeVisible();
+  const [window, whole] = await Promise.all(
+    ["Window", "Programme"].map((name) => lane.getByTitle(name).boundingBox()),
+  );
+  expect(whole.width / window.width).toBeCloseTo(20, 0);
+
+  await user.call("PUT", "offset", { at: "2040-03-02", rate: 0 });
+  await expect(button(lane, "sent, day 3, 3 Mar 2040, 09:00")).toBeVisible();
+});
+
 test("an event that began before the window is there, with its end", async ({ page, user }) => {
   const stay = { at: "2040-02-29 15:00", until: "2040-03-05 11:00", title: "Stay" };
   await user.call("PUT", "timelines/trips/entries/stay", stay);
@@ -129,7 +170,7 @@ test("an empty lane leads to its nearest entries, and another span keeps that pl
     await page.getByLabel("Span shown").selectOption(span);
     await expect(button(page, /^Check-up/)).toBeVisible();
   }
-  await button(page, "Resume").click();
+  await button(page, "Unfreeze").click();
   await expect(page.locator("#outcome")).toContainText("running");
   await expect(page.locator("#window")).toHaveText("15 Aug 2041 – 24 Aug 2041");
 });

@@ -44,7 +44,7 @@ test("the next entry is the nearest of any timeline, until there is none", async
 test("resume, freeze and reset @main", async ({ page, user }) => {
   const marks = page.locator("#clock-marks");
   await expect(marks).toContainText(/ahead.*Frozen/);
-  await button(page, "Resume").click();
+  await button(page, "Unfreeze").click();
   await expect(page.locator("#clock-time")).not.toHaveText("12:00:00");
   await expect(marks).not.toContainText("Frozen");
 
@@ -52,7 +52,7 @@ test("resume, freeze and reset @main", async ({ page, user }) => {
   await expect(marks).toContainText("Fast ×60");
   await button(page, "Freeze").click();
   await expect(marks).toContainText("Frozen");
-  await button(page, "Resume").click();
+  await button(page, "Unfreeze").click();
   await expect(marks).toContainText("Fast ×60");
   await expect(page.locator("#outcome")).toHaveText("The clock is running, at ×60.");
 
@@ -80,7 +80,7 @@ test("a bad date is refused under its field's label", async ({ page, user, expec
   await expect(page.locator("#outcome")).toContainText(
     "Date and time in Asia/Seoul: “31 Feb 2040” cannot be read as a date. Type one like",
   );
-  await expect(page.locator("#outcome")).toBeFocused();
+  await expect(page.locator("#travel-status")).toBeFocused();
   await user.expectClock("2040-03-02", "12:00");
 });
 
@@ -161,12 +161,34 @@ test("the date field takes what the page prints @main", async ({ page, user }) =
     ["2 Mar 2040, 12:00 UTC", "2040-03-02", "21:00"],
     ["may 5 2040\u00a018:00", "2040-05-05", "18:00"],
     ["2040-03-02T12:00+01:00", "2040-03-02", "20:00"],
+    ["tomorrow 9am", "2040-03-03", "09:00"],
+    ["Friday 9am", "2040-03-09", "09:00"],
+    ["9:30 p.m.", "2040-03-09", "21:30"],
+    ["fri at noon", "2040-03-09", "12:00"],
+    ["2027-03-01 9pm", "2027-03-01", "21:00"],
+    ["Tue 2nd March 8.15pm", "2027-03-02", "20:15"],
   ]) {
     await page.getByLabel("Date and time in Asia/Seoul").fill(typed);
     await button(page, "Go to time").click();
     await expect(page.locator("#outcome")).toContainText(`, ${time}.`);
     await user.expectClock(date, time);
   }
+});
+
+test("a time that contradicts itself is refused, in each field that takes one", async ({ page, user }) => {
+  await page.getByLabel("Programme day").fill("5");
+  for (const [field, typed, words] of [
+    ["#time-value", "Friday 7 Mar 2040, 9am", "has the wrong weekday: that date is Wednesday"],
+    ["#time-value", "13am", "Date and time in Asia/Seoul: “13am” is not a time of day"],
+    ["#day-time", "0pm", "Time: “0pm” is not a time of day"],
+    ["#dayStart", "13am", "Day starts at: “13am” is not a time of day"],
+  ]) {
+    await page.locator(field).fill(typed);
+    await page.keyboard.press("Enter");
+    await expect(page.locator(".problem", { hasText: words })).toBeVisible();
+  }
+  await user.expectClock("2040-03-02", "12:00");
+  expect((await user.call("GET", "context")).dayStart).toBe("00:00");
 });
 
 test("a speed and an expiry are set, and the expiry removed", async ({ page, user }) => {

@@ -10,46 +10,12 @@ test.beforeEach(({ user, expectedErrors }) => {
   return user.startTrial();
 });
 
-/** The service gets each request, and the page gets no reply to the first `times`. */
-const loseReplies = (page, times) =>
-  page.route(
-    "**/offset/advance",
-    async (route) => {
-      await route.fetch();
-      await route.abort();
-    },
-    { times },
-  );
-
 /** Holds the matching requests back until the function that it returns is called. */
 async function hold(page, pattern, answer = (route) => route.continue()) {
   let release;
   const released = new Promise((resolve) => (release = resolve));
   await page.route(pattern, (route) => released.then(() => answer(route)));
   return release;
-}
-
-test("a move whose reply is lost is asked for again, and made once", async ({ page, user }) => {
-  await user.open();
-  await loseReplies(page, 1);
-  await button(page, "+1 week").click();
-  await expect(page.locator("#outcome")).toContainText("Moved forward 7 days");
-  await user.expectClock("2040-03-09", "12:00");
-});
-
-for (const [name, date, time] of [
-  ["+1 week", "2040-03-09", "12:00"],
-  ["Next entry", "2040-03-07", "10:00"],
-]) {
-  test(`${name}, pressed again when no reply came at all, is made once`, async ({ page, user }) => {
-    await user.open();
-    await loseReplies(page, 3);
-    await button(page, name).click();
-    await expect(page.locator("#outcome")).toContainText("The move may have been made");
-    await button(page, name).click();
-    await expect(page.locator("#outcome")).toContainText("The earlier press had got through");
-    await user.expectClock(date, time);
-  });
 }
 
 test("a move that hangs shows that it waits, and takes no more presses", async ({ page, user }) => {
@@ -59,10 +25,26 @@ test("a move that hangs shows that it waits, and takes no more presses", async (
   await expect(page.locator("#outcome")).toContainText("Waiting for the service…");
   await expect(button(page, "+1 week")).toBeDisabled();
   await button(page, "+1 week").click({ force: true });
+  await page.getByText("More", { exact: true }).click();
+  await page.getByLabel("Speed, ×").fill("60");
+  await page.keyboard.press("Enter");
   release();
   await expect(page.locator("#outcome")).toContainText("Moved forward 1 day");
+  await expect(page.getByLabel("Speed, ×")).toHaveValue("60");
   await button(page, "+1 hour").click();
   await user.expectClock("2040-03-03", "13:00");
+});
+
+test("typing goes on undisturbed while a save is slow", async ({ page, user }) => {
+  await user.open();
+  const release = await hold(page, "**/context?*");
+  await page.getByLabel("Day starts at").fill("05:00");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Locale").pressSequentially("de");
+  release();
+  await expect(page.locator("#context-status")).toHaveText("Saved, except for what you have typed since.");
+  await page.keyboard.type("-DE");
+  await expect(page.getByLabel("Locale")).toHaveValue("de-DE");
 });
 
 test("presses behind a move that fails are dropped", async ({ page, user, expectedErrors }) => {
@@ -99,9 +81,10 @@ test("the page says when it is not live, and takes that back", async ({ page, us
     await service.start();
   }
   await expect(page.locator("#live")).toHaveText("Live");
-  await expect(page.locator(".problem:visible")).toHaveCount(0);
+  await expect(page.locator("#outcome")).toContainText("The move was not made.");
   await user.call("POST", "offset/advance", { by: "PT2H" });
   await user.expectClock("2040-03-02", "14:00");
+  await expect(page.locator(".problem:visible")).toHaveCount(0);
 });
 
 test("the history comes back with Postgres", async ({ page, user, service }) => {

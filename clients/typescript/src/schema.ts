@@ -38,6 +38,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/users/{userId}/zones": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the UTC offsets of a user's zones
+         * @description With these a frontend can show any instant as the service would, however old its own zone data is.
+         */
+        get: operations["getZones"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/users/{userId}/events": {
         parameters: {
             query?: never;
@@ -273,7 +293,10 @@ export interface paths {
          * @description With nothing stored, it has no entries and version 0.
          */
         get: operations["getTimeline"];
-        /** Replace a whole timeline */
+        /**
+         * Replace a whole timeline
+         * @description To enrol a user on a template, store the template first.
+         */
         put: operations["putTimeline"];
         post?: never;
         /** Delete a timeline and its entries */
@@ -644,6 +667,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/users/{userId}/rights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ask what you may do to a user
+         * @description It goes by your credential, by `TIMEMACHINE_TRAVEL_USERS` and by whether the user shares a clock.
+         */
+        get: operations["getRights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/webhooks": {
         parameters: {
             query?: never;
@@ -736,6 +779,23 @@ export interface paths {
          *     sent whose window has closed, or that was withdrawn.
          */
         post: operations["retryDeliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{userId}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the webhooks that are for a user */
+        get: operations["listUserWebhooks"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -958,6 +1018,8 @@ export interface components {
             plannedAt?: components["schemas"]["Instant"];
             /** @description When it ends, or its window closes. */
             until?: components["schemas"]["Instant"];
+            /** @description There if it is sent only before `until`. That is left out while an open pause keeps the window open. */
+            hasWindow?: boolean;
             /** Format: int64 */
             day: number | null;
             title: string | null;
@@ -986,7 +1048,7 @@ export interface components {
              */
             lastStatus: number | null;
             lastError: string | null;
-            /** @description How the receiver's last refusal began. Only a webhook's own log has it. */
+            /** @description How the receiver's last refusal began. A user's log leaves it out. */
             lastReply?: string;
         };
         /** @description How many rows of the log have one status and reason. */
@@ -1075,6 +1137,8 @@ export interface components {
              *     planned for. Its `at` is then the moment of the change.
              */
             plannedAt?: components["schemas"]["Instant"];
+            /** @description On an occurrence of a monthly item whose `until` is when the next is due. Any other item's `until` closes a window. */
+            untilNext?: boolean;
         };
         /**
          * @description An entry's id within its timeline: 1 to 256 bytes with no control characters, case-sensitive.
@@ -1472,6 +1536,8 @@ export interface components {
              * @example timeZone
              */
             field?: string;
+            /** @description With `delivery_failed`: the row that the advance stopped at, if it stopped at one. */
+            delivery?: components["schemas"]["Delivery"];
         };
         /**
          * @description What went wrong, for programs. Codes never change; later releases may add more.
@@ -1554,6 +1620,8 @@ export interface components {
          */
         ResumeInput: {
             on?: components["schemas"]["UserDate"] | null;
+            /** @description `true` leaves an open pause that starts after that date. By default it is called off. */
+            keepLater?: boolean | null;
         };
         Retried: {
             /** @description How many are being sent again. */
@@ -1567,6 +1635,26 @@ export interface components {
         RetryInput: {
             since?: components["schemas"]["Bound"] | null;
             userId?: components["schemas"]["UserId"] | null;
+        };
+        Right: {
+            allowed: boolean;
+            /**
+             * @description Why not, as the 403 would say it.
+             * @example this needs an API key with the role `travel`
+             */
+            detail?: string;
+        };
+        Rights: {
+            /** @description Write their context. */
+            writeContext: components["schemas"]["Right"];
+            /** @description Write their timelines, correct their zone, and replace or erase them. */
+            write: components["schemas"]["Right"];
+            /** @description Write their offset. */
+            travel: components["schemas"]["Right"];
+            /** @description Write any other user's timelines, and templates. */
+            writeAll: components["schemas"]["Right"];
+            /** @description Manage webhooks, and retry deliveries. */
+            admin: components["schemas"]["Right"];
         };
         /** @description How far the latest rollout of a template has come. */
         Rollout: {
@@ -2046,6 +2134,38 @@ export interface components {
         UserSummary: {
             userId: components["schemas"]["UserId"];
         };
+        UserWebhook: {
+            name: components["schemas"]["Name"];
+            /** @description `null` for all. */
+            timelines: components["schemas"]["RefType"][] | null;
+            /** @description The receiver answered 410. Nothing is sent until the next PUT. */
+            disabled: boolean;
+        };
+        /** @description The webhooks that get one user's occurrences. */
+        UserWebhooks: {
+            /** @description By name. */
+            items: components["schemas"]["UserWebhook"][];
+            /** @description How many more there are, which leave this user out. */
+            others: number;
+        };
+        UserZones: {
+            /** @description With its offsets for a little over 100 years either side of real time. */
+            present: components["schemas"]["ZoneOffsets"];
+            /**
+             * @description Those that the user has left, oldest first, each with its offsets while they had it. They are
+             *     forgotten when the clock moves back.
+             */
+            earlier: components["schemas"]["ZoneOffsets"][];
+        };
+        UtcOffset: {
+            from: components["schemas"]["Instant"];
+            /**
+             * Format: int32
+             * @description East of UTC.
+             * @example 32400
+             */
+            seconds: number;
+        };
         /** @description An entry, with the version of its timeline. */
         VersionedEntry: components["schemas"]["Entry"] & {
             /** Format: int64 */
@@ -2190,6 +2310,13 @@ export interface components {
          * @example Asia/Seoul
          */
         Zone: string;
+        ZoneOffsets: {
+            timeZone: components["schemas"]["Zone"];
+            /** @description In order. Each holds until the next. */
+            offsets: components["schemas"]["UtcOffset"][];
+            /** @description Where the last one ends. For an earlier zone, that is what the user's clock read as they left it. */
+            until: components["schemas"]["Instant"];
+        };
     };
     responses: {
         /** @description The body is unreadable, or the path, the query or a header is bad */
@@ -2488,6 +2615,40 @@ export interface operations {
             408: components["responses"]["RequestTimeout"];
             413: components["responses"]["BodyTooLarge"];
             422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getZones: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example demo */
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The user's zone, and those before it */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserZones"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
             503: components["responses"]["Unavailable"];
@@ -3763,6 +3924,8 @@ export interface operations {
                 through?: components["schemas"]["Bound"];
                 /** @description Also give what began before the span and has not ended. */
                 overlapping?: boolean;
+                /** @description Place schedule items as a resume today would. Nothing changes. */
+                ifResumed?: boolean;
                 /** @description `asc` by default. */
                 order?: components["schemas"]["Order"];
                 /** @description The most items on a page; 100 by default. */
@@ -4045,6 +4208,8 @@ export interface operations {
                 through?: components["schemas"]["Bound"];
                 /** @description Also give what began before the span and has not ended. */
                 overlapping?: boolean;
+                /** @description Place schedule items as a resume today would. Nothing changes. */
+                ifResumed?: boolean;
                 /** @description `asc` by default. */
                 order?: components["schemas"]["Order"];
                 /** @description The most items on a page; 100 by default. */
@@ -4754,6 +4919,40 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    getRights: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example demo */
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Each kind of write, and why not if it is refused */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rights"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     listWebhooks: {
         parameters: {
             query?: {
@@ -5116,6 +5315,40 @@ export interface operations {
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["BodyTooLarge"];
             422: components["responses"]["InvalidValue"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listUserWebhooks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description `no-cache` reads Postgres. */
+                "Cache-Control"?: string;
+            };
+            path: {
+                /** @example demo */
+                userId: components["schemas"]["UserId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Their names and timelines, with no URL */
+            200: {
+                headers: {
+                    /** @description `timemachine; hit`, `timemachine; fwd=miss` or `timemachine; fwd=bypass` */
+                    "Cache-Status"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserWebhooks"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
             503: components["responses"]["Unavailable"];

@@ -18,18 +18,21 @@ export function showClock(page, user, outcome) {
     const offset = /[+-][\d:]+$/.exec(reply.local)?.[0] ?? "+00:00";
     setText(page.byId("clock-zone"), reply.timeZone === "UTC" ? "UTC" : `${reply.timeZone} · UTC${offset}`);
     setText(page.byId("clock-note"), dateNote(reply));
-    page.byId("correct-zone").hidden = !reply.dateHeld;
+    page.byId("correct-choice").hidden = !reply.dateHeld;
   });
   user.on(
     "change",
     repeating(user.signal, () => showSharers(page, user)),
   );
   page.byId("correct-zone").onclick = () =>
-    outcome.run(async (reason) => {
-      const query = { correction: "true", reason };
-      await callContext(user.path, { method: "PATCH", query, body: {} });
-      return { lines: ["The date is no longer held."] };
-    });
+    outcome.run(
+      async (reason) => {
+        const query = { correction: "true", reason };
+        await callContext(user.path, { method: "PATCH", query, body: {} });
+        return { lines: ["The earlier setting is forgotten, and the date is no longer held."] };
+      },
+      { box: "today-status" },
+    );
 }
 
 /** @param {Api.Now} now */

@@ -1,7 +1,8 @@
 // Copies the user to another id.
 
-import { h, say } from "../page/dom.js";
+import { h, say, setText } from "../page/dom.js";
 import { explain } from "../page/refusal.js";
+import { whyNot } from "../page/rights.js";
 import { userLink } from "../page/route.js";
 import { call, callForText, Problem, statusOf, userPath } from "../service/api.js";
 
@@ -27,14 +28,23 @@ export function showCopying(page, user) {
       // As text, so that no number in the app's data is rounded on the way.
       const body = await callForText(user.path, { signal });
       const headers = mayReplace ? undefined : { "If-None-Match": "*" };
-      await callForText(userPath(id), {
+      /** @type {{offset: Api.Offset | null}} */
+      const { offset } = await call(userPath(id), {
         method: "PUT",
         query: { reason: `copy of ${user.id}` },
         headers,
         body,
         signal,
       });
-      say(status, "hint", "Copied to ", userLink(id), ".");
+      const end = offset?.expiresAt && user.zone.dateTime(Date.parse(offset.expiresAt));
+      say(
+        status,
+        "hint",
+        "Copied to ",
+        userLink(id),
+        ".",
+        end && ` Its clock's expiry starts afresh, and ends on ${end}, real time.`,
+      );
     } catch (error) {
       if (statusOf(error) === 412) await askToReplace(id);
       else say(status, "problem", explain(error));
@@ -53,7 +63,12 @@ export function showCopying(page, user) {
 
   page.onSubmit("copy-form", () => copy(page.field("copy-id").value.trim(), false));
   page.byId("copy-form").oninput = () => status.replaceChildren();
-  user.on("change", ({ context, offset, timelines }) => {
+  user.on("change", ({ context, offset, timelines, rights, clock }) => {
+    const refusal =
+      whyNot(rights.writeAll, "copy a user") ||
+      (clock.isOffRealTime ? whyNot(rights.travel, "copy a user who is off real time") : "");
+    setText(page.byId("copy-refusal"), refusal);
+    page.field("copy-controls").disabled = refusal !== "";
     page.byId("copy").hidden = !context && offset.version === 0 && timelines.length === 0;
   });
 }

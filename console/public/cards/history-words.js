@@ -27,10 +27,10 @@ export function describeWrite(write, zone) {
 }
 
 /** @param {Api.Write} write @param {Zone} zone */
-function ofClock({ action, before, after }, zone) {
+function ofClock({ action, before, after, deliver }, zone) {
   const [from = "", to = ""] = [before?.reading, after?.reading];
-  const place = zone.dateTime(Date.parse(to));
-  return {
+  const place = to && zone.asSeen(to);
+  const words = {
     set: `Set to ${place}${after?.rate === 1 ? "" : `, ${format.speed(after?.rate ?? 0).toLowerCase()}`}`,
     advance: `${to === from ? "Stayed at" : to < from ? "Back to" : "Forward to"} ${place}`,
     adjust: ofAdjustment(before ?? {}, after ?? {}, zone),
@@ -39,12 +39,14 @@ function ofClock({ action, before, after }, zone) {
     join: `Joined the clock “${after?.clock}”`,
     leave: `Left the clock “${before?.clock}”`,
   }[action];
+  if (!words || deliver !== "none" || to <= from) return words;
+  return `${words}. Nothing on the way was sent, ${action === "advance" ? "as chosen" : "since this is a jump"}`;
 }
 
 /** @param {Api.Written} before @param {Api.Written} after @param {Zone} zone */
 function ofAdjustment(before, { rate = 1, expiry, expiresAt }, zone) {
-  const resumed = rate === 1 ? "Resumed" : `Resumed at ${format.rate(rate)}`;
-  const speed = rate === 0 ? "Frozen" : before.rate === 0 ? resumed : `Running at ${format.rate(rate)}`;
+  const unfrozen = rate === 1 ? "Unfrozen" : `Unfrozen at ${format.rate(rate)}`;
+  const speed = rate === 0 ? "Frozen" : before.rate === 0 ? unfrozen : `Running at ${format.rate(rate)}`;
   // Any write restarts a sliding window, which is not worth a mention.
   const isSameExpiry = expiry?.idleSeconds
     ? JSON.stringify(expiry) === JSON.stringify(before.expiry)
@@ -62,9 +64,18 @@ function ofContext({ action, before, after }) {
   const changes = /** @type {(keyof typeof CONTEXT_FIELDS)[]} */ (Object.keys(CONTEXT_FIELDS))
     .filter((name) => before[name] !== after[name])
     .map((name) => `${CONTEXT_FIELDS[name]} ${after[name] ? `${verb} to ${after[name]}` : "removed"}`);
+  const [old, times] = [
+    new Map(Object.entries(before.times ?? {})),
+    new Map(Object.entries(after.times ?? {})),
+  ];
+  for (const name of new Set([...old.keys(), ...times.keys()])) {
+    const time = times.get(name);
+    if (time !== old.get(name)) changes.push(`The time “${name}” ${time ? `${verb} to ${time}` : "removed"}`);
+  }
   if (JSON.stringify(before.metadata) !== JSON.stringify(after.metadata)) changes.push("Metadata changed");
   return (
-    changes.join(". ") || (action === "correct" ? "Any held date released" : "Context saved with no change")
+    changes.join(". ") ||
+    (action === "correct" ? "Any setting that held the date corrected" : "Context saved with no change")
   );
 }
 
@@ -72,9 +83,13 @@ function ofContext({ action, before, after }) {
 function ofTimeline({ action, before, after }, refType) {
   const name = `“${(after ?? before)?.title || refType}”`;
   const pause = openPause({ pauses: after?.pauses ?? [] });
+  const length =
+    before?.days && after?.days && before.days !== after.days
+      ? `, from ${before.days} to ${after.days} days`
+      : "";
   return {
     set: `${before ? "Replaced" : "Added"} the timeline ${name}`,
-    adjust: `${before ? "Edited" : "Added"} the timeline ${name}`,
+    adjust: `${before ? "Edited" : "Added"} the timeline ${name}${length}`,
     delete: `Deleted the timeline ${name}`,
     import: `Imported ${format.count(after?.entryCount ?? 0, "entry", "entries")} into ${name}`,
     pause: pause && `Paused ${name} from ${format.date(Date.parse(pause.from))}`,

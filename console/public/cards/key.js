@@ -1,12 +1,11 @@
 // Asks for a key when the service refuses a request, and keeps it for the life of the tab.
 
 import { setText } from "../page/dom.js";
+import { inTab } from "../page/kept.js";
 import { explain } from "../page/refusal.js";
-import { credential } from "../service/api.js";
+import { call, credential, statusOf, userPath } from "../service/api.js";
 
 /** @import { Page } from "../page/dom.js" */
-
-const STORED_AS = "timemachine-key";
 
 /**
  * @param {Page} page
@@ -33,22 +32,28 @@ export function askForKeys(page, { onKey, onRefused }) {
     change.hidden = !credential.key;
   }
 
-  /** @param {string} key */
-  function keep(key) {
-    credential.key = key;
-    storage()?.setItem(STORED_AS, key);
+  function forget() {
+    credential.key = "";
+    inTab.clear();
   }
 
-  /** @param {string} key */
-  function use(key) {
-    keep(key);
+  /** Tries it first, so that a typo does not cost the key that works. @param {string} key */
+  async function offer(key) {
+    try {
+      await call(`${userPath("anyone")}/rights`, { key });
+    } catch (error) {
+      // A 403 is for a valid key that has few rights.
+      if (statusOf(error) !== 403) return setText(page.byId("key-problem"), explain(error));
+    }
+    credential.key = key;
+    inTab.set("credential", key);
     close();
     onKey();
   }
 
   credential.onRefused = (problem) => {
     if (credential.key) setText(page.byId("key-problem"), explain(problem));
-    keep("");
+    forget();
     onRefused();
     ask(false);
   };
@@ -57,17 +62,15 @@ export function askForKeys(page, { onKey, onRefused }) {
     close();
     change.focus();
   };
-  page.byId("key-forget").onclick = () => use("");
-  page.onSubmit("key-form", () => use(input.value.trim().replace(/^Bearer\s+/i, "")));
-  keep(storage()?.getItem(STORED_AS) ?? "");
+  page.byId("key-forget").onclick = () => {
+    forget();
+    close();
+    onKey();
+  };
+  page.onSubmit("key-form", () => {
+    input.select();
+    offer(input.value.trim().replace(/^Bearer\s+/i, ""));
+  });
+  credential.key = inTab.get("credential") ?? "";
   close();
-}
-
-/** A browser that blocks site data throws here; the key then lasts until a reload. */
-function storage() {
-  try {
-    return sessionStorage;
-  } catch {
-    return undefined;
-  }
 }

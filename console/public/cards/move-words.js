@@ -1,12 +1,19 @@
 // Says how far a move went, and what it passed and delivered.
 
 import { explain } from "../page/refusal.js";
+import { standingOf } from "../service/deliveries.js";
 import * as format from "../time/format.js";
 
 /** @import { Advance } from "../service/travel.js" */
 /** @import { Zone } from "../time/zone.js" */
 
 const NAMES_SHOWN = 6;
+const VERBS = {
+  delivered: ["Delivered", "to"],
+  pending: ["Still to deliver", "to"],
+  failed: ["Failed to deliver", "to"],
+  skipped: ["Skipped", "for"],
+};
 
 /** @param {Advance} advance @param {Api.Advanced} jump @param {Zone} zone */
 export async function describeMove(advance, jump, zone) {
@@ -29,33 +36,33 @@ async function passedLines(advance, jump) {
   const total = format.count(items.length, "entry", "entries");
   const names = namesOf(items.map(format.entryName));
   const passed = `${verb} ${names ? `${more ? `more than ${total}, starting with` : total}: ${names}` : "no entries."}`;
+  if (advance.body.deliver === "none" && names && jump.to > jump.from)
+    return [passed, "Nothing was sent, as chosen under “More”."];
   if (!jump.deliveries) return [passed];
   const count = format.count(jump.deliveries, "delivery", "deliveries");
   if (advance.body.deliver !== "step") return [passed, `Queued ${count}.`];
 
   const own = await advance.deliveries();
   const lines = deliveryLines(own);
-  if (own.length < jump.deliveries)
+  if (own.filter(({ status }) => status !== "skipped").length < jump.deliveries)
     lines.push(`${count} in all${jump.clock ? ", on this shared clock" : ""}.`);
   return names && lines[0]?.endsWith(`: ${names}`) ? lines : [passed, ...lines];
 }
 
-/** A line for what each webhook got, and one for what it did not. @param {Api.Delivery[]} deliveries */
+/** A line for each webhook and status. @param {Api.Delivery[]} deliveries */
 export function deliveryLines(deliveries) {
   const webhooks = [...new Set(deliveries.map(({ webhook }) => webhook))].sort();
-  return [true, false].flatMap((isDelivered) =>
+  return Object.entries(VERBS).flatMap(([status, [verb, preposition]]) =>
     webhooks.flatMap((name) => {
-      const some = deliveries.filter(
-        (it) => it.webhook === name && (it.status === "delivered") === isDelivered,
-      );
-      const words = isDelivered ? `Delivered ${some.length.toLocaleString("en")}` : "Not delivered";
-      return some.length > 0 ? [`${words} to ${name}: ${namesOf(some.map(format.deliveryName))}`] : [];
+      const some = deliveries.filter((it) => it.webhook === name && standingOf(it) === status);
+      const words = `${verb} ${some.length.toLocaleString("en")} ${preposition} ${name}`;
+      return some.length > 0 ? [`${words}: ${namesOf(some.map(format.deliveryName))}`] : [];
     }),
   );
 }
 
 /** Counts repeats, so that a daily entry does not crowd out the rest. @param {string[]} all */
-function namesOf(all) {
+export function namesOf(all) {
   /** @type {Map<string, number>} */
   const times = new Map();
   for (const name of all) times.set(name, (times.get(name) ?? 0) + 1);

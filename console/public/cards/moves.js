@@ -1,21 +1,30 @@
 // Makes each jump of the clock an action, which can be taken up again if it fails on the way.
 
-import { isOutage, Problem } from "../service/api.js";
+import { call, callForText, isOutage, Problem, statusOf } from "../service/api.js";
 import { Advance } from "../service/travel.js";
-import * as format from "../time/format.js";
-import { deliveryLines, describeMove } from "./move-words.js";
+import { describeMove } from "./move-words.js";
+import { Unfinished } from "./unfinished.js";
 
+/** @import { Page } from "../page/dom.js" */
 /** @import { State, User } from "../service/user.js" */
-/** @import { Action, Report } from "./outcome.js" */
+/** @import { Action, Outcome, Report } from "./outcome.js" */
+/** @import { Stop } from "./unfinished.js" */
 
 export class Moves {
   #user;
-  /** @type {{name: string, advance: Advance} | undefined} The last move, if no reply said how it ended. */
-  #unconfirmed;
+  #unfinished;
 
-  /** @param {User} user */
-  constructor(user) {
+  /** @param {Page} page @param {User} user @param {Outcome} outcome */
+  constructor(page, user, outcome) {
     this.#user = user;
+    this.#unfinished = new Unfinished(page, user, (stop) =>
+      outcome.run(async (_, state) => {
+        // The first click of a double click has dealt with it.
+        if (stop !== this.#unfinished.stop) return undefined;
+        const report = await this.#goOn(stop, state);
+        return report ?? { lines: ["The clock has been changed since that move, so it was left as it is."] };
+      }),
+    );
   }
 
   /**
@@ -27,60 +36,63 @@ export class Moves {
    */
   action(name, target, deliver) {
     return async (reason, state) => {
-      if (this.#unconfirmed?.name === name) return this.#send(name, this.#unconfirmed.advance, state);
-      const body = { ...(await target(state)), deliver, ...(reason && { reason }) };
-      return this.#send(name, new Advance(this.#user.path, body, Math.floor(state.clock.real)), state);
+      const { stop } = this.#unfinished;
+      // A press that got no reply is not made twice by pressing again.
+      if (stop?.name === name && stop.isInDoubt) {
+        const isUnmade = (await this.#version()) === stop.advance.version;
+        const report = isUnmade ? undefined : await this.#goOn(stop, state);
+        if (report) return report;
+        if (isUnmade) reason ||= stop.advance.body.reason ?? "";
+      }
+      const advance = Advance.start({ ...(await target(state)), deliver, ...(reason && { reason }) }, state);
+      return this.#attempt(name, advance, async () => ({
+        lines: await describeMove(advance, await advance.send(), state.zone),
+      }));
     };
   }
 
-  /** @param {string} name @param {Advance} advance @param {State} state @returns {Promise<Report>} */
-  async #send(name, advance, state) {
-    const isRepeat = this.#unconfirmed?.advance === advance;
-    const askedAt = state.clock.real;
-    this.#unconfirmed = undefined;
-    /** @type {Action} */
-    const action = (_, state) => this.#send(name, advance, state);
+  /** @type {Action} */
+  reset = async (reason) => {
+    await callForText(`${this.#user.path}/offset`, { method: "DELETE", query: { reason } });
+    this.#unfinished.drop();
+    return { lines: ["Back on real time."], isSo: ({ clock }) => !clock.isOffRealTime };
+  };
+
+  /** Gives no report if something else has changed the clock since. @param {Stop} stop @param {State} state */
+  #goOn({ name, advance }, { clock, zone }) {
+    const askedAt = clock.real;
+    return this.#attempt(name, advance, async () => {
+      const jump = await advance.sendAgain();
+      if (!jump) return undefined;
+      if (Date.parse(jump.updatedAt) >= askedAt) return { lines: await describeMove(advance, jump, zone) };
+      if (jump.version !== (await this.#version())) return undefined;
+      return { lines: ["The earlier press had got through.", ...(await describeMove(advance, jump, zone))] };
+    });
+  }
+
+  /**
+   * Keeps the move if it stops on the way. One that is refused leaves any earlier stop as it was.
+   * @param {string} name
+   * @param {Advance} advance
+   * @param {() => Promise<Report | undefined>} send
+   * @returns {Promise<Report | undefined>}
+   */
+  async #attempt(name, advance, send) {
     try {
-      const jump = await advance.send();
-      const wasMade = isRepeat && Date.parse(jump.updatedAt) < askedAt;
-      const lines = await describeMove(advance, jump, state.zone);
-      return { lines: wasMade ? ["The earlier press had got through.", ...lines] : lines };
+      const report = await send();
+      this.#unfinished.drop();
+      return report;
     } catch (error) {
-      if (error instanceof Problem && error.status === 424) return stopped(error, advance, action);
-      if (!isOutage(error)) throw error;
-      this.#unconfirmed = { name, advance };
-      const lines = ["The move may have been made. Asking for it again will not make it twice."];
-      return { error, lines, offer: { label: "Try again", action } };
+      if (!(error instanceof Problem) || !(statusOf(error) === 424 || isOutage(error))) throw error;
+      const { message, delivery } = error;
+      await this.#unfinished.keep({ name, advance, message, delivery, isInDoubt: isOutage(error) });
+      return { lines: [], isUnfinished: true };
     }
   }
-}
 
-/** A stepping advance goes past what is skipped. @param {Api.Delivery} delivery */
-const holdsUp = ({ status }) => status === "pending" || status === "failed";
-
-/**
- * Says where a delivery stopped the move, and says it differently once a retry has got that through.
- * @param {Problem} error
- * @param {Advance} advance
- * @param {Action} goOn
- * @returns {Promise<Report>}
- */
-async function stopped(error, advance, goOn) {
-  const offer = { label: "Try again and go on", action: goOn };
-  const deliveries = await advance.deliveries().catch(() => []);
-  const failed = deliveries.find(holdsUp);
-  if (!failed) return { error, lines: deliveryLines(deliveries), offer };
-
-  const name = format.deliveryName(failed);
-  error.message = error.message.replace(
-    `\`${failed.entryId}\` of \`${failed.refType}\``,
-    () => `\`${name}\``,
-  );
-  async function recheck() {
-    const now = await advance.deliveries();
-    if (now.some(holdsUp)) return undefined;
-    const lines = [`The move stopped at “${name}”, which has been delivered since.`, ...deliveryLines(now)];
-    return { lines, offer: { ...offer, label: "Go on" } };
+  async #version() {
+    /** @type {Api.Offset} */
+    const { version } = await call(`${this.#user.path}/offset`);
+    return version;
   }
-  return { error, lines: deliveryLines(deliveries), offer, recheck };
 }

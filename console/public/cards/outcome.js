@@ -2,8 +2,7 @@
 
 import { h, replace, reveal } from "../page/dom.js";
 import { explain } from "../page/refusal.js";
-import { isOutage, outages } from "../service/api.js";
-import { RETRY_MS, repeating } from "../service/tasks.js";
+import { isOutage, outages, Problem } from "../service/api.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { State, User } from "../service/user.js" */
@@ -11,15 +10,23 @@ import { RETRY_MS, repeating } from "../service/tasks.js";
 /**
  * @typedef {object} Report
  * @property {string[]} lines
- * @property {unknown} [error] If the action failed part of the way.
- * @property {{label: string, action: Action}} [offer] What the tester may want to do next.
+ * @property {unknown} [error] If the action was refused, or failed.
+ * @property {boolean} [isUnfinished] If it stopped on the way, which `unfinished.js` tells of.
+ * @property {boolean} [isQuestion] If nothing is done until one of the offers is taken.
+ * @property {{label: string, action: Action}[]} [offers] What the tester may want to do next.
  * @property {(state: State) => boolean} [isSo] Whether the lines are true of the clock as read afterwards.
- * @property {() => Promise<Report | undefined>} [recheck] Asked while this is on show, for one to take its place.
  */
-/** @typedef {(reason: string, state: State) => Promise<Report>} Action */
+/** @typedef {(reason: string, state: State) => Promise<Report | undefined>} Action */
+/**
+ * @typedef {object} Press
+ * @property {HTMLFormElement} [form] Where it came from.
+ * @property {string} [box] The id of the element near it, for what comes of it.
+ * @property {string} [slowBecause] Why it may take long.
+ */
 
 /** After this long the page says that it is waiting, and takes no more presses. */
 const SLOW_MS = 500;
+const TRAVEL_BOX = "travel-status";
 const HINT = "Move the clock, or click an entry on a timeline to go there.";
 
 export class Outcome {
@@ -28,25 +35,19 @@ export class Outcome {
   #queue = Promise.resolve();
   #failures = 0;
   #isSlow = false;
-  /** @type {string | undefined} The circumstances in which the words on show were said. */
+  /** Has the words on show. */
+  #box;
+  /** @type {string | undefined} The circumstances in which those were said. */
   #saidIn;
-  /** @type {Report | undefined} */
-  #shown;
-  #recheck;
 
   /** @param {Page} page @param {User} user */
   constructor(page, user) {
     this.#page = page;
     this.#user = user;
-    this.#recheck = repeating(user.signal, async () => {
-      const shown = this.#shown;
-      const next = await shown?.recheck?.().catch(() => undefined);
-      if (next && shown === this.#shown) this.tell(next);
-      return this.#shown?.recheck && RETRY_MS;
-    });
-    this.#hint(HINT);
+    this.#box = page.byId(TRAVEL_BOX);
+    this.#clear();
     user.on("tick", () => {
-      if (this.#saidIn && this.#saidIn !== this.#circumstances()) this.#hint(HINT);
+      if (this.#saidIn && this.#saidIn !== this.#circumstances()) this.#clear();
     });
   }
 
@@ -54,53 +55,59 @@ export class Outcome {
    * Quick presses queue up rather than disable their buttons, which would drop focus. Those behind
    * a failure are dropped, since they were meant for a clock that had moved.
    * @param {Action} action
-   * @param {{form?: HTMLFormElement, slowBecause?: string}} options Where the press came from; why it may take long.
+   * @param {Press} press
    */
-  run(action, { form, slowBecause = "" } = {}) {
-    if (this.#isSlow) return this.#page.byId("outcome").scrollIntoView({ block: "nearest" });
+  run(action, press = {}) {
+    if (this.#isSlow) return this.#box.scrollIntoView({ block: "nearest" });
     const field = this.#page.field("reason");
     const [reason, failures] = [field.value.trim(), this.#failures];
     field.value = "";
     this.#queue = this.#queue.then(async () => {
       const { state, signal } = this.#user;
-      if (!state || signal.aborted || failures !== this.#failures) return;
-      [this.#saidIn, this.#shown] = [undefined, undefined];
-      const timer = setTimeout(() => {
-        this.#setSlow(true);
-        this.#hint(`Waiting for the service… ${slowBecause}`);
-      }, SLOW_MS);
-      /** @type {Report} */
-      const report = await action(reason, state).catch(failure);
-      const refreshed = this.#user.refresh();
-      if (!isOutage(report.error)) await refreshed;
-      clearTimeout(timer);
-      this.#setSlow(false);
-      if (report.error) {
-        this.#failures++;
-        field.value ||= report.offer ? "" : reason;
-      }
-      this.tell(report, form);
+      if (!state || signal.aborted) return;
+      const report =
+        failures === this.#failures ? await this.#carryOut(() => action(reason, state), press) : undefined;
+      if (!report || report.error || report.isQuestion) field.value ||= reason;
+      if (report?.error || report?.isUnfinished) this.#failures++;
+      if (report) this.tell(report, press);
     });
   }
 
-  /** @param {Report} report @param {HTMLFormElement} [form] */
-  tell(report, form) {
-    const { lines, error, offer, isSo } = report;
+  /** @param {Report} report @param {Press} press */
+  tell({ lines, error, isUnfinished, isQuestion, offers = [], isSo }, { form, box } = {}) {
     const { state, problem } = this.#user;
     const isOvertaken = isSo && state && !problem && !isSo(state);
     const said = isOvertaken ? ["Something else changed the clock just afterwards."] : lines;
-    const box = this.#page.byId("outcome");
-    replace(
+    const buttons = offers.map(({ label, action }) =>
+      h("button", { className: "quiet", key: label, onclick: () => this.run(action, { box }) }, label),
+    );
+    this.#show(
       box,
       Boolean(error) && h("p", { className: "problem" }, explain(error, { form, zone: state?.zone })),
       ...said.map((line) => h("p", {}, line)),
-      offer &&
-        h("button", { className: "quiet", key: "offer", onclick: () => this.run(offer.action) }, offer.label),
+      buttons.length > 0 && h("div", { className: "wrap offers" }, ...buttons),
     );
-    [this.#saidIn, this.#shown] = [this.#circumstances(), report];
-    this.#recheck();
-    if (error && form) reveal(box);
-    else if (error) box.scrollIntoView({ block: "nearest" });
+    this.#saidIn = this.#circumstances();
+    if (isQuestion || (error && form)) reveal(this.#box);
+    else if (error || isUnfinished)
+      (box ? this.#box : this.#page.byId("outcome")).scrollIntoView({ block: "nearest" });
+  }
+
+  /** Waits for the action, and for the state that it leaves. @param {() => ReturnType<Action>} act @param {Press} press */
+  async #carryOut(act, { box, slowBecause = "" }) {
+    const timer = setTimeout(() => {
+      this.#setSlow(true);
+      this.#show(box, h("p", { className: "hint" }, `Waiting for the service… ${slowBecause}`));
+    }, SLOW_MS);
+    const saidIn = this.#saidIn;
+    this.#saidIn = undefined;
+    const report = await act().catch(failure);
+    const refreshed = this.#user.refresh();
+    if (report && !isOutage(report.error) && !report.isUnfinished) await refreshed;
+    clearTimeout(timer);
+    this.#setSlow(false);
+    this.#saidIn = saidIn;
+    return report;
   }
 
   /** @param {boolean} isSlow */
@@ -112,21 +119,28 @@ export class Outcome {
     }
   }
 
-  /** @param {string} text */
-  #hint(text) {
-    [this.#saidIn, this.#shown] = [undefined, undefined];
-    replace(this.#page.byId("outcome"), h("p", { className: "hint" }, text));
+  /** @param {string | undefined} id @param {import("../page/dom.js").Child[]} words */
+  #show(id = TRAVEL_BOX, ...words) {
+    const box = this.#page.byId(id);
+    if (box !== this.#box) this.#clear();
+    this.#box = box;
+    replace(box, ...words);
+  }
+
+  #clear() {
+    this.#saidIn = undefined;
+    replace(this.#box, this.#box.id === TRAVEL_BOX && h("p", { className: "hint idle" }, HINT));
   }
 
   #circumstances() {
     const { offset, context, programmes = [] } = this.#user.state ?? {};
-    const pauses = programmes.map(({ timeline }) => timeline.pauses).filter((list) => list.length > 0);
-    return JSON.stringify([offset?.version, context?.timeZone, pauses, outages.ended]);
+    const plans = programmes.map(({ timeline }) => [timeline.pauses, timeline.days]);
+    return JSON.stringify([offset?.version, context?.timeZone, plans, outages.ended]);
   }
 }
 
 /** @param {unknown} error @returns {Report} */
 const failure = (error) => ({
   error,
-  lines: isOutage(error) ? ["The change may or may not have been made."] : [],
+  lines: error instanceof Problem && error.isInDoubt ? ["The change may or may not have been made."] : [],
 });

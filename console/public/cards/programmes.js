@@ -1,64 +1,68 @@
-// Shows the user's day in each programme, and pauses and resumes it.
+// Shows the user's day in each programme and its end, with the buttons that change them.
 
 import { fill, h } from "../page/dom.js";
-import { call } from "../service/api.js";
+import { templateLink } from "../page/route.js";
 import * as format from "../time/format.js";
-import { openPause, pauseOn } from "../time/programme.js";
+import { dayWords, endWords, openPause, pauseOn } from "../time/programme.js";
+import { showExtending } from "./extend.js";
+import { pauseActions } from "./pauses.js";
 
 /** @import { Page } from "../page/dom.js" */
-/** @import { State, User } from "../service/user.js" */
+/** @import { DeliveryLog } from "../service/deliveries.js" */
+/** @import { Programme, User } from "../service/user.js" */
 /** @import { Action, Outcome } from "./outcome.js" */
 
-/** @param {Page} page @param {User} user @param {Outcome} outcome */
-export function showProgrammes(page, user, outcome) {
-  /** @type {(timeline: Api.Timeline, verb: string, body: object, reason: string) => Promise<Api.Timeline>} */
-  const post = ({ refType }, verb, body, reason) =>
-    call(`${user.path}/timelines/${refType}/${verb}`, { method: "POST", query: { reason }, body });
+/** @param {Page} page @param {User} user @param {DeliveryLog} log @param {Outcome} outcome */
+export function showProgrammes(page, user, log, outcome) {
+  const extend = showExtending(page, user, outcome);
+  /** @param {Action} action */
+  const run = (action) => () => outcome.run(action, { box: "today-status" });
 
-  /** @param {Api.Timeline} timeline @param {"today" | "tomorrow"} from @returns {Action} */
-  const pause =
-    (timeline, from) =>
-    async (reason, { clock }) => {
-      const paused = await post(timeline, "pause", { from }, reason);
-      const start = format.date(Date.parse(openPause(paused)?.from ?? ""));
-      const offer = { label: "Pause today too", action: pause(timeline, "today") };
-      return {
-        lines: [`${format.timelineName(timeline)} is paused from ${start} until it is resumed.`],
-        ...(!pauseOn(paused, clock.reply.date) && { offer }),
-      };
-    };
-
-  /** @param {Api.Timeline} timeline @returns {Action} */
-  const resume = (timeline) => async (reason) => {
-    await post(timeline, "resume", {}, reason);
-    return { lines: [`${format.timelineName(timeline)} is no longer on pause.`] };
-  };
-
-  /** @param {State["programmes"][number]} programme */
-  function row({ timeline, day }) {
+  /** @param {Programme} programme */
+  function row(programme) {
+    const { timeline, day } = programme;
     const name = format.timelineName(timeline);
-    /** @param {string} label @param {Action} action */
-    const button = (label, action) => {
+    const { pause, resume, callOff } = pauseActions(user, log, timeline);
+    const [isPaused, planned] = [Boolean(pauseOn(timeline, day.date)), openPause(timeline)];
+    /** @param {string} label @param {() => void} onclick */
+    const button = (label, onclick) => {
       const [key, ariaLabel] = [`${label} ${timeline.refType}`, `${label} ${name}`];
-      return h("button", { className: "quiet", key, ariaLabel, onclick: () => outcome.run(action) }, label);
+      return h("button", { className: "quiet", key, ariaLabel, onclick }, label);
     };
     return h(
       "li",
       {},
       h("p", {}, h("bdi", {}, name), " ", h("strong", {}, standing(timeline, day))),
+      timeline.days !== null &&
+        h("progress", { max: timeline.days, value: day.dayIndex, ariaHidden: "true" }),
+      h(
+        "p",
+        { className: "hint" },
+        endWords(day),
+        ...(timeline.template ? [" · Template ", templateLink(timeline.template)] : []),
+      ),
       h(
         "div",
         { className: "wrap" },
-        // Pause comes last and stays, so that the second click of a double click cannot land on Resume.
-        (pauseOn(timeline, day.date) || openPause(timeline)) && button("Resume", resume(timeline)),
-        day.status !== "ended" && button("Pause", pause(timeline, "tomorrow")),
+        // What comes and goes is first, so that the second click of a double click cannot land on it.
+        isPaused && button("Resume", run(resume)),
+        !isPaused &&
+          planned &&
+          button(
+            `Call off the pause from ${format.dayAndMonth(Date.parse(planned.from))}`,
+            run(callOff(planned)),
+          ),
+        timeline.days !== null && button("Extend", () => extend(programme)),
+        day.status !== "ended" && button("Pause", run(pause)),
       ),
-      timeline.days !== null &&
-        h("progress", { max: timeline.days, value: day.dayIndex, ariaHidden: "true" }),
     );
   }
 
-  user.on("change", ({ programmes }) => fill(page.byId("programmes"), ...programmes.map(row)));
+  user.on("change", ({ programmes }) => {
+    fill(page.byId("programmes"), ...programmes.map(row));
+    page.byId("no-programmes").hidden = programmes.length > 0;
+    page.byId("programmes-refusal").hidden = programmes.length === 0;
+  });
 }
 
 /** @param {Api.Timeline} timeline @param {Api.Day} day */
@@ -69,17 +73,15 @@ function standing(timeline, day) {
     const pause = pauseOn(timeline, start);
     return pause ? `Due to start on ${date}, but ${paused(pause)}` : `Starts on ${date}`;
   }
-  const isEnded = day.status === "ended";
-  const number = isEnded
-    ? `Ended (day ${day.dayIndex})`
-    : `Day ${day.dayIndex}${timeline.days ? ` of ${timeline.days}` : ""}`;
   const pause = pauseOn(timeline, day.date);
-  if (pause) return `${number}, ${paused(pause)}`;
+  if (pause) return `${dayWords(day)}, ${paused(pause)}`;
   const [next] = timeline.pauses
     .map(({ from }) => from)
     .filter((from) => from > day.date)
     .sort();
-  return next && !isEnded ? `${number}, pauses on ${format.dayAndMonth(Date.parse(next))}` : number;
+  return next && day.status !== "ended"
+    ? `${dayWords(day)}, pauses on ${format.dayAndMonth(Date.parse(next))}`
+    : dayWords(day);
 }
 
 /** @param {Api.Pause} pause */

@@ -1,7 +1,7 @@
-// Sets the clock's speed and expiry, and resets it. No button toggles, so neither a second press nor
+// Sets the clock's speed and expiry. No button toggles, so neither a second press nor
 // another tester's can turn its meaning round.
 
-import { call, callForText } from "../service/api.js";
+import { call } from "../service/api.js";
 import * as format from "../time/format.js";
 
 /** @import { Page } from "../page/dom.js" */
@@ -15,7 +15,7 @@ export function showSpeedAndExpiry(page, user, outcome) {
   user.on("change", ({ clock, offset, zone }) => {
     runningRate = offset.version === 0 ? 1 : offset.rate || runningRate;
     page.byId("freeze").classList.toggle("is-needless", offset.rate === 0);
-    page.byId("resume").classList.toggle("is-needless", offset.rate !== 0);
+    page.byId("unfreeze").classList.toggle("is-needless", offset.rate !== 0);
     // The history has no row for this.
     if (!offset.expiresAt && !clock.isOffRealTime && expiresAt <= clock.real) {
       outcome.tell({
@@ -31,23 +31,31 @@ export function showSpeedAndExpiry(page, user, outcome) {
   const setRate = (rate) => async (reason) => speedReport(await patch({ rate }, reason));
 
   page.byId("freeze").onclick = () => outcome.run(setRate(0));
-  page.byId("resume").onclick = () =>
+  page.byId("unfreeze").onclick = () =>
     outcome.run(async (reason, state) => {
       /** @type {Api.Offset} */
       const offset = await call(`${user.path}/offset`);
       return offset.rate === 0 ? setRate(runningRate)(reason, state) : speedReport(offset);
     });
-  page.byId("reset").onclick = () =>
-    outcome.run(async (reason) => {
-      await callForText(`${user.path}/offset`, { method: "DELETE", query: { reason } });
-      return { lines: ["Back on real time."], isSo: ({ clock }) => !clock.isOffRealTime };
-    });
 
-  // Both forms are emptied, so that neither looks like the clock's present setting.
-  page.onSubmit("rate-form", (form) => {
-    outcome.run(setRate(page.field("rate").valueAsNumber), { form });
-    form.reset();
-  });
+  /**
+   * Empties the field once its value is set, so that it does not look like the clock's present setting.
+   * @param {string} id
+   * @param {HTMLFormElement} form
+   * @param {Action} action
+   */
+  function submit(id, form, action) {
+    const field = page.field(id);
+    const sent = field.value;
+    /** @type {Action} */
+    const thenEmpty = async (reason, state) => {
+      const report = await action(reason, state);
+      if (field.value === sent) form.reset();
+      return report;
+    };
+    outcome.run(thenEmpty, { form });
+  }
+  page.onSubmit("rate-form", (form) => submit("rate", form, setRate(page.field("rate").valueAsNumber)));
   page.onSubmit("expiry-form", (form) => {
     const [window = "", seconds] = page.field("expiry").value.split("=");
     const expiry = seconds ? { maxSeconds: null, idleSeconds: null, [window]: Number(seconds) } : null;
@@ -58,8 +66,7 @@ export function showSpeedAndExpiry(page, user, outcome) {
       const line = end ? `The clock expires on ${end}, real time.` : "The clock stays until it is reset.";
       return { lines: [line], isSo: ({ offset }) => offset.expiresAt === expiresAt };
     };
-    outcome.run(setExpiry, { form });
-    form.reset();
+    submit("expiry", form, setExpiry);
   });
 }
 

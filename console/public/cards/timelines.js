@@ -3,15 +3,16 @@
 import { fraction, place, ticks } from "../chart/axis.js";
 import { Lane } from "../chart/lane.js";
 import { fill, h, setText } from "../page/dom.js";
+import { hasJumped } from "../time/clock.js";
 import { DAY, date } from "../time/format.js";
 import { programmeSpans } from "../time/programme.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { State, User } from "../service/user.js" */
-/** @import { Clock } from "../time/clock.js" */
+/** @import { DeliveryLog } from "../service/deliveries.js" */
 
-/** @param {Page} page @param {User} user @param {(instant: number) => void} travelTo */
-export function showTimelines(page, user, travelTo) {
+/** @param {Page} page @param {User} user @param {DeliveryLog} log @param {(instant: number) => void} travelTo */
+export function showTimelines(page, user, log, travelTo) {
   const chart = page.byId("chart");
   const size = () => Number(page.field("zoom").value) * DAY;
   /** @type {Map<string, Lane>} */
@@ -20,7 +21,7 @@ export function showTimelines(page, user, travelTo) {
   let firstDate = 0;
   /** @type {number | undefined} The wall time that the tester looks at, until the clock next jumps. */
   let looksAt;
-  /** @type {Clock | undefined} */
+  /** @type {Api.Now | undefined} */
   let lastClock;
 
   /** @param {State} state */
@@ -45,7 +46,7 @@ export function showTimelines(page, user, travelTo) {
     const parent = page.byId("lanes");
     timelines.forEach((timeline, index) => {
       const view = { timeline, state, window, width };
-      const lane = lanes.get(timeline.refType) ?? new Lane(user, view, { travelTo, lookAt });
+      const lane = lanes.get(timeline.refType) ?? new Lane(user, log, view, { travelTo, lookAt });
       lanes.set(timeline.refType, lane);
       // Moving an element drops its focus, so only new lanes are inserted.
       if (!lane.element.isConnected) parent.insertBefore(lane.element, parent.children[index] ?? null);
@@ -82,11 +83,12 @@ export function showTimelines(page, user, travelTo) {
   }
 
   user.on("change", (state) => {
-    if (lastClock && state.clock.hasJumpedFrom(lastClock)) looksAt = undefined;
+    if (lastClock && hasJumped(lastClock, state.clock.reply)) looksAt = undefined;
     if (!lastClock || hasLostClock(state)) centre(undefined);
     else draw(state);
-    lastClock = state.clock;
+    lastClock = state.clock.reply;
   });
+  log.onRead(() => user.state && draw(user.state));
   user.on("tick", (state) => {
     if (hasLostClock(state)) centre(undefined);
     for (const lane of lanes.values()) lane.tick();

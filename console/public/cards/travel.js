@@ -1,6 +1,7 @@
 // Wires the buttons and fields that make the clock jump.
 
 import { fill, h, setText } from "../page/dom.js";
+import { inField } from "../page/refusal.js";
 import { nextEntry } from "../service/travel.js";
 import * as format from "../time/format.js";
 import { readTypedTime, readTypedTimeOfDay } from "../time/typed-time.js";
@@ -19,31 +20,45 @@ const STEPPING = "If a webhook is set, the clock stands still at each reminder u
  * @returns {(instant: number) => void} Travels there.
  */
 export function showTravel(page, user, outcome) {
-  const moves = new Moves(user);
+  const moves = new Moves(page, user, outcome);
   const programme = page.field("day-timeline");
 
   /** @param {string} name @param {(state: State) => object | Promise<object>} target @param {HTMLFormElement} [form] */
   function move(name, target, form) {
     const deliver = page.field("deliver").value;
-    outcome.run(moves.action(name, target, deliver), {
+    outcome.run(moves.action(`${deliver} ${name}`, target, deliver), {
       form,
       slowBecause: deliver === "step" ? STEPPING : "",
     });
   }
-  /** @param {object} target @param {HTMLFormElement} [form] */
-  const moveTo = (target, form) => move(JSON.stringify(target), () => target, form);
+  /** @param {object} target */
+  const moveTo = (target) => move(JSON.stringify(target), () => target);
 
   for (const button of page.byId("steps").querySelectorAll("button")) {
     const by = button.value;
     button.onclick = () => (by ? moveTo({ by }) : move("next", ({ zone }) => nextEntry(user.path, zone)));
   }
+  page.byId("reset").onclick = () => outcome.run(moves.reset);
   page.onSubmit("time-form", (form) => {
     const typed = page.field("time-value").value;
-    move(typed, ({ clock, zone }) => ({ to: readTypedTime(typed, zone.wall(clock.now)) }), form);
+    move(
+      typed,
+      ({ clock, zone }) => ({ to: inField("to", () => readTypedTime(typed, zone.wall(clock.now))) }),
+      form,
+    );
   });
   page.onSubmit("day-form", (form) => {
-    const time = readTypedTimeOfDay(page.field("day-time").value) || undefined;
-    moveTo({ timeline: programme.value, day: page.field("day-value").valueAsNumber, time }, form);
+    const [timeline, day, typed] = [
+      programme.value,
+      page.field("day-value").valueAsNumber,
+      page.field("day-time").value,
+    ];
+    const target = () => ({
+      timeline,
+      day,
+      time: inField("time", () => readTypedTimeOfDay(typed)) || undefined,
+    });
+    move(`${timeline} ${day} ${typed}`, target, form);
   });
 
   user.on("change", ({ clock, programmes }) => {
@@ -61,5 +76,7 @@ export function showTravel(page, user, outcome) {
     fill(programme, ...options);
   });
 
-  return (instant) => moveTo({ to: new Date(instant).toISOString() });
+  return (instant) => {
+    if (user.state?.rights.travel.allowed) moveTo({ to: new Date(instant).toISOString() });
+  };
 }

@@ -1,6 +1,7 @@
 // Lists the users who have anything stored, and those who are off real time.
 
 import { h } from "../page/dom.js";
+import { keepForBack } from "../page/kept.js";
 import { pagedList } from "../page/paged-list.js";
 import { userLink } from "../page/route.js";
 import { list } from "../service/api.js";
@@ -68,7 +69,7 @@ function searchable(page, card, { path, none, ...options }) {
     },
     empty: () => (prefix ? `No id here starts with “${prefix}”. Capitals count.` : none),
   });
-  search.oninput = reload;
+  keepForBack(search, reload);
   reload();
   return reload;
 }

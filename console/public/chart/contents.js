@@ -10,7 +10,7 @@ import { occurrenceOf } from "../time/occurrence.js";
 /**
  * @typedef {object} Contents
  * @property {Occurrence[]} occurrences In order, with those that began earlier and have not ended.
- * @property {boolean} more
+ * @property {Span} [unloaded] The part of the window that there was no room for.
  * @property {Occurrence} [earlier] Only if the window is empty.
  * @property {Occurrence} [later] The same.
  */
@@ -19,10 +19,10 @@ import { occurrenceOf } from "../time/occurrence.js";
  * @param {string} path Of the timeline's entries.
  * @param {Span} window
  * @param {Zone} zone
- * @param {number} most
+ * @param {{most: number, order: string}} batch With `desc`, it is read from the window's end.
  * @returns {Promise<Contents>}
  */
-export async function readContents(path, window, zone, most) {
+export async function readContents(path, window, zone, { most, order }) {
   /** @param {number} most @param {Record<string, string>} query */
   async function read(most, query) {
     /** @type {Api.List<Api.Entry>} */
@@ -30,17 +30,19 @@ export async function readContents(path, window, zone, most) {
     return { found: items.map((entry) => occurrenceOf(entry, zone)), more };
   }
   const [from, to] = [new Date(window.from).toISOString(), new Date(window.to).toISOString()];
-  const { found, more } = await read(most, { from, to, overlapping: "true" });
+  const { found, more } = await read(most, { from, to, order, overlapping: "true" });
   // The service goes by instants, so it also gives an all-day entry of a date just outside.
-  const occurrences = found
+  const occurrences = (order === "asc" ? found : found.toReversed())
     .filter(({ entry, from, to }) => !entry.allDay || (from < window.to && (to ?? from) > window.from))
     .sort(byStart);
-  if (occurrences.length > 0 || more) return { occurrences, more };
+  const last = found.at(-1)?.from ?? window.from;
+  if (more) return { occurrences, unloaded: { ...window, [order === "asc" ? "from" : "to"]: last } };
+  if (occurrences.length > 0) return { occurrences };
 
   const [before, after] = await Promise.all([read(1, { to: from, order: "desc" }), read(1, { from: to })]);
   const around = [...before.found, ...found, ...after.found].sort(byStart);
   const earlier = around.findLast(({ from }) => from < window.from);
-  return { occurrences, more, earlier, later: around.find(({ from }) => from >= window.to) };
+  return { occurrences, earlier, later: around.find(({ from }) => from >= window.to) };
 }
 
 /** @param {Occurrence} a @param {Occurrence} b */

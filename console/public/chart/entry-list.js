@@ -6,7 +6,7 @@ import * as format from "../time/format.js";
 import { whenOf } from "../time/occurrence.js";
 
 /** @import { Occurrence } from "../time/occurrence.js" */
-/** @import { Zone } from "../time/zone.js" */
+/** @import { State } from "../service/user.js" */
 
 export class EntryList {
   #summary = h("summary");
@@ -30,11 +30,11 @@ export class EntryList {
     };
   }
 
-  /** @param {string} name The timeline's. @param {string} summary @param {Occurrence[]} occurrences @param {Zone} zone */
-  update(name, summary, occurrences, zone) {
+  /** @param {string} name The timeline's. @param {string} summary @param {Occurrence[]} occurrences @param {State} state */
+  update(name, summary, occurrences, state) {
     this.#rows.ariaLabel = `${name} as a list`;
     setText(this.#summary, summary);
-    this.#undrawn = () => occurrences.map((occurrence) => this.#row(occurrence, zone));
+    this.#undrawn = () => occurrences.map((occurrence) => this.#row(occurrence, state));
     this.#draw();
   }
 
@@ -65,16 +65,23 @@ export class EntryList {
     return [...this.#rows.querySelectorAll("button")];
   }
 
-  /** @param {Occurrence} occurrence @param {Zone} zone */
-  #row(occurrence, zone) {
-    const { entry, key, destination } = occurrence;
+  /** @param {Occurrence} occurrence @param {State} state */
+  #row(occurrence, { zone, rights }) {
+    const { entry, key, destination, status } = occurrence;
+    const ariaDisabled = rights.travel.allowed ? null : "true";
     return h(
       "button",
-      { key, className: this.#picked.has(key) ? "picked" : "", onclick: () => this.#travelTo(destination) },
+      {
+        key,
+        ariaDisabled,
+        className: this.#picked.has(key) ? "picked" : "",
+        onclick: () => this.#travelTo(destination),
+      },
       h("span", { className: "hint" }, whenOf(occurrence, zone)),
       h("bdi", {}, format.entryName(entry)),
       Boolean(entry.day) && h("span", { className: "hint" }, `day ${entry.day}`),
       entry.recurrenceId && h("span", { className: "hint" }, "repeats"),
+      status && h("span", { className: `badge is-${status}` }, format.STATUS_WORDS[status]),
     );
   }
 }

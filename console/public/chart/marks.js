@@ -1,7 +1,8 @@
 // Lays a timeline's occurrences out as marks and labels that do not overlap, and draws each.
 
 import { h } from "../page/dom.js";
-import { count, entryName } from "../time/format.js";
+import { worst } from "../service/deliveries.js";
+import { count, entryName, STATUS_WORDS } from "../time/format.js";
 import { whenOf } from "../time/occurrence.js";
 import { fraction } from "./axis.js";
 
@@ -22,6 +23,8 @@ const GAP_PX = 12;
 const SHORT_LABEL_PX = 60;
 const LONG_LABEL_PX = 170;
 const LETTER_PX = 7;
+/** So that colour is not the only sign. The legend in `index.html` has them too. */
+const SIGNS = { delivered: "✓", skipped: "–", failed: "!", pending: "…" };
 
 /** @param {Occurrence[]} occurrences In order. @param {Span} window @param {number} width */
 export function layOut(occurrences, window, width) {
@@ -65,17 +68,28 @@ const labelOf = ({ entry }) => (entry.day ? `Day ${entry.day}: ${entryName(entry
 const labelWidth = (occurrence) => Math.min(LONG_LABEL_PX, LETTER_PX * labelOf(occurrence).length);
 
 /** @param {Mark} mark @param {Zone} zone @param {number} width */
-export function drawMark({ first, members: { length }, x, label }, zone, width) {
+export function drawMark({ first, members, x, label }, zone, width) {
+  const { length } = members;
   const { day } = first.entry;
   const name = entryName(first.entry);
-  const words =
+  const when =
     length === 1
       ? `${name}, ${day ? `day ${day}, ` : ""}${whenOf(first, zone)}`
       : `${count(length, "entry", "entries")}, from ${whenOf({ ...first, to: first.entry.allDay ? first.to : null }, zone)}`;
+  const statuses = Object.entries(STATUS_WORDS).flatMap(([status, word]) => {
+    const n = members.filter((member) => member.status === status).length;
+    return n === 0 ? [] : [`${length > 1 ? `${n} ` : ""}${word.toLowerCase()}`];
+  });
+  const words = [when, ...statuses].join(", ");
+  const status = worst(members.map((member) => member.status));
   const element = h(
     "button",
     { className: length === 1 ? "mark" : "mark many", key: first.key, ariaLabel: words },
-    h("span", { className: "dot" }, length > 1 && (length > 9 ? "9+" : String(length))),
+    h(
+      "span",
+      { className: status ? `dot was-${status}` : "dot" },
+      length > 1 ? (length > 9 ? "9+" : String(length)) : status && SIGNS[status],
+    ),
     h("span", { className: x > width / 2 ? "tip before" : "tip" }, words),
   );
   element.style.left = `${(100 * x) / width}%`;

@@ -88,8 +88,22 @@ export function replace(parent, ...children) {
   (twin instanceof HTMLElement ? twin : parent).focus({ preventScroll: true });
 }
 
-/** Brings an element into view, and gives it the focus. @param {HTMLElement} element */
+const FIELDS = "input, select, textarea";
+/** Whether the tester has turned to a field since they last asked for something. */
+let isTyping = false;
+for (const type of ["focusin", "input", "submit"]) {
+  addEventListener(
+    type,
+    () => {
+      isTyping = type !== "submit";
+    },
+    { capture: true },
+  );
+}
+
+/** Brings an element into view and gives it the focus, unless that would cut the tester's typing short. @param {HTMLElement} element */
 export function reveal(element) {
+  if (isTyping && document.activeElement?.matches(FIELDS)) return;
   element.tabIndex = -1;
   element.focus({ preventScroll: true });
   element.scrollIntoView({ block: "nearest" });

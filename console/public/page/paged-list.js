@@ -14,10 +14,10 @@ import { explain } from "./refusal.js";
  * @param {(item: T) => HTMLElement} options.row
  * @param {() => string} options.empty What to say if there are no items.
  * @param {number} [options.most] How many to show at first.
- * @param {(item: T) => boolean} [options.isChanging] Whether an item is worth reading again soon.
+ * @param {string} [options.failure] What to say before an error.
  * @returns {() => Promise<void>} Reads the list again.
  */
-export function pagedList({ parent, signal, read, row, empty, most = 5, isChanging = () => false }) {
+export function pagedList({ parent, signal, read, row, empty, most = 5, failure = "" }) {
   const onclick = () => {
     most += 25;
     reload();
@@ -32,10 +32,13 @@ export function pagedList({ parent, signal, read, row, empty, most = 5, isChangi
           : h("p", { className: "empty" }, empty()),
         more && h("button", { className: "quiet", key: "more", onclick }, "Show more"),
       );
-      return items.some(isChanging) ? RETRY_MS : POLL_MS;
+      return POLL_MS;
     } catch (error) {
       // A caller with fewer rights is not a fault.
-      fill(parent, h("p", { className: isFinal(error) ? "empty" : "problem" }, explain(error)));
+      fill(
+        parent,
+        h("p", { className: isFinal(error) ? "empty" : "problem" }, `${failure} ${explain(error)}`.trim()),
+      );
       return isFinal(error) ? undefined : RETRY_MS;
     }
   });

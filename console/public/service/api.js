@@ -5,6 +5,7 @@ import { parseExactly } from "./json.js";
 /**
  * @typedef {object} Options
  * @property {string} [method]
+ * @property {string} [key] One to try, in place of the key in use.
  * @property {Record<string, string>} [query]
  * @property {Record<string, string>} [headers]
  * @property {object | string} [body] A string is JSON already.
@@ -15,22 +16,26 @@ const TIMEOUT_MS = 20_000;
 
 /** A refusal or failure. */
 export class Problem extends Error {
+  /** Whether a write ended so, and may or may not have been made. */
+  isInDoubt = false;
+
   /**
    * @param {string} detail
-   * @param {{status?: number, code?: string, field?: string}} facts `status` is 0 if no whole reply came.
+   * @param {{status?: number, code?: string, field?: string, delivery?: Api.Delivery}} facts `status` is 0 if no whole reply came.
    */
-  constructor(detail, { status = 400, code = "", field = "" } = {}) {
+  constructor(detail, { status = 400, code = "", field = "", delivery } = {}) {
     super(detail);
     this.status = status;
     this.code = code;
     this.field = field;
+    this.delivery = delivery;
   }
 }
 
 /** @param {unknown} error */
 export const statusOf = (error) => (error instanceof Problem ? error.status : undefined);
 
-/** Whether asking again may help. A write that ends so may or may not have been made. @param {unknown} error */
+/** Whether asking again may help. @param {unknown} error */
 export const isOutage = (error) => error instanceof Problem && (error.status === 0 || error.status >= 500);
 
 /** Whether only another key or another user can change the answer. @param {unknown} error */
@@ -65,13 +70,13 @@ export async function send(path, options, read) {
   } catch (error) {
     const problem = error instanceof Problem ? error : unanswered(error);
     if (isOutage(problem) && !options.method) outages.paths.add(path);
+    problem.isInDoubt = isOutage(problem) && Boolean(options.method);
     throw problem;
   }
 }
 
 /** @param {string} path @param {Options} options */
-async function request(path, { method, query, headers, body, signal }) {
-  const { key } = credential;
+async function request(path, { method, query, headers, body, signal, key = credential.key }) {
   const response = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
     method,
     headers: {

@@ -1,9 +1,10 @@
 // Moves a user's clock, once for each press however many requests that takes.
 
 import { occurrenceOf } from "../time/occurrence.js";
-import { call, isOutage, list, Problem } from "./api.js";
+import { call, isOutage, list, Problem, statusOf, userPath } from "./api.js";
 import { sleep } from "./tasks.js";
 
+/** @import { State } from "./user.js" */
 /** @import { Zone } from "../time/zone.js" */
 
 /** The service gives a stepping advance 30 seconds. */
@@ -13,50 +14,65 @@ const MOST_LISTED = 1000;
 
 /** One advance, which can be sent again: the service applies its key once, or goes on where it stopped. */
 export class Advance {
-  // `crypto.randomUUID` is missing from pages on plain HTTP.
-  #key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  #path;
-  #startedAt;
-
-  /**
-   * @param {string} path The user's.
-   * @param {{deliver: string}} body
-   * @param {number} startedAt No later than the service's real time.
-   */
-  constructor(path, body, startedAt) {
-    this.#path = path;
-    this.body = body;
-    this.#startedAt = startedAt;
+  /** @param {{deliver: string, reason?: string}} body @param {State} state */
+  static start(body, { clock, offset }) {
+    // `crypto.randomUUID` is missing from pages on plain HTTP.
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const startedAt = new Date(clock.real).toISOString();
+    return new Advance({ path: userPath(offset.userId), key, body, startedAt, version: offset.version });
   }
 
-  /** @returns {Promise<Api.Advanced>} */
-  async send() {
+  /**
+   * @param {object} fields
+   * @param {string} fields.path The user's.
+   * @param {string} fields.key
+   * @param {{deliver: string, reason?: string}} fields.body
+   * @param {string} fields.startedAt No later than the service's real time.
+   * @param {number} fields.version Of the clock before.
+   */
+  constructor({ path, key, body, startedAt, version }) {
+    this.path = path;
+    this.key = key;
+    this.body = body;
+    this.startedAt = startedAt;
+    this.version = version;
+  }
+
+  /** @param {Record<string, string>} [headers] @returns {Promise<Api.Advanced>} */
+  async send(headers) {
+    const sendOnce = () =>
+      call(`${this.path}/offset/advance`, {
+        method: "POST",
+        headers: { ...headers, "Idempotency-Key": this.key },
+        body: this.body,
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
     for (const wait of RETRY_WAITS_MS) {
       try {
-        return await this.#sendOnce();
+        return await sendOnce();
       } catch (error) {
         if (!isOutage(error) || (error instanceof Problem && error.code === "timeout")) throw error;
         await sleep(wait);
       }
     }
-    return this.#sendOnce();
+    return sendOnce();
   }
 
-  /** @returns {Promise<Api.Advanced>} */
-  #sendOnce() {
-    return call(`${this.#path}/offset/advance`, {
-      method: "POST",
-      headers: { "Idempotency-Key": this.#key },
-      body: this.body,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+  /** Gives nothing if the service never had this advance, and the clock is no longer the one that it was meant for. */
+  sendAgain() {
+    return this.send({ "If-Match": `"${this.version}"` }).catch((error) => {
+      if (statusOf(error) === 412) return undefined;
+      throw error;
     });
   }
 
   /** What the user's clock has reached since this began, oldest first. */
   async deliveries() {
     /** @type {Api.List<Api.Delivery>} */
-    const { items } = await list(`${this.#path}/deliveries`, MOST_LISTED);
-    return items.filter(({ reachedAt }) => Date.parse(reachedAt) >= this.#startedAt).reverse();
+    const { items } = await list(`${this.path}/deliveries`, Number.POSITIVE_INFINITY, {
+      from: this.startedAt,
+    });
+    return items.reverse();
   }
 
   /**
@@ -67,7 +83,7 @@ export class Advance {
   passed({ from, to }) {
     const query =
       from <= to ? { after: from, through: to, order: "asc" } : { after: to, through: from, order: "desc" };
-    return list(`${this.#path}/due`, MOST_LISTED, query);
+    return list(`${this.path}/due`, MOST_LISTED, query);
   }
 }
 

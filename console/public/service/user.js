@@ -13,8 +13,10 @@ import { POLL_MS, RETRY_MS, repeating } from "./tasks.js";
  * @property {Api.Offset} offset
  * @property {Api.Context | null} context
  * @property {Api.Timeline[]} timelines
- * @property {{timeline: Api.Timeline, day: Api.Day}[]} programmes
+ * @property {Programme[]} programmes
+ * @property {Api.Rights} rights
  */
+/** @typedef {{timeline: Api.Timeline, day: Api.Day}} Programme */
 
 const TICK_MS = 200;
 
@@ -78,7 +80,7 @@ export class User {
   /** Returns how long until the next read. */
   async #refresh() {
     try {
-      const state = await read(this.path);
+      const state = await read(this.path, this.state);
       [this.state, this.problem] = [state, undefined];
       this.#emit("status", "change", "tick");
       // The lower bound spares the service when a clock is very fast.
@@ -104,11 +106,11 @@ export class User {
   }
 }
 
-/** @param {string} path @returns {Promise<State>} */
-async function read(path) {
+/** @param {string} path @param {State} [last] @returns {Promise<State>} */
+async function read(path, last) {
   const clock = new Clock(await call(`${path}/now`));
-  const [real, offset, context, { items: timelines }] = await Promise.all([
-    call(`${path}/now`, { query: { at: clock.reply.realNow } }),
+  const [rights, offset, context, { items: timelines }] = await Promise.all([
+    call(`${path}/rights`),
     call(`${path}/offset`),
     callContext(path).catch(nullIfMissing),
     /** @type {Promise<Api.List<Api.Timeline>>} */ (list(`${path}/timelines`, Number.POSITIVE_INFINITY)),
@@ -121,8 +123,17 @@ async function read(path) {
         day: await call(`${path}/timelines/${timeline.refType}/day`).catch(nullIfMissing),
       })),
   );
-  const zone = new Zone(clock.reply, real);
-  return { clock, zone, offset, context, timelines, programmes: programmes.filter(({ day }) => day) };
+  // A clock that goes back forgets the earlier zones.
+  const isSame = last && last.context?.version === context?.version && last.offset.version === offset.version;
+  const zone = isSame && last.zone.name === clock.reply.timeZone ? last.zone : await readZone(path, context);
+  return { clock, zone, offset, context, timelines, programmes: programmes.filter(({ day }) => day), rights };
+}
+
+/** @param {string} path @param {Api.Context | null} context */
+async function readZone(path, context) {
+  /** @type {Api.Zones} */
+  const { present, earlier } = await call(`${path}/zones`);
+  return new Zone(present, earlier, context?.dayStart);
 }
 
 /** @param {unknown} error */

@@ -37,9 +37,13 @@ export class Clock {
     const next = (Math.floor(Date.parse(this.reply.now) / QUARTER_HOUR) + 1) * QUARTER_HOUR;
     return (next - this.now) / this.reply.rate;
   }
+}
 
-  /** Whether the readings differ by more than a slow reply explains. @param {Clock} earlier */
-  hasJumpedFrom(earlier) {
-    return Math.abs(this.now - earlier.now) > 5000 * Math.max(1, this.reply.rate, earlier.reply.rate);
-  }
+/** Whether two readings differ by more than the clock's running at either rate explains. @param {Api.Now} earlier @param {Api.Now} later */
+export function hasJumped(earlier, later) {
+  const moved = Date.parse(later.now) - Date.parse(earlier.now);
+  const real = Date.parse(later.realNow) - Date.parse(earlier.realNow);
+  const [slow, fast] = [Math.min(earlier.rate, later.rate), Math.max(earlier.rate, later.rate)];
+  // Real time can differ by a second or so between instances.
+  return moved < real * slow - 2000 * fast || moved > (real + 2000) * fast;
 }

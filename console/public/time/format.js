@@ -20,6 +20,12 @@ export const isoDate = (wall) => new Date(wall).toISOString().slice(0, 10);
 /** @param {number} wall */
 export const dateTime = (wall) => `${date(wall)}, ${minutes(wall)}`;
 
+/** @param {number} wall */
+export const dateAndSeconds = (wall) => `${date(wall)}, ${seconds(wall)}`;
+
+/** Leaves out a date that `earlier` has given. @param {number} earlier @param {number} wall */
+export const timeAfter = (earlier, wall) => (date(wall) === date(earlier) ? minutes(wall) : dateTime(wall));
+
 /** @param {number} n @param {string} one @param {string} many */
 export const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 
@@ -51,6 +57,13 @@ export function speed(rate) {
 
 /** @param {number} rate Above 0. */
 export const rate = (rate) => (rate === 1 ? "real speed" : `×${rate}`);
+
+export const STATUS_WORDS = {
+  pending: "Waiting",
+  delivered: "Delivered",
+  failed: "Failed",
+  skipped: "Skipped",
+};
 
 /** @param {Api.Delivery} delivery */
 export const deliveryName = (delivery) => delivery.title || delivery.entryId;

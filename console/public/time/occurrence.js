@@ -1,7 +1,6 @@
 // Places an entry on a user's own calendar, and says when it is.
 
 import * as format from "./format.js";
-import { browserOffset } from "./zone.js";
 
 /** @import { Zone } from "./zone.js" */
 
@@ -12,7 +11,11 @@ import { browserOffset } from "./zone.js";
  * @property {number} from
  * @property {number | null} to Exclusive.
  * @property {number} destination Where a clock goes to be at it.
+ * @property {Api.Delivery["status"]} [status] What the delivery log says of it.
  */
+
+/** @type {Map<string, Intl.DateTimeFormat>} Each is slow to make. */
+const dateStyles = new Map();
 
 /**
  * An all-day entry is stored as midnights in its own zone, but means the same dates for everyone.
@@ -26,25 +29,45 @@ export function occurrenceOf(entry, zone) {
   const until = entry.until ? Date.parse(entry.until) : null;
   if (!entry.allDay) return { entry, key, from: at, to: until, destination: at };
 
-  /** Rounding makes up for a browser whose zone data is old. @param {number} midnight */
-  const onSameDate = (midnight) => {
-    const wall = midnight + (browserOffset(entry.timeZone ?? "UTC", midnight) || 0);
-    return zone.instant(Math.round(wall / format.DAY) * format.DAY);
-  };
-  const from = onSameDate(at);
+  const date = dateBegunAt(at, entry.timeZone);
+  const starts = zone.startOf(date);
   // Webhooks go by `at`, so the clock goes that far if it can do so on the first date.
-  const destination = at > from && at < from + format.DAY ? at : from;
-  return { entry, key, from, to: onSameDate(until ?? at + format.DAY), destination };
+  const destination = at > starts && at < zone.instant(date + format.DAY) ? at : starts;
+  const to = zone.instant(dateBegunAt(until ?? at + format.DAY, entry.timeZone));
+  return { entry, key, from: zone.instant(date), to, destination };
 }
 
-/** @param {Occurrence} occurrence @param {Zone} zone */
-export function whenOf({ entry, from, to }, zone) {
-  const start = format.date(zone.wall(from));
-  if (entry.allDay) {
-    const last = format.date(zone.wall((to ?? from) - 1));
-    return `${start === last ? start : `${start} – ${last}`} (all day)`;
+/** Goes by noon, for which the browser's zone data is good enough. @param {number} midnight */
+function dateBegunAt(midnight, timeZone = "UTC") {
+  const style = dateStyles.get(timeZone) ?? dateStyle(timeZone);
+  dateStyles.set(timeZone, style);
+  const parts = style.formatToParts(midnight + format.DAY / 2);
+  const { year, month, day } = Object.fromEntries(parts.map(({ type, value }) => [type, value]));
+  return Date.parse(`${year?.padStart(4, "0")}-${month}-${day}`);
+}
+
+/** UTC stands in for a zone that the browser does not know. @param {string} timeZone @returns {Intl.DateTimeFormat} */
+function dateStyle(timeZone) {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone, year: "numeric", month: "2-digit", day: "2-digit" });
+  } catch {
+    return dateStyle("UTC");
   }
+}
+
+/** Whether it is sent only before its `until`. @param {Api.Entry} entry */
+export const hasWindow = ({ openFor, day, until, untilNext }) =>
+  Boolean(openFor || (day && until && !untilNext));
+
+/** @param {Occurrence} occurrence @param {Zone} present The user's zone. */
+export function whenOf({ entry, from, to }, present) {
+  if (entry.allDay) {
+    const [first, last] = [from, (to ?? from) - 1].map((instant) => format.date(present.wall(instant)));
+    return `${first === last ? first : `${first} – ${last}`} (all day)`;
+  }
+  const zone = present.asOf(from);
   if (to === null || to === from) return zone.dateTime(from);
-  const end = format.date(zone.wall(to)) === start ? format.minutes(zone.wall(to)) : zone.dateTime(to);
-  return `${zone.dateTime(from)} – ${end}`;
+  const [start, end] = [zone.wall(from), zone.wall(to)];
+  const between = hasWindow(entry) ? ", open until " : " – ";
+  return `${format.dateTime(start)}${between}${format.timeAfter(start, end)}${zone.suffix}`;
 }

@@ -1,6 +1,6 @@
-// Works out where a programme and its pauses lie in time.
+// Works out where a programme and its pauses lie in time, and says how far a user is in it.
 
-import { DAY, isoDate } from "./format.js";
+import * as format from "./format.js";
 
 /** @import { State } from "../service/user.js" */
 /** @typedef {{from: number, to: number}} Span Instants; `to` is exclusive and may be infinite. */
@@ -17,7 +17,7 @@ export const openPause = ({ pauses }) => pauses.find(({ through }) => through ==
 export function pauseOn(timeline, date) {
   const pause = timeline.pauses.find(({ from, through }) => from <= date && date <= (through ?? date));
   if (!pause?.through) return pause;
-  return pauseOn(timeline, isoDate(Date.parse(pause.through) + DAY)) ?? pause;
+  return pauseOn(timeline, format.isoDate(Date.parse(pause.through) + format.DAY)) ?? pause;
 }
 
 /**
@@ -25,29 +25,29 @@ export function pauseOn(timeline, date) {
  * @param {State} state
  * @returns {{whole: Span, pauses: Span[]} | null} `null` if the timeline is not a programme.
  */
-export function programmeSpans(timeline, { zone, context }) {
-  if (!timeline.startDate) return null;
-  const pauses = timeline.pauses
-    .map(({ from, through }) => ({
-      from: Date.parse(from),
-      to: through ? Date.parse(through) + DAY : Number.POSITIVE_INFINITY,
-    }))
-    .sort((a, b) => a.from - b.from);
-  const start = Date.parse(timeline.startDate);
-  let end = start + (timeline.days ?? Number.POSITIVE_INFINITY) * DAY;
-  // Each paused date inside the programme puts its end off by a day, once.
-  let counted = start;
-  for (const { from, to } of pauses) {
-    if (from >= end || to <= counted) continue;
-    end += to - Math.max(from, counted);
-    counted = to;
-  }
-
-  const dayStart = Date.parse(`1970-01-01T${context?.dayStart ?? "00:00"}Z`);
-  /** @param {number} date */
-  const begins = (date) => (Number.isFinite(date) ? zone.instant(date + dayStart) : date);
+export function programmeSpans({ refType, startDate, pauses }, { zone, programmes }) {
+  const day = programmes.find(({ timeline }) => timeline.refType === refType)?.day;
+  if (!startDate || !day) return null;
+  /** @param {string} first @param {string | null} last */
+  const span = (first, last) => ({
+    from: zone.startOf(Date.parse(first)),
+    to: last ? zone.startOf(Date.parse(last) + format.DAY) : Number.POSITIVE_INFINITY,
+  });
   return {
-    whole: { from: begins(start), to: begins(end) },
-    pauses: pauses.map(({ from, to }) => ({ from: begins(from), to: begins(to) })),
+    whole: span(startDate, day.lastDate),
+    pauses: pauses.map(({ from, through }) => span(from, through)),
   };
+}
+
+/** @param {Api.Day} day */
+export function dayWords({ status, dayIndex, remainingDays }) {
+  if (status === "upcoming") return "Not started";
+  if (status === "ended") return `Ended (day ${dayIndex})`;
+  return `Day ${dayIndex}${remainingDays === null ? "" : ` of ${dayIndex + remainingDays}`}`;
+}
+
+/** @param {Api.Day} day */
+export function endWords({ status, lastDate, remainingDays }) {
+  if (lastDate) return `${status === "ended" ? "Ended" : "Ends"} on ${format.date(Date.parse(lastDate))}`;
+  return remainingDays === null ? "Has no end" : "Its end depends on when it is resumed";
 }

@@ -1,63 +1,64 @@
-// Turns instants into a user's wall times, trusting the server's zone data over the browser's.
+// Turns instants into a user's wall times, by the service's zone data. The browser's can be years old.
 
-import { dateTime } from "./format.js";
-
-/** @typedef {Pick<Api.Now, "timeZone" | "now" | "local">} Answer */
-
-/** @type {Map<string, Intl.DateTimeFormat | undefined>} */
-const browserZones = new Map();
+import { DAY, dateTime } from "./format.js";
 
 export class Zone {
-  static UTC = new Zone({ timeZone: "UTC", now: "1970-01-01T00:00Z", local: "1970-01-01T00:00Z" });
+  static UTC = new Zone({ timeZone: "UTC", offsets: [], until: "" });
 
-  #name;
-  #known;
+  /** Follows a time in a zone that the user has left. */
+  suffix = "";
 
-  /** @param {Answer} now @param {Answer[]} others The server's answers for other instants. */
-  constructor(now, ...others) {
-    this.#name = now.timeZone;
-    this.#known = [now, ...others].map((reply) => {
-      const at = Date.parse(reply.now);
-      const offset = offsetIn(reply.local);
-      return { at, offset, agreed: browserOffset(this.#name, at) === offset };
-    });
+  #offsets;
+  #dayStart;
+  /** @type {{until: number, zone: Zone}[]} */
+  #earlier;
+
+  /** @param {Api.ZoneOffsets} zone @param {Api.ZoneOffsets[]} earlier Oldest first. @param {string} dayStart */
+  constructor({ timeZone, offsets }, earlier = [], dayStart = "00:00") {
+    this.name = timeZone;
+    this.#offsets = offsets.map(({ from, seconds }) => ({ from: Date.parse(from), ms: seconds * 1000 }));
+    this.#dayStart = Date.parse(`1970-01-01T${dayStart}Z`);
+    this.#earlier = earlier.map((left) => ({
+      until: Date.parse(left.until),
+      zone:
+        left.timeZone === timeZone ? this : Object.assign(new Zone(left), { suffix: ` in ${left.timeZone}` }),
+    }));
   }
 
-  /** The browser's rules hold only where they agree with the nearest answer. @param {number} instant */
+  /** The zone that the user was in when their clock read this. @param {number} reading @returns {Zone} */
+  asOf(reading) {
+    return this.#earlier.find(({ until }) => reading <= until)?.zone ?? this;
+  }
+
+  /** @param {number} instant */
   wall(instant) {
-    const nearest = this.#known.reduce((a, b) =>
-      Math.abs(b.at - instant) < Math.abs(a.at - instant) ? b : a,
-    );
-    return instant + (nearest.agreed ? browserOffset(this.#name, instant) : nearest.offset);
+    return instant + this.#offsetAt(instant);
   }
 
-  /** The inverse of `wall`; near a DST change it may be an hour out. @param {number} wall */
+  /** The inverse of `wall`. In a DST gap it is that much later, and in a fold the first. @param {number} wall */
   instant(wall) {
-    const guess = wall - (this.wall(wall) - wall);
-    return wall - (this.wall(guess) - guess);
+    const byOldOffset = wall - this.#offsetAt(wall - DAY);
+    const byNewOffset = wall - this.#offsetAt(byOldOffset);
+    return this.wall(byNewOffset) === wall ? byNewOffset : byOldOffset;
+  }
+
+  /** When the user's day begins. @param {number} date Its midnight, as a wall time. */
+  startOf(date) {
+    return this.instant(date + this.#dayStart);
   }
 
   /** @param {number} instant */
   dateTime(instant) {
-    return dateTime(this.wall(instant));
+    return dateTime(this.wall(instant)) + this.suffix;
   }
-}
 
-/** By the browser's own rules; NaN for a zone that is newer than those. @param {string} timeZone @param {number} instant */
-export function browserOffset(timeZone, instant) {
-  if (!browserZones.has(timeZone)) {
-    try {
-      browserZones.set(timeZone, new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }));
-    } catch {
-      browserZones.set(timeZone, undefined);
-    }
+  /** A reading of the user's clock, as they saw it then. @param {string} reading */
+  asSeen(reading) {
+    return this.asOf(Date.parse(reading)).dateTime(Date.parse(reading));
   }
-  const zone = browserZones.get(timeZone);
-  return zone ? offsetIn(zone.format(instant)) : Number.NaN;
-}
 
-/** The UTC offset that a text ends in, in milliseconds; 0 for `Z` or `GMT`. @param {string} text */
-function offsetIn(text) {
-  const [, sign, hours = 0, minutes = 0, seconds = 0] = /([+-])(\d\d):(\d\d)(?::(\d\d))?$/.exec(text) ?? [];
-  return (sign === "-" ? -1000 : 1000) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
+  /** @param {number} instant */
+  #offsetAt(instant) {
+    return (this.#offsets.findLast(({ from }) => from <= instant) ?? this.#offsets[0])?.ms ?? 0;
+  }
 }

@@ -54,19 +54,19 @@ pub struct ResumeInput {
 impl ResumeInput {
     pub fn apply(&self, pauses: &[Pause], time: &UserTime) -> Result<Vec<Pause>, Invalid> {
         let on = self.on.unwrap_or(UserDate::Today).resolve(&time.days, time.reading());
-        let mut pauses = resumed_on(on.in_field("on")?, pauses);
-        pauses.retain(|pause| pause.through.is_some() || self.keep_later == Some(true));
-        Ok(pauses)
+        Ok(resumed_on(on.in_field("on")?, pauses, self.keep_later == Some(true)))
     }
 }
 
-/// Ends each pause that includes `date` on the day before, and drops it if no date is left.
-pub fn resumed_on(date: Date, pauses: &[Pause]) -> Vec<Pause> {
+/// Ends each pause that includes `date` on the day before, and drops it if no date is left. An open pause that starts
+/// later goes too, unless it `keeps_later`.
+pub fn resumed_on(date: Date, pauses: &[Pause], keeps_later: bool) -> Vec<Pause> {
     let ended = |pause: &Pause| {
-        if !(pause.from..=pause.through.unwrap_or(date)).contains(&date) {
-            return Some(*pause);
+        if (pause.from..=pause.through.unwrap_or(date)).contains(&date) {
+            (pause.from < date).then_some(Pause { through: Some(date.plus_days(-1)), ..*pause })
+        } else {
+            (pause.through.is_some() || keeps_later).then_some(*pause)
         }
-        (pause.from < date).then_some(Pause { through: Some(date.plus_days(-1)), ..*pause })
     };
     pauses.iter().filter_map(ended).collect()
 }

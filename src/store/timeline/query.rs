@@ -28,7 +28,7 @@ use crate::{
 pub struct EntryQuery {
     pub bounds: Bounds,
     pub overlapping: bool,
-    /// Places schedules as if any pause of the user's present date were ended.
+    /// Places schedules as a resume today would.
     pub if_resumed: bool,
     pub order: Order,
     pub limit: Limit,
@@ -78,7 +78,7 @@ impl<'a> Progress<'a> {
             Some(mut head) => {
                 let time = self.time().await?;
                 if self.if_resumed {
-                    head.pauses = resumed_on(time.day().date, &head.pauses);
+                    head.pauses = resumed_on(time.day().date, &head.pauses, false);
                 }
                 schedule(self.store, head, &time, &mut self.source).await?
             }

@@ -30,6 +30,18 @@ class Operations:
         return Call("POST", "/v1/now", header={"Cache-Control": cache_control}, json=body)
 
     @Operation
+    def get_zones(
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
+    ) -> Call[schemas.UserZones]:
+        """Get the UTC offsets of a user's zones"""
+        return Call(
+            "GET",
+            "/v1/users/{userId}/zones",
+            path={"userId": user_id},
+            header={"Cache-Control": cache_control},
+        )
+
+    @Operation
     def get_context(
         self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
     ) -> Call[schemas.Context]:
@@ -495,6 +507,7 @@ class Operations:
         to: schemas.BoundLike | None = None,
         through: schemas.BoundLike | None = None,
         overlapping: bool | None = None,
+        if_resumed: bool | None = None,
         order: schemas.Order | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -511,6 +524,7 @@ class Operations:
                 "to": to,
                 "through": through,
                 "overlapping": overlapping,
+                "ifResumed": if_resumed,
                 "order": order,
                 "limit": limit,
                 "cursor": cursor,
@@ -607,6 +621,7 @@ class Operations:
         to: schemas.BoundLike | None = None,
         through: schemas.BoundLike | None = None,
         overlapping: bool | None = None,
+        if_resumed: bool | None = None,
         order: schemas.Order | None = None,
         limit: int | None = None,
         cursor: str | None = None,
@@ -623,6 +638,7 @@ class Operations:
                 "to": to,
                 "through": through,
                 "overlapping": overlapping,
+                "ifResumed": if_resumed,
                 "order": order,
                 "limit": limit,
                 "cursor": cursor,
@@ -871,6 +887,18 @@ class Operations:
         )
 
     @Operation
+    def get_rights(
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
+    ) -> Call[schemas.Rights]:
+        """Ask what you may do to a user"""
+        return Call(
+            "GET",
+            "/v1/users/{userId}/rights",
+            path={"userId": user_id},
+            header={"Cache-Control": cache_control},
+        )
+
+    @Operation
     def list_webhooks(
         self,
         *,
@@ -989,6 +1017,18 @@ class Operations:
             query={"reason": reason},
             header={"If-Match": if_match, "Idempotency-Key": idempotency_key},
             json=body,
+        )
+
+    @Operation
+    def list_user_webhooks(
+        self, user_id: schemas.UserIdLike, *, cache_control: str | None = None
+    ) -> Call[schemas.UserWebhooks]:
+        """List the webhooks that are for a user"""
+        return Call(
+            "GET",
+            "/v1/users/{userId}/webhooks",
+            path={"userId": user_id},
+            header={"Cache-Control": cache_control},
         )
 
     @Operation

@@ -56,17 +56,6 @@ class Health(TypedDict):
 
 Rate = float
 Order = Literal["asc", "desc"]
-
-
-class Problem(TypedDict):
-    type: str
-    title: str
-    status: int
-    code: str
-    detail: str
-    field: NotRequired[str]
-
-
 ProblemCode = Literal[
     "unreadable_body",
     "invalid_path",
@@ -107,6 +96,11 @@ class Readiness(TypedDict):
 
 class Retried(TypedDict):
     deliveries: int
+
+
+class Right(TypedDict):
+    allowed: bool
+    detail: NotRequired[str]
 
 
 class Rollout(TypedDict):
@@ -171,6 +165,15 @@ class HistoryItem(TypedDict):
     version: int
 
 
+UtcOffset = TypedDict(
+    "UtcOffset",
+    {
+        "from": Instant,
+        "seconds": int,
+    },
+)
+
+
 class HeldDate(TypedDict):
     date: CalendarDate
     startsAt: Instant
@@ -230,6 +233,12 @@ class TemplateSummary(TypedDict):
     updatedAt: Instant
 
 
+class UserWebhook(TypedDict):
+    name: Name
+    timelines: list[RefType] | None
+    disabled: bool
+
+
 class Webhook(TypedDict):
     name: Name
     url: str
@@ -259,6 +268,7 @@ class Delivery(TypedDict):
     at: Instant
     plannedAt: NotRequired[Instant]
     until: NotRequired[Instant]
+    hasWindow: NotRequired[bool]
     day: int | None
     title: str | None
     status: DeliveryStatus
@@ -370,6 +380,14 @@ class ProgrammeDay(TypedDict):
     endsAt: Instant | None
 
 
+class Rights(TypedDict):
+    writeContext: Right
+    write: Right
+    travel: Right
+    writeAll: Right
+    admin: Right
+
+
 class ScheduleItem(TypedDict):
     id: EntryId
     day: NotRequired[int]
@@ -443,6 +461,12 @@ class UserHistoryPage(TypedDict):
     nextCursor: str | None
 
 
+class ZoneOffsets(TypedDict):
+    timeZone: Zone
+    offsets: list[UtcOffset]
+    until: Instant
+
+
 PauseInput = TypedDict(
     "PauseInput",
     {
@@ -453,6 +477,7 @@ PauseInput = TypedDict(
 
 class ResumeInput(TypedDict):
     on: NotRequired[UserDateLike | None]
+    keepLater: NotRequired[bool | None]
 
 
 class UserPage(TypedDict):
@@ -482,6 +507,11 @@ class TemplateEdition(TypedDict):
 class TemplatePage(TypedDict):
     items: list[TemplateSummary]
     nextCursor: str | None
+
+
+class UserWebhooks(TypedDict):
+    items: list[UserWebhook]
+    others: int
 
 
 class WebhookPage(TypedDict):
@@ -522,6 +552,16 @@ class DeliveryPage(TypedDict):
     nextCursor: str | None
 
 
+class Problem(TypedDict):
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    field: NotRequired[str]
+    delivery: NotRequired[Delivery]
+
+
 class WebhookHealth(TypedDict):
     pending: int
     oldestPendingSeconds: int | None
@@ -551,6 +591,7 @@ class Entry(TypedDict):
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
     plannedAt: NotRequired[Instant]
+    untilNext: NotRequired[bool]
 
 
 class EntryInput(TypedDict):
@@ -662,6 +703,11 @@ class UserHead(TypedDict):
     zoneChanges: NotRequired[list[EarlierZone]]
 
 
+class UserZones(TypedDict):
+    present: ZoneOffsets
+    earlier: list[ZoneOffsets]
+
+
 class TemplateEditionPage(TypedDict):
     items: list[TemplateEdition]
     nextCursor: str | None
@@ -685,6 +731,7 @@ class DueEntry(TypedDict):
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
     plannedAt: NotRequired[Instant]
+    untilNext: NotRequired[bool]
     refType: RefType
 
 
@@ -711,6 +758,7 @@ class ReachedEntry(TypedDict):
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
     plannedAt: NotRequired[Instant]
+    untilNext: NotRequired[bool]
     refType: RefType
     userId: UserId
     shifted: NotRequired[bool]
@@ -734,6 +782,7 @@ class VersionedEntry(TypedDict):
     recurrenceId: NotRequired[Instant]
     day: NotRequired[int]
     plannedAt: NotRequired[Instant]
+    untilNext: NotRequired[bool]
     version: int
     updatedAt: Instant
 

@@ -1,0 +1,72 @@
+// Says what became of a delivery, and why a user has none.
+
+import { h } from "../page/dom.js";
+import { sentence } from "../page/refusal.js";
+import * as format from "../time/format.js";
+
+/** @import { Zone } from "../time/zone.js" */
+
+/** @type {Record<string, string>} Any other reason is explained by its row's `lastError`. */
+const REASONS = {
+  passed: "An enrolment, a resume or an edit put it in the past, so its time never came.",
+  closed: "Its window closed before it could be delivered.",
+  withdrawn: "It was deleted, paused or moved before it was delivered.",
+  too_late: "It could not be delivered within the time that the webhook allows.",
+  disabled: "Your app had turned the webhook off, with a 410.",
+};
+
+/** @param {Api.Delivery["status"]} status */
+export const statusBadge = (status) =>
+  h("span", { className: `badge is-${status}` }, format.STATUS_WORDS[status]);
+
+/** On the user's clock. @param {Api.Delivery} delivery @param {Zone} zone */
+export function plan({ at, plannedAt, until, hasWindow }, zone) {
+  // A change made the plan, which is therefore in the zone that came with it.
+  const then = zone.asOf(Date.parse(at) + (plannedAt ? 1 : 0));
+  const planned = Date.parse(plannedAt ?? at);
+  /** @param {string} instant */
+  const after = (instant) => format.timeAfter(then.wall(planned), then.wall(Date.parse(instant)));
+  return [
+    `Planned for ${then.dateTime(planned)}.`,
+    plannedAt && `A change of zone or times put it off until ${after(at)}.`,
+    hasWindow ? `Window until ${until ? after(until) : "after the pause"}.` : "No window.",
+  ];
+}
+
+/** In real time. @param {Api.Delivery} delivery @param {Zone} zone */
+export function fate(delivery, zone) {
+  const { sentAt, latenessMs, attempts, retryAt, status } = delivery;
+  /** @param {string} instant */
+  const real = (instant) => `${format.dateAndSeconds(zone.wall(Date.parse(instant)))}, real time`;
+  return [
+    sentAt ? `Sent on ${real(sentAt)}, ${format.span(latenessMs ?? 0)} late.` : cause(delivery),
+    attempts > 1 && `Tried ${attempts} times.`,
+    retryAt ? `Next try on ${real(retryAt)}.` : status === "pending" && "It waits for its turn.",
+  ];
+}
+
+/** Why it has not been delivered; empty if nothing has gone wrong yet. @param {Api.Delivery} delivery */
+export function cause({ reason = "", attempts, lastError, lastReply }) {
+  const known = REASONS[reason];
+  const error =
+    lastError && (attempts > 0 || !known) && sentence(lastReply ? `${lastError}: ${lastReply}` : lastError);
+  return [error, known].filter(Boolean).join(" ");
+}
+
+/** What keeps any of the user's reminders from being sent. @param {Api.UserWebhooks} webhooks @param {Api.Timeline[]} timelines */
+export function gaps({ items, others }, timelines) {
+  if (items.length === 0)
+    return [`No webhook ${others ? "covers this user" : "is set up"}, so nothing is sent.`];
+  const uncovered = timelines.filter(
+    ({ refType }) => !items.some((it) => it.timelines?.includes(refType) ?? true),
+  );
+  const names = uncovered.map((timeline) => `“${format.timelineName(timeline)}”`).join(" or ");
+  return [
+    ...(names ? [`No webhook covers the timeline ${names}, so nothing of it is sent.`] : []),
+    ...items
+      .filter(({ disabled }) => disabled)
+      .map(
+        ({ name }) => `Your app turned the webhook “${name}” off, with a 410. An admin must store it again.`,
+      ),
+  ];
+}
