@@ -8,13 +8,13 @@ await new Service({ TIMEMACHINE_DEMO: "true" }).during(async (service) => {
   await service.call("PATCH", "users/demo/offset", { expiry: { idleSeconds: 86_400 } });
   await service.call("POST", "users/demo/offset/advance", { timeline: "trial", day: 20, deliver: "step" });
   const browser = await chromium.launch(config.use.launchOptions);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 1400 } });
   await page.goto(`${service.url}/#user=demo`);
   await page.getByRole("button", { name: /^7 days left/ }).click();
   await expect(page.locator("#outcome")).toContainText("Delivered");
   await page.locator("#clock-title").click();
-  const { y, height } = await page.locator("#timelines").boundingBox();
-  const clip = { x: 0, y: 0, width: 1280, height: y + height + 10 };
+  const { y, height } = await page.locator("#deliveries li").nth(1).boundingBox();
+  const clip = { x: 0, y: 0, width: 1280, height: y + height + 6 };
   await page.screenshot({ path: "../docs/console.png", clip });
   await browser.close();
 });
