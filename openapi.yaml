@@ -4402,6 +4402,9 @@ components:
           - integer
           - 'null'
           format: int64
+        date:
+          $ref: '#/components/schemas/CalendarDate'
+          description: 'For a schedule item: the user''s date that it belongs to, wherever their own times or a flight put it.'
         title:
           type:
           - string
@@ -6598,12 +6601,10 @@ components:
         name:
           $ref: '#/components/schemas/Name'
         timelines:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             $ref: '#/components/schemas/RefType'
-          description: '`null` for all.'
+          description: Those of the user's timelines that it gets.
         disabled:
           type: boolean
           description: The receiver answered 410. Nothing is sent until the next PUT.

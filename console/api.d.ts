@@ -36,6 +36,14 @@ declare namespace Api {
     deliveries?: number;
   }
 
+  interface OffsetChange {
+    at: string;
+    action: string;
+    reason: string | null;
+    from: string;
+    to: string;
+  }
+
   interface Write {
     at: string;
     caller: string | null;
@@ -136,6 +144,7 @@ declare namespace Api {
     until?: string;
     hasWindow?: boolean;
     day: number | null;
+    date?: string;
     title: string | null;
     status: "pending" | "delivered" | "failed" | "skipped";
     reason?: string;
@@ -144,12 +153,13 @@ declare namespace Api {
     sentAt?: string;
     latenessMs: number | null;
     retryAt: string | null;
+    lastStatus: number | null;
     lastError: string | null;
     lastReply?: string;
   }
 
   interface UserWebhooks {
-    items: { name: string; timelines: string[] | null; disabled: boolean }[];
+    items: { name: string; timelines: string[]; disabled: boolean }[];
     others: number;
   }
 

@@ -78,7 +78,7 @@ function showUser(page, user) {
   const [log, outcome] = [new DeliveryLog(user), new Outcome(page, user)];
   showClock(page, user, outcome);
   showProgrammes(page, user, log, outcome);
-  showTimelines(page, user, log, showTravel(page, user, outcome));
+  showTimelines(page, user, log, showTravel(page, user, log, outcome));
   showSpeedAndExpiry(page, user, outcome);
   showDeliveries(page, user, log);
   showContext(page, user);

@@ -52,11 +52,11 @@ test("a move counts every delivery, also when it runs out of time", async ({
       [receiver.name, other.name].sort().map((name) => new RegExp(`^Delivered ${n} to ${name}`));
     for (const each of [receiver, other]) each.held.add("Tips");
     await page.route("**/offset/advance", (route) =>
-      route.continue({ postData: { ...route.request().postDataJSON(), timeoutSeconds: 10 } }),
+      route.continue({ postData: { ...route.request().postDataJSON(), timeoutSeconds: 3 } }),
     );
     await user.open();
     await button(page, "+1 week").click();
-    await expect(page.locator("#unfinished")).toContainText("It was not answered in time.");
+    await expect(page.locator("#unfinished p").first()).toContainText(/ran out/);
     await expect(page.locator("#unfinished p")).toContainText(delivered(600));
     for (const each of [receiver, other]) each.release();
     await button(page, /go on$/i).click();

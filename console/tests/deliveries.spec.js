@@ -87,6 +87,7 @@ test("failures out of view count, and a retry reaches each webhook", async ({
 
 test("a row says when it was planned and sent, or why not, and the list can be narrowed @main", async ({
   page,
+  service,
   user,
   receiver,
 }) => {
@@ -101,7 +102,7 @@ test("a row says when it was planned and sent, or why not, and the list can be n
   const rows = page.locator("#deliveries li");
   const realTime = "\\d+ \\w+ \\d{4}, [\\d:]{8}, real time";
   await expect(rows.locator("p")).toHaveText([
-    `Course · day 5 · to ${receiver.name}`,
+    `Course · day 5 (5 Mar) · to ${receiver.name}`,
     "Planned for 5 Mar 2040, 09:00. Window until 10:00.",
     new RegExp(`^The receiver answered 500.* Next try on ${realTime}`),
     /day 4/,
@@ -109,7 +110,7 @@ test("a row says when it was planned and sent, or why not, and the list can be n
     "Its window closed before it could be delivered.",
     /day 3/,
     /3 Mar 2040/,
-    new RegExp(`^Sent on ${realTime}, \\d+ \\w+ late.$`),
+    new RegExp(`^Sent on ${realTime}, \\d+ \\w+ after it fell due.$`),
   ]);
   await page.getByLabel("Only those not delivered").check();
   await expect(rows).toHaveText([/day 5/, /day 4/]);
@@ -119,6 +120,11 @@ test("a row says when it was planned and sent, or why not, and the list can be n
   await expect(page.locator("#deliveries .empty")).toContainText(
     "Nothing that was planned for 3 Mar 2040 is on record as not",
   );
+
+  await user.call("POST", "offset/advance", { by: "PT1H" });
+  await service.call("POST", `webhooks/${receiver.name}/retry`);
+  await button(page, "1 failed").click();
+  await expect(rows.first()).toContainText("The receiver answered 500. Its window closed before");
 });
 
 test("an empty list says why", async ({ page, service, user, expectedErrors }) => {

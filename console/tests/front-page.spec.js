@@ -54,7 +54,7 @@ test("a webhook's health leads to the users whose reminders failed", async ({
     .not.toBeNull();
   await page.goto(service.url);
   await expect(page.locator("#webhooks li")).toHaveText([
-    /^Failing.*1 waiting, 2 delivered.*the receiver answered 500/,
+    /^Failing.*2 delivered.*1 waiting.*the receiver answered 500/,
   ]);
   await expect(page.locator("#failed li")).toHaveText([
     /“Tips”.*The receiver answered 500: the mailer is down/,

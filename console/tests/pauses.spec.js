@@ -28,6 +28,7 @@ for (const [choice, through, sent] of [
     await button(page, choice).click();
     await expect(page.locator("#history li").first()).toContainText(/Resumed “Course”.*back from hospital/);
     expect(await pausesOf(user)).toEqual([{ from: "2040-03-03", through }]);
+    await user.step("2040-03-04 12:01");
     await expect.poll(() => receiver.accepted).toEqual(sent);
   });
 }
@@ -56,7 +57,38 @@ test("pausing today after its reminder was sent first says that it comes again",
   // What was sent is neither skipped nor sent again, so there is nothing to ask.
   await button(page, "Resume Course").click();
   await expect(page.locator("#today-status")).toHaveText("Course is resumed, and today counts.");
+  await user.step("2040-03-03 12:01");
   expect(receiver.accepted).toEqual(["Dose"]);
+});
+
+test("what was sent before the clock went back does not count as sent", async ({ page, user, receiver }) => {
+  await user.startCourse("2040-03-03 12:00");
+  await user.step("2040-03-04 12:00");
+  expect(receiver.accepted).toEqual(["Dose"]);
+  await user.step("2040-03-03 12:00");
+  await user.call("POST", "timelines/course/pause");
+  await user.step("2040-03-04 12:00");
+  await user.open();
+  await button(page, "Resume Course").click();
+  await expect(page.locator("#today-status")).toContainText("Would be skipped: Dose (09:00).");
+});
+
+test("on a phone, a paused programme stays short, and a paused date says why it has no rows", async ({
+  page,
+  user,
+  receiver,
+}) => {
+  await user.startCourse("2040-03-02 12:00");
+  await page.setViewportSize({ width: 390, height: 740 });
+  await user.open();
+  await button(page, "Pause Course").click();
+  await expect(button(page, /^Call off/)).toBeVisible();
+  expect((await page.locator("#programmes").boundingBox()).height).toBeLessThan(130);
+  await user.step("2040-03-05");
+  await page.getByLabel("Planned for").fill("2040-03-04");
+  await expect(page.locator("#deliveries .empty")).toContainText("“Course” is paused on that date.");
+  await expect(button(page, "Pause Course")).toHaveCount(0);
+  expect(receiver.accepted).toEqual([]);
 });
 
 test("a resume ends only the present pause, and a later one has a button of its own", async ({
@@ -70,10 +102,12 @@ test("a resume ends only the present pause, and a later one has a button of its 
   await user.startCourse("2040-03-04 08:00", { pauses: [{ ...ended, through: "2040-03-06" }, later] });
   await user.open();
   await expect(button(page, /resume/i)).toHaveCount(1);
-  await button(page, "Resume Course").dblclick();
+  await button(page, "Resume Course").click({ clickCount: 2, delay: 200 });
   await expect(page.locator("#programmes")).toContainText("Day 3 of 20, pauses on 15 Mar");
   expect(await pausesOf(user)).toEqual([ended, later]);
+  const planned = { ...later, through: "2040-03-16" };
+  await user.call("PATCH", "timelines/course", { pauses: [ended, planned, later] });
   await button(page, /^Call off the pause from 15 Mar/).click();
   await expect(page.locator("#today-status")).toContainText("is called off");
-  expect(await pausesOf(user)).toEqual([ended]);
+  expect(await pausesOf(user)).toEqual([ended, planned]);
 });

@@ -53,7 +53,7 @@ test("a held date is explained, and a correction ends it", async ({ page, user }
   await button(page, /^The earlier setting was a mistake/).click();
   await expect(page.locator("#programmes")).toContainText("Day 1 of 20");
   await expect(page.locator("#clock-note")).toBeHidden();
-  await expect(page.locator("#history li").first()).toContainText("Any setting that held the date corrected");
+  await expect(page.locator("#history li").first()).toContainText("Corrected: no earlier zone");
   await expect(button(page, /^The earlier setting/)).toBeHidden();
 });
 
@@ -84,6 +84,17 @@ test("a programme shows its end, and a double click extends it once @main", asyn
   await expect(page.locator("#programmes")).toContainText("Ended on 25 Mar 2040");
   await button(page, "Extend Trial").click();
   await expect(page.locator("#extend-note")).toContainText("It has ended, so any renewals");
+});
+
+test("an extension whose reply was lost is not made twice", async ({ page, user, expectedErrors }) => {
+  expectedErrors.push(/net::ERR_/);
+  await page.route("**/timelines/trial?*", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(page, "Extend Trial").click();
+  await button(page, "Add days").click();
+  await expect(page.locator("#programmes")).toContainText("Day 2 of 27");
+  await button(page, "Add days").click();
+  await expect(page.locator("#today-status")).toHaveText("Trial now has 27 days.");
+  expect((await user.call("GET", "timelines/trial")).days).toBe(27);
 });
 
 test("a zone saved as a correction holds no date", async ({ page, user }) => {

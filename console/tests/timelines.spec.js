@@ -107,6 +107,9 @@ test("an all-day entry leads to the start of the user's day", async ({ page, use
     await user.expectClock("2040-03-05", "04:00");
     expect((await user.call("GET", "now")).date).toBe("2040-03-05");
   }
+  await page.getByLabel("Date and time").fill("tomorrow");
+  await page.keyboard.press("Enter");
+  await user.expectClock("2040-03-06", "04:00");
 });
 
 test("a lane draws windows, and marks what was sent, skipped or failed", async ({ page, user, receiver }) => {

@@ -76,7 +76,9 @@ test("the page says when it is not live, and takes that back", async ({ page, us
   try {
     await expect(page.locator("#live")).toHaveText("Not live");
     await button(page, "+1 day").click();
-    await expect(page.locator("#outcome .problem")).toHaveText("The service could not be reached.");
+    await expect(page.locator("#outcome .problem")).toHaveText(
+      "A move was cut off. The service could not be reached.",
+    );
   } finally {
     await service.start();
   }

@@ -97,6 +97,49 @@ test("a move that a stop of the service cut short is still there after its start
   await user.expectClock("2040-03-09", "12:00");
 });
 
+test("a move that the page was reloaded in the middle of can be taken up", async ({
+  page,
+  user,
+  receiver,
+}) => {
+  await user.call("PUT", "timelines/trial/entries/early", { at: "2040-03-04", title: "Early" });
+  receiver.held.add("Early");
+  receiver.refused.add("Tips");
+  await user.open();
+  await button(page, "+1 week").click();
+  await expect.poll(() => receiver.waiting).toHaveLength(1);
+  await page.reload();
+  await expect(page.locator("#unfinished")).toContainText("Still to deliver 1");
+  receiver.release();
+  await expect(page.locator("#unfinished")).toContainText(`Failed to deliver 1 to ${receiver.name}: Tips`);
+  receiver.refused.clear();
+  await button(page, "Try again and go on").click();
+  await user.expectClock("2040-03-09", "12:00");
+});
+
+test("a half-done move is not taken up once the clock has been set elsewhere", async ({
+  page,
+  user,
+  receiver,
+}) => {
+  receiver.refused.add("Tips");
+  await user.open();
+  await page.route("**/offset/advance", (route) => route.abort(), { times: 2 });
+  await page.route(
+    "**/offset/advance",
+    async (route) => {
+      await route.fetch();
+      await user.call("PUT", "offset", { at: "2040-02-01 12:00", rate: 0 });
+      await route.abort();
+    },
+    { times: 1 },
+  );
+  await button(page, "+1 week").click();
+  await expect(button(page, "Try again and go on")).toBeEnabled();
+  await button(page, "+1 week").click();
+  await user.expectClock("2040-02-08", "12:00");
+});
+
 test("another member's reminder that stops a shared clock is named, with a link", async ({
   page,
   service,

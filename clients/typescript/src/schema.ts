@@ -1022,6 +1022,8 @@ export interface components {
             hasWindow?: boolean;
             /** Format: int64 */
             day: number | null;
+            /** @description For a schedule item: the user's date that it belongs to, wherever their own times or a flight put it. */
+            date?: components["schemas"]["CalendarDate"];
             title: string | null;
             status: components["schemas"]["DeliveryStatus"];
             /**
@@ -2136,8 +2138,8 @@ export interface components {
         };
         UserWebhook: {
             name: components["schemas"]["Name"];
-            /** @description `null` for all. */
-            timelines: components["schemas"]["RefType"][] | null;
+            /** @description Those of the user's timelines that it gets. */
+            timelines: components["schemas"]["RefType"][];
             /** @description The receiver answered 410. Nothing is sent until the next PUT. */
             disabled: boolean;
         };

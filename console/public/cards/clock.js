@@ -24,7 +24,8 @@ export function showClock(page, user, outcome) {
     "change",
     repeating(user.signal, () => showSharers(page, user)),
   );
-  page.byId("correct-zone").onclick = () =>
+  page.byId("correct-zone").onclick = ({ detail }) => {
+    if (detail > 1) return;
     outcome.run(
       async (reason) => {
         const query = { correction: "true", reason };
@@ -33,6 +34,7 @@ export function showClock(page, user, outcome) {
       },
       { box: "today-status" },
     );
+  };
 }
 
 /** @param {Api.Now} now */

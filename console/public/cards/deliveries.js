@@ -4,13 +4,16 @@ import { fill, h, say, setText } from "../page/dom.js";
 import { pagedList } from "../page/paged-list.js";
 import { explain } from "../page/refusal.js";
 import { call } from "../service/api.js";
-import { hasFailed, standingOf } from "../service/deliveries.js";
+import { FIRST_ROWS, hasFailed, LOSSES, shownStatus } from "../service/deliveries.js";
 import * as format from "../time/format.js";
+import { pauseOn } from "../time/programme.js";
 import { fate, gaps, plan, statusBadge } from "./delivery-words.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { DeliveryLog } from "../service/deliveries.js" */
 /** @import { User } from "../service/user.js" */
+
+const NO_ROW = "What a clock has not reached, or was set past, has no row. Old rows are removed.";
 
 /** @param {Page} page @param {User} user @param {DeliveryLog} log */
 export function showDeliveries(page, user, log) {
@@ -18,20 +21,26 @@ export function showDeliveries(page, user, log) {
   const currentGaps = () => (log.webhooks ? gaps(log.webhooks, user.state?.timelines ?? []) : []);
 
   /** @param {Api.Delivery} delivery */
-  function isWanted({ status, at, plannedAt }) {
+  function isWanted({ status, at, plannedAt, date: own }) {
     const dates = [at, plannedAt ?? at]
       .map(Date.parse)
       .map((it) => format.isoDate(user.zone.asOf(it).wall(it)));
-    return !(undelivered.checked && status === "delivered") && (!date.value || dates.includes(date.value));
+    return (
+      !(undelivered.checked && status === "delivered") &&
+      (!date.value || [own, ...dates].includes(date.value))
+    );
   }
 
   function whyEmpty() {
     if (log.rows.length === 0 && currentGaps().length > 0) return currentGaps().join(" ");
     const planned = date.value && ` that was planned for ${format.date(Date.parse(date.value))}`;
-    const none = undelivered.checked
-      ? `Nothing${planned} is on record as not delivered.`
-      : `Nothing${planned} is on record.`;
-    return `${none} What a clock has not reached, or was set past, has no row. Old rows are removed.`;
+    const where = log.hasMore ? "among the rows read so far" : "on record";
+    const none = `Nothing${planned} is ${where}${undelivered.checked ? " as not delivered" : ""}.`;
+    const paused = (user.state?.timelines ?? []).filter(
+      (timeline) => date.value && pauseOn(timeline, date.value),
+    );
+    const why = paused.map((timeline) => `“${format.timelineName(timeline)}” is paused on that date.`);
+    return [none, ...(why.length > 0 ? why : log.hasMore ? [] : [NO_ROW])].join(" ");
   }
 
   const redraw = pagedList({
@@ -52,8 +61,15 @@ export function showDeliveries(page, user, log) {
   log.onRead(() => {
     redraw();
     const failed = log.rows.filter(hasFailed);
-    setText(page.byId("failures"), failed.length > 0 ? `${failed.length.toLocaleString("en")} failed` : "");
-    page.byId("retry-choice").hidden = !failed.some(canBeRetried);
+    const lost = log.rows.filter(
+      ({ status, reason = "" }) => status === "skipped" && LOSSES.includes(reason),
+    );
+    const counts = Object.entries({ failed, "given up on": lost }).filter(([, rows]) => rows.length > 0);
+    setText(
+      page.byId("failures"),
+      counts.map(([what, rows]) => `${rows.length.toLocaleString("en")} ${what}`).join(", "),
+    );
+    page.byId("retry-choice").hidden = toRetry(log).size === 0;
     if (failed.length === 0) page.byId("deliveries-status").querySelector(".problem")?.remove();
     const notes = log.rows.length > 0 ? currentGaps() : [];
     fill(page.byId("deliveries-gaps"), notes.join(" "));
@@ -63,20 +79,33 @@ export function showDeliveries(page, user, log) {
     [date.value, undelivered.checked] = ["", true];
     redraw();
   };
-  page.byId("retry").onclick = () => retry(page.byId("deliveries-status"), user, log);
+  let isRetrying = false;
+  page.byId("retry").onclick = async ({ detail }) => {
+    if (isRetrying || detail > 1) return;
+    isRetrying = true;
+    await retry(page.byId("deliveries-status"), user, log);
+    isRetrying = false;
+  };
 }
 
-/** @param {Api.Delivery} delivery */
-const canBeRetried = (delivery) => hasFailed(delivery) && delivery.reason !== "closed";
+/** The webhooks that may have something to send again. A retry ends backing off, so no other is asked. @param {DeliveryLog} log */
+function toRetry({ rows, hasMore, webhooks }) {
+  const names = new Set(
+    rows.filter((row) => hasFailed(row) && row.reason !== "closed").map(({ webhook }) => webhook),
+  );
+  const mayHaveUnread = hasMore && rows.filter(hasFailed).length >= FIRST_ROWS;
+  for (const { name, disabled } of webhooks?.items ?? []) {
+    if (disabled) names.delete(name);
+    else if (mayHaveUnread) names.add(name);
+  }
+  return names;
+}
 
 /** One webhook's refusal does not keep the others from being asked. @param {HTMLElement} status @param {User} user @param {DeliveryLog} log */
 async function retry(status, user, log) {
-  // With a long log, one may have failures further back than has been read.
-  const enabled = (log.webhooks?.items ?? []).filter(({ disabled }) => !disabled).map(({ name }) => name);
-  const names = new Set([...log.rows.filter(canBeRetried).map(({ webhook }) => webhook), ...enabled]);
   let count = 0;
   const problems = [];
-  for (const name of names) {
+  for (const name of toRetry(log)) {
     try {
       /** @type {{deliveries: number}} */
       const reply = await call(`v1/webhooks/${name}/retry`, { method: "POST", body: { userId: user.id } });
@@ -92,16 +121,20 @@ async function retry(status, user, log) {
 
 /** @param {Api.Delivery} delivery @param {User} user */
 function row(delivery, { state, zone }) {
-  const { refType, day, webhook } = delivery;
+  const { refType, day, date, webhook } = delivery;
   const timeline = state?.timelines.find((it) => it.refType === refType);
-  const source = [h("bdi", {}, timeline?.title || refType), day ? ` · day ${day}` : "", ` · to ${webhook}`];
+  const source = [
+    h("bdi", {}, timeline?.title || refType),
+    day ? ` · day ${day}${date ? ` (${format.dayAndMonth(Date.parse(date))})` : ""}` : "",
+    ` · to ${webhook}`,
+  ];
   return h(
     "li",
     {},
     h(
       "div",
       {},
-      statusBadge(standingOf(delivery)),
+      statusBadge(shownStatus(delivery)),
       h("bdi", {}, format.deliveryName(delivery)),
       h("p", { className: "hint" }, ...source),
     ),

@@ -39,34 +39,34 @@ export function fate(delivery, zone) {
   /** @param {string} instant */
   const real = (instant) => `${format.dateAndSeconds(zone.wall(Date.parse(instant)))}, real time`;
   return [
-    sentAt ? `Sent on ${real(sentAt)}, ${format.span(latenessMs ?? 0)} late.` : cause(delivery),
+    sentAt ? `Sent on ${real(sentAt)}, ${format.span(latenessMs ?? 0)} after it fell due.` : cause(delivery),
     attempts > 1 && `Tried ${attempts} times.`,
     retryAt ? `Next try on ${real(retryAt)}.` : status === "pending" && "It waits for its turn.",
   ];
 }
 
 /** Why it has not been delivered; empty if nothing has gone wrong yet. @param {Api.Delivery} delivery */
-export function cause({ reason = "", attempts, lastError, lastReply }) {
+export function cause({ reason = "", attempts, lastStatus, lastError, lastReply }) {
   const known = REASONS[reason];
-  const error =
-    lastError && (attempts > 0 || !known) && sentence(lastReply ? `${lastError}: ${lastReply}` : lastError);
-  return [error, known].filter(Boolean).join(" ");
+  // A reason takes the place of the last attempt's error, but that attempt's status is kept.
+  const answer = lastStatus ? `the receiver answered ${lastStatus}` : "the last try got no answer";
+  const error = known ? attempts > 0 && answer : lastError;
+  return [error && sentence(lastReply ? `${error}: ${lastReply}` : error), known].filter(Boolean).join(" ");
 }
 
 /** What keeps any of the user's reminders from being sent. @param {Api.UserWebhooks} webhooks @param {Api.Timeline[]} timelines */
 export function gaps({ items, others }, timelines) {
   if (items.length === 0)
     return [`No webhook ${others ? "covers this user" : "is set up"}, so nothing is sent.`];
-  const uncovered = timelines.filter(
-    ({ refType }) => !items.some((it) => it.timelines?.includes(refType) ?? true),
-  );
+  const uncovered = timelines.filter(({ refType }) => !items.some((it) => it.timelines.includes(refType)));
   const names = uncovered.map((timeline) => `“${format.timelineName(timeline)}”`).join(" or ");
   return [
     ...(names ? [`No webhook covers the timeline ${names}, so nothing of it is sent.`] : []),
     ...items
       .filter(({ disabled }) => disabled)
       .map(
-        ({ name }) => `Your app turned the webhook “${name}” off, with a 410. An admin must store it again.`,
+        ({ name }) =>
+          `Your app turned the webhook “${name}” off, with a 410. An admin turns it on with PUT /v1/webhooks/${name}.`,
       ),
   ];
 }

@@ -6,11 +6,13 @@ import * as format from "../time/format.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { Programme, User } from "../service/user.js" */
-/** @import { Outcome } from "./outcome.js" */
+/** @import { Action, Outcome } from "./outcome.js" */
 
 const MOVES_ITEMS =
   "Items that count from its end move with it, and one that was sent is sent again on its new date.";
-const HAS_ENDED = "It has ended, so any renewals since then move too, and can be billed again.";
+const HAS_ENDED =
+  "It has ended, so any renewals since then move too, and can be billed again. Reminders of added days that are past are skipped.";
+const CHANGED = "It has been changed meanwhile. Check its end, and press “Extend” again";
 
 /**
  * @param {Page} page
@@ -20,26 +22,24 @@ const HAS_ENDED = "It has ended, so any renewals since then move too, and can be
  */
 export function showExtending(page, user, outcome) {
   const [panel, more] = [page.byId("extend-form"), page.field("extend-days")];
-  let refType = "";
+  /** As it was when the form opened. The days are added to that, so a second press adds nothing more. */
+  let [refType, daysBefore] = ["", 0];
 
   page.byId("extend-cancel").onclick = () => {
     panel.hidden = true;
   };
   page.onSubmit("extend-form", (form) => {
-    // As the tester sees it at the press, so that a second press adds nothing more.
-    const timeline = user.state?.timelines.find((it) => it.refType === refType);
-    const days = (timeline?.days ?? 0) + more.valueAsNumber;
-    const path = `${user.path}/timelines/${refType}`;
-    /** @param {string} reason */
-    async function extend(reason) {
-      if (panel.hidden) return undefined;
-      if (!timeline?.days) throw new Problem("That programme no longer has an end");
-      const headers = { "If-Match": `"${timeline.version}"` };
-      await call(path, { method: "PATCH", query: { reason }, headers, body: { days } }).catch((error) => {
-        throw statusOf(error) === 412
-          ? new Problem("It was changed just before. Check its end, and try again")
-          : error;
-      });
+    const [path, days] = [`${user.path}/timelines/${refType}`, daysBefore + more.valueAsNumber];
+    /** @type {Action} */
+    async function extend(reason, { timelines }) {
+      const timeline = timelines.find((it) => it.refType === refType);
+      if (!timeline || (timeline.days !== daysBefore && timeline.days !== days)) throw new Problem(CHANGED);
+      if (timeline.days !== days) {
+        const headers = { "If-Match": `"${timeline.version}"` };
+        await call(path, { method: "PATCH", query: { reason }, headers, body: { days } }).catch((error) => {
+          throw statusOf(error) === 412 ? new Problem(CHANGED) : error;
+        });
+      }
       panel.hidden = true;
       return { lines: [`${format.timelineName(timeline)} now has ${format.count(days, "day")}.`] };
     }
@@ -47,7 +47,7 @@ export function showExtending(page, user, outcome) {
   });
 
   return ({ timeline, day }) => {
-    refType = timeline.refType;
+    [refType, daysBefore] = [timeline.refType, timeline.days ?? 0];
     fill(page.byId("extend-name"), format.timelineName(timeline));
     const warnings = timeline.hasSchedule ? [MOVES_ITEMS, day.status === "ended" && ` ${HAS_ENDED}`] : [];
     fill(page.byId("extend-note"), ...warnings);

@@ -75,7 +75,9 @@ function ofContext({ action, before, after }) {
   if (JSON.stringify(before.metadata) !== JSON.stringify(after.metadata)) changes.push("Metadata changed");
   return (
     changes.join(". ") ||
-    (action === "correct" ? "Any setting that held the date corrected" : "Context saved with no change")
+    (action === "correct"
+      ? "Corrected: no earlier zone or day start holds the date"
+      : "Context saved with no change")
   );
 }
 

@@ -1,7 +1,7 @@
 // Says how far a move went, and what it passed and delivered.
 
 import { explain } from "../page/refusal.js";
-import { standingOf } from "../service/deliveries.js";
+import { shownStatus } from "../service/deliveries.js";
 import * as format from "../time/format.js";
 
 /** @import { Advance } from "../service/travel.js" */
@@ -54,7 +54,7 @@ export function deliveryLines(deliveries) {
   const webhooks = [...new Set(deliveries.map(({ webhook }) => webhook))].sort();
   return Object.entries(VERBS).flatMap(([status, [verb, preposition]]) =>
     webhooks.flatMap((name) => {
-      const some = deliveries.filter((it) => it.webhook === name && standingOf(it) === status);
+      const some = deliveries.filter((it) => it.webhook === name && shownStatus(it) === status);
       const words = `${verb} ${some.length.toLocaleString("en")} ${preposition} ${name}`;
       return some.length > 0 ? [`${words}: ${namesOf(some.map(format.deliveryName))}`] : [];
     }),

@@ -1,29 +1,32 @@
 // Makes each jump of the clock an action, which can be taken up again if it fails on the way.
 
-import { call, callForText, isOutage, Problem, statusOf } from "../service/api.js";
+import { callForText, Problem } from "../service/api.js";
 import { Advance } from "../service/travel.js";
 import { describeMove } from "./move-words.js";
 import { Unfinished } from "./unfinished.js";
 
 /** @import { Page } from "../page/dom.js" */
+/** @import { DeliveryLog } from "../service/deliveries.js" */
 /** @import { State, User } from "../service/user.js" */
 /** @import { Action, Outcome, Report } from "./outcome.js" */
 /** @import { Stop } from "./unfinished.js" */
+
+const LEFT = "The page was left before its reply came";
+/** @type {Report} */
+const OVERTAKEN = {
+  lines: ["The clock has changed since that move, so it was left as it is."],
+  isRepeat: true,
+};
 
 export class Moves {
   #user;
   #unfinished;
 
-  /** @param {Page} page @param {User} user @param {Outcome} outcome */
-  constructor(page, user, outcome) {
+  /** @param {Page} page @param {User} user @param {DeliveryLog} log @param {Outcome} outcome */
+  constructor(page, user, log, outcome) {
     this.#user = user;
-    this.#unfinished = new Unfinished(page, user, (stop) =>
-      outcome.run(async (_, state) => {
-        // The first click of a double click has dealt with it.
-        if (stop !== this.#unfinished.stop) return undefined;
-        const report = await this.#goOn(stop, state);
-        return report ?? { lines: ["The clock has been changed since that move, so it was left as it is."] };
-      }),
+    this.#unfinished = new Unfinished(page, user, log, (stop) =>
+      outcome.run(async (_, state) => (await this.#goOn(stop, state)) ?? OVERTAKEN),
     );
   }
 
@@ -38,12 +41,8 @@ export class Moves {
     return async (reason, state) => {
       const { stop } = this.#unfinished;
       // A press that got no reply is not made twice by pressing again.
-      if (stop?.name === name && stop.isInDoubt) {
-        const isUnmade = (await this.#version()) === stop.advance.version;
-        const report = isUnmade ? undefined : await this.#goOn(stop, state);
-        if (report) return report;
-        if (isUnmade) reason ||= stop.advance.body.reason ?? "";
-      }
+      const repeated = stop?.name === name && stop.isInDoubt && (await this.#goOn(stop, state));
+      if (repeated) return repeated;
       const advance = Advance.start({ ...(await target(state)), deliver, ...(reason && { reason }) }, state);
       return this.#attempt(name, advance, async () => ({
         lines: await describeMove(advance, await advance.send(), state.zone),
@@ -64,9 +63,10 @@ export class Moves {
     return this.#attempt(name, advance, async () => {
       const jump = await advance.sendAgain();
       if (!jump) return undefined;
-      if (Date.parse(jump.updatedAt) >= askedAt) return { lines: await describeMove(advance, jump, zone) };
-      if (jump.version !== (await this.#version())) return undefined;
-      return { lines: ["The earlier press had got through.", ...(await describeMove(advance, jump, zone))] };
+      const wasMade = Date.parse(jump.updatedAt) < askedAt;
+      if (wasMade && jump.version !== (await advance.since()).version) return undefined;
+      const lines = await describeMove(advance, jump, zone);
+      return { lines: wasMade ? ["The earlier press had got through.", ...lines] : lines, isRepeat: true };
     });
   }
 
@@ -79,20 +79,14 @@ export class Moves {
    */
   async #attempt(name, advance, send) {
     try {
-      const report = await send();
+      const report = await this.#unfinished.during({ name, advance, message: LEFT, isInDoubt: true }, send);
       this.#unfinished.drop();
       return report;
     } catch (error) {
-      if (!(error instanceof Problem) || !(statusOf(error) === 424 || isOutage(error))) throw error;
-      const { message, delivery } = error;
-      await this.#unfinished.keep({ name, advance, message, delivery, isInDoubt: isOutage(error) });
+      if (!(error instanceof Problem && (error.status === 424 || error.isInDoubt))) throw error;
+      const { message, delivery, isInDoubt } = error;
+      await this.#unfinished.keep({ name, advance, message, delivery, isInDoubt });
       return { lines: [], isUnfinished: true };
     }
-  }
-
-  async #version() {
-    /** @type {Api.Offset} */
-    const { version } = await call(`${this.#user.path}/offset`);
-    return version;
   }
 }

@@ -1,6 +1,6 @@
 // Carries out the tester's presses in order, and says what came of the last for as long as that is so.
 
-import { h, replace, reveal } from "../page/dom.js";
+import { choice, h, replace, reveal } from "../page/dom.js";
 import { explain } from "../page/refusal.js";
 import { isOutage, outages, Problem } from "../service/api.js";
 
@@ -12,6 +12,7 @@ import { isOutage, outages, Problem } from "../service/api.js";
  * @property {string[]} lines
  * @property {unknown} [error] If the action was refused, or failed.
  * @property {boolean} [isUnfinished] If it stopped on the way, which `unfinished.js` tells of.
+ * @property {boolean} [isRepeat] If it went on with an earlier press, which had its own reason.
  * @property {boolean} [isQuestion] If nothing is done until one of the offers is taken.
  * @property {{label: string, action: Action}[]} [offers] What the tester may want to do next.
  * @property {(state: State) => boolean} [isSo] Whether the lines are true of the clock as read afterwards.
@@ -67,7 +68,7 @@ export class Outcome {
       if (!state || signal.aborted) return;
       const report =
         failures === this.#failures ? await this.#carryOut(() => action(reason, state), press) : undefined;
-      if (!report || report.error || report.isQuestion) field.value ||= reason;
+      if (!report || report.error || report.isQuestion || report.isRepeat) field.value ||= reason;
       if (report?.error || report?.isUnfinished) this.#failures++;
       if (report) this.tell(report, press);
     });
@@ -78,9 +79,7 @@ export class Outcome {
     const { state, problem } = this.#user;
     const isOvertaken = isSo && state && !problem && !isSo(state);
     const said = isOvertaken ? ["Something else changed the clock just afterwards."] : lines;
-    const buttons = offers.map(({ label, action }) =>
-      h("button", { className: "quiet", key: label, onclick: () => this.run(action, { box }) }, label),
-    );
+    const buttons = offers.map(({ label, action }) => choice(label, () => this.run(action, { box })));
     this.#show(
       box,
       Boolean(error) && h("p", { className: "problem" }, explain(error, { form, zone: state?.zone })),

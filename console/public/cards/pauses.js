@@ -39,7 +39,7 @@ export function pauseActions(user, log, timeline) {
       items.map((it) => `${format.entryName(it)} (${format.minutes(user.zone.wall(Date.parse(it.at)))})`),
     );
   /** @param {Api.Entry} item */
-  const wasSent = (item) => log.statusOf(timeline.refType, item) === "delivered";
+  const wasSent = (item) => log.fateOf(timeline.refType, item) === "delivered";
 
   /** @param {"today" | "tomorrow"} from @returns {Action} */
   const pauseFrom =
@@ -74,7 +74,7 @@ export function pauseActions(user, log, timeline) {
     };
   };
 
-  /** @param {string} on @param {string} line @returns {Action} */
+  /** @param {"today" | "tomorrow"} on @param {string} line @returns {Action} */
   const resumeOn = (on, line) => async (reason) => {
     await post("resume", { on, keepLater: true }, reason);
     return { lines: [line] };
@@ -107,9 +107,13 @@ export function pauseActions(user, log, timeline) {
     };
   };
 
-  /** @param {Api.Pause} pause One that has not begun. */
-  const callOff = ({ from }) =>
-    resumeOn(from, `The pause of ${name} from ${format.date(Date.parse(from))} is called off.`);
+  /** On a day that is not paused, a resume does nothing else. @param {Api.Day} day @returns {Action} */
+  const callOff =
+    ({ date }) =>
+    async (reason) => {
+      await post("resume", { on: date }, reason);
+      return { lines: [`The pause of ${name} is called off.`] };
+    };
 
   return { pause: pauseFrom("tomorrow"), resume, callOff };
 }

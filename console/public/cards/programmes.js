@@ -1,6 +1,6 @@
 // Shows the user's day in each programme and its end, with the buttons that change them.
 
-import { fill, h } from "../page/dom.js";
+import { choice, fill, h } from "../page/dom.js";
 import { templateLink } from "../page/route.js";
 import * as format from "../time/format.js";
 import { dayWords, endWords, openPause, pauseOn } from "../time/programme.js";
@@ -24,11 +24,9 @@ export function showProgrammes(page, user, log, outcome) {
     const name = format.timelineName(timeline);
     const { pause, resume, callOff } = pauseActions(user, log, timeline);
     const [isPaused, planned] = [Boolean(pauseOn(timeline, day.date)), openPause(timeline)];
-    /** @param {string} label @param {() => void} onclick */
-    const button = (label, onclick) => {
-      const [key, ariaLabel] = [`${label} ${timeline.refType}`, `${label} ${name}`];
-      return h("button", { className: "quiet", key, ariaLabel, onclick }, label);
-    };
+    /** @param {string} label @param {() => void} action */
+    const button = (label, action) =>
+      choice(label, action, { key: `${label} ${timeline.refType}`, ariaLabel: `${label} ${name}` });
     return h(
       "li",
       {},
@@ -44,16 +42,15 @@ export function showProgrammes(page, user, log, outcome) {
       h(
         "div",
         { className: "wrap" },
-        // What comes and goes is first, so that the second click of a double click cannot land on it.
         isPaused && button("Resume", run(resume)),
         !isPaused &&
           planned &&
           button(
             `Call off the pause from ${format.dayAndMonth(Date.parse(planned.from))}`,
-            run(callOff(planned)),
+            run(callOff(day)),
           ),
         timeline.days !== null && button("Extend", () => extend(programme)),
-        day.status !== "ended" && button("Pause", run(pause)),
+        !isPaused && day.status !== "ended" && button("Pause", run(pause)),
       ),
     );
   }

@@ -8,6 +8,7 @@ import { readTypedTime, readTypedTimeOfDay } from "../time/typed-time.js";
 import { Moves } from "./moves.js";
 
 /** @import { Page } from "../page/dom.js" */
+/** @import { DeliveryLog } from "../service/deliveries.js" */
 /** @import { State, User } from "../service/user.js" */
 /** @import { Outcome } from "./outcome.js" */
 
@@ -16,11 +17,12 @@ const STEPPING = "If a webhook is set, the clock stands still at each reminder u
 /**
  * @param {Page} page
  * @param {User} user
+ * @param {DeliveryLog} log
  * @param {Outcome} outcome
  * @returns {(instant: number) => void} Travels there.
  */
-export function showTravel(page, user, outcome) {
-  const moves = new Moves(page, user, outcome);
+export function showTravel(page, user, log, outcome) {
+  const moves = new Moves(page, user, log, outcome);
   const programme = page.field("day-timeline");
 
   /** @param {string} name @param {(state: State) => object | Promise<object>} target @param {HTMLFormElement} [form] */
@@ -43,7 +45,9 @@ export function showTravel(page, user, outcome) {
     const typed = page.field("time-value").value;
     move(
       typed,
-      ({ clock, zone }) => ({ to: inField("to", () => readTypedTime(typed, zone.wall(clock.now))) }),
+      ({ clock, zone, context }) => ({
+        to: inField("to", () => readTypedTime(typed, zone.wall(clock.now), context?.dayStart)),
+      }),
       form,
     );
   });

@@ -1,19 +1,19 @@
 // Shows a move that stopped on its way, through outages and reloads, until it is taken up again, it is
 // dismissed, or something else makes the clock jump.
 
-import { fill, h } from "../page/dom.js";
+import { choice, fill, h } from "../page/dom.js";
 import { inTab } from "../page/kept.js";
 import { explain } from "../page/refusal.js";
 import { userLink } from "../page/route.js";
 import { list, Problem, userPath } from "../service/api.js";
-import { RETRY_MS, repeating } from "../service/tasks.js";
+import { repeating } from "../service/tasks.js";
 import { Advance } from "../service/travel.js";
-import { hasJumped } from "../time/clock.js";
 import * as format from "../time/format.js";
 import { cause } from "./delivery-words.js";
 import { deliveryLines } from "./move-words.js";
 
 /** @import { Child, Page } from "../page/dom.js" */
+/** @import { DeliveryLog } from "../service/deliveries.js" */
 /** @import { State, User } from "../service/user.js" */
 
 /**
@@ -23,7 +23,7 @@ import { deliveryLines } from "./move-words.js";
  * @property {string} message The error's.
  * @property {boolean} isInDoubt Whether no reply said how far it got.
  * @property {Api.Delivery} [delivery] The one that it stopped at, as it stands now.
- * @property {Api.Now} [seen] The last reading of the clock since.
+ * @property {{jumps: number, version: number}} [seen] What the page last read of the clock since.
  */
 
 export class Unfinished {
@@ -34,30 +34,44 @@ export class Unfinished {
   #user;
   #goOn;
   #recheck;
-  /** False while a read may still be under way that began before the stop. */
-  #isWatching = true;
-  /** @type {string[] | undefined} What the move has delivered, once that is read. */
-  #lines;
+  #isSending = false;
+  /** @type {string[]} What the move has delivered. */
+  #lines = [];
 
-  /** @param {Page} page @param {User} user @param {(stop: Stop) => void} goOn */
-  constructor(page, user, goOn) {
+  /** @param {Page} page @param {User} user @param {DeliveryLog} log @param {(stop: Stop) => void} goOn */
+  constructor(page, user, log, goOn) {
     this.#box = page.byId("unfinished");
     this.#user = user;
     this.#goOn = goOn;
-    this.#recheck = repeating(user.signal, () => this.#read().catch(() => RETRY_MS));
+    // After a failed read, the next of the log brings another.
+    this.#recheck = repeating(user.signal, () => this.#read().catch(() => undefined));
+    log.onRead(this.#recheck);
     const kept = inTab.get(`unfinished ${user.id}`);
     this.stop = kept && { ...kept, advance: new Advance(kept.advance) };
-    user.on("change", (state) => this.#watch(state));
+    user.on("change", () => this.#draw());
+  }
+
+  /**
+   * While a move is under way, the tab keeps `ifLeft` for a page that is reloaded or left before it ends.
+   * @template T
+   * @param {Stop} ifLeft
+   * @param {() => Promise<T>} move
+   */
+  async during(ifLeft, move) {
+    this.#isSending = true;
+    this.#store(ifLeft);
+    try {
+      return await move();
+    } finally {
+      this.#isSending = false;
+      this.#store(this.stop);
+    }
   }
 
   /** @param {Stop} stop */
   async keep(stop) {
-    [this.#isWatching, this.#lines] = [false, undefined];
+    this.#lines = [];
     this.#set(stop);
-    this.#user.refresh().then(() => {
-      this.#isWatching = true;
-      if (this.#user.state && !this.#user.problem) this.#watch(this.#user.state);
-    });
     if (!stop.isInDoubt) await this.#recheck();
   }
 
@@ -68,74 +82,78 @@ export class Unfinished {
   /** @param {Stop | undefined} stop */
   #set(stop) {
     this.stop = stop;
+    this.#store(stop);
+    this.#draw();
+  }
+
+  /** @param {Stop | undefined} stop */
+  #store(stop) {
     inTab.set(`unfinished ${this.#user.id}`, stop);
-    fill(this.#box, ...(stop ? this.#words(stop) : []));
   }
 
-  /** @param {State} state */
-  #watch({ clock }) {
-    const { stop } = this;
-    if (!stop || !this.#isWatching) return;
-    if (stop.seen && hasJumped(stop.seen, clock.reply)) return this.drop();
-    this.#set(Object.assign(stop, { seen: clock.reply }));
-    this.#recheck();
+  #draw() {
+    fill(this.#box, ...(this.stop ? this.#words(this.stop) : []));
   }
 
-  /** Follows the delivery that it stopped at, which the service goes on trying. */
+  /** Follows the clock, and the move's deliveries, which the service goes on trying. @returns {Promise<undefined>} */
   async #read() {
     const { stop } = this;
-    if (!stop) return undefined;
-    const delivery = stop.delivery && (await readAgain(stop.delivery));
-    const isSame = delivery?.status === stop.delivery?.status;
-    const lines = (isSame && this.#lines) || deliveryLines(await stop.advance.deliveries());
-    if (stop !== this.stop) return undefined;
-    this.#lines = lines;
-    this.#set(Object.assign(stop, { delivery }));
-    return delivery?.status === "pending" || delivery?.status === "failed" ? RETRY_MS : undefined;
+    if (!stop || this.#isSending) return;
+    const [{ jumps, version }, delivery, all] = await Promise.all([
+      stop.advance.since(),
+      stop.delivery && readAgain(stop.delivery),
+      stop.advance.deliveries(),
+    ]);
+    if (stop !== this.stop || this.#isSending) return;
+    const { seen } = stop;
+    const hasExpired = version === 0 && seen?.version !== 0;
+    if (seen && (jumps.length > seen.jumps || hasExpired)) return void this.drop();
+    this.#lines = deliveryLines(all);
+    this.#set({ ...stop, delivery, seen: { jumps: jumps.length, version } });
   }
 
   /** @param {Stop} stop @returns {Child[]} */
   #words(stop) {
     const { id, zone, state } = this.#user;
-    const { delivery, message, isInDoubt, seen, advance } = stop;
-    const isClear = delivery?.status === "delivered" || delivery?.status === "skipped";
+    const { delivery, message, isInDoubt, seen } = stop;
+    const isClear = delivery && isSettled(delivery);
     const doubt =
-      seen && state?.offset.version === advance.version
+      seen?.jumps === 0
         ? "The move was not made."
         : "The move may have been made, or part of it. Asking for it again will not make it twice.";
-    const why = delivery ? stoppedAt(delivery, id, zone) : [explain(new Problem(message), { zone })];
+    const error = explain(new Problem(message), { zone });
+    const verb = message.includes("not been answered in time") ? "ran out of time" : "stopped";
+    const why = delivery
+      ? [`The move ${verb} on `, ...stoppedAt(delivery, id, zone)]
+      : [isInDoubt && "A move was cut off. ", error];
     const goOn = () => this.stop && this.#goOn(this.stop);
     const disabled = !state?.rights.travel.allowed;
     return [
       h("p", { className: isClear ? "" : "problem" }, ...why),
-      ...[...(isInDoubt ? [doubt] : []), ...(this.#lines ?? [])].map((line) => h("p", {}, line)),
+      ...[...(isInDoubt ? [doubt] : []), ...this.#lines].map((line) => h("p", {}, line)),
       h(
         "div",
         { className: "wrap offers" },
-        h(
-          "button",
-          { className: "quiet", key: "on", disabled, onclick: goOn },
-          isClear ? "Go on" : "Try again and go on",
-        ),
-        h("button", { className: "quiet", key: "dismiss", onclick: () => this.drop() }, "Dismiss"),
+        choice(isClear ? "Go on" : "Try again and go on", goOn, { key: "go on", disabled }),
+        choice("Dismiss", () => this.drop()),
       ),
     ];
   }
 }
 
+/** Whether it no longer holds a move up. @param {Api.Delivery} delivery */
+const isSettled = ({ status }) => status === "delivered" || status === "skipped";
+
 /** @param {Api.Delivery} delivery @param {string} userId The open user's. @param {State["zone"]} zone @returns {Child[]} */
 function stoppedAt(delivery, userId, zone) {
   const { status, webhook, at } = delivery;
-  const fate = {
-    delivered: "has been delivered since.",
-    skipped: "has been skipped since.",
-    pending: "",
-    failed: "",
-  }[status];
+  const fate = isSettled(delivery)
+    ? `has been ${status} since.`
+    : `was not delivered to ${webhook}. ${cause(delivery) || "It has had no answer yet."}`;
   return [
-    `The move stopped on ${zone.dateTime(Date.parse(at))} at “${format.deliveryName(delivery)}”`,
+    `${zone.dateTime(Date.parse(at))} at “${format.deliveryName(delivery)}”`,
     ...(delivery.userId === userId ? [] : [" of ", userLink(delivery.userId)]),
-    `, which ${fate || `was not delivered to ${webhook}. ${cause(delivery) || "It was not answered in time."}`}`,
+    `, which ${fate}`,
   ];
 }
 
@@ -147,6 +165,5 @@ async function readAgain(delivery) {
     from,
     to,
   });
-  const found = items.find(({ id }) => id === delivery.id);
-  return found ? { ...delivery, status: found.status } : delivery;
+  return { ...delivery, ...items.find(({ id }) => id === delivery.id) };
 }

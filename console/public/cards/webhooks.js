@@ -5,6 +5,7 @@ import { pagedList } from "../page/paged-list.js";
 import { sentence } from "../page/refusal.js";
 import { userLink } from "../page/route.js";
 import { call, list } from "../service/api.js";
+import { LOSSES } from "../service/deliveries.js";
 import * as format from "../time/format.js";
 import { cause } from "./delivery-words.js";
 
@@ -14,8 +15,6 @@ import { cause } from "./delivery-words.js";
 const MOST_WEBHOOKS = 32;
 /** How far back each log is read, for each user on show. */
 const ROWS_FOR_A_USER = 50;
-/** The reasons for a skip that nobody chose. */
-const LOSSES = ["too_late", "backlog_full", "unlistable"];
 
 /** @returns {Promise<string[]>} */
 async function webhookNames() {
@@ -45,7 +44,8 @@ export function showWebhooks(page, signal) {
     signal,
     read: readFailures,
     row: failureRow,
-    empty: () => "No failure is on record.",
+    empty: (more) =>
+      more ? "None is among the newest rows, which are still waiting." : "No failure is on record.",
   })();
 }
 
@@ -66,14 +66,15 @@ function standing({ disabled, backingOff, lastErrorAt, lastSuccessAt, last24Hour
 /** @param {Api.Health & {name: string}} health */
 function healthRow(health) {
   const { name, pending, oldestPendingSeconds, last24Hours, lastSuccessAt, lastErrorAt, lastError } = health;
-  const counts = [...Map.groupBy(last24Hours, ({ status }) => status)].map(([status, parts]) => {
+  const settled = last24Hours.filter(({ status }) => status !== "pending");
+  const counts = [...Map.groupBy(settled, ({ status }) => status)].map(([status, parts]) => {
     const total = parts.reduce((sum, { count }) => sum + count, 0);
     return `${total.toLocaleString("en")} ${format.STATUS_WORDS[status].toLowerCase()}`;
   });
   const facts = [
-    `In 24 hours: ${counts.join(", ") || "nothing"}.`,
+    `In 24 hours: ${counts.join(", ") || "none finished"}.`,
     pending > 0 &&
-      `${pending.toLocaleString("en")} waiting, the oldest for ${format.span((oldestPendingSeconds ?? 0) * 1000)}.`,
+      `${pending.toLocaleString("en")} waiting for a first try or a retry, the oldest for ${format.span((oldestPendingSeconds ?? 0) * 1000)}.`,
     lastSuccessAt && `Last delivered on ${inUtc(lastSuccessAt)}.`,
     lastErrorAt && sentence(`last error on ${inUtc(lastErrorAt)}: ${lastError}`),
   ];

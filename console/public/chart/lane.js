@@ -102,7 +102,7 @@ export class Lane {
     for (const occurrence of this.#contents?.occurrences ?? []) {
       const { entry } = occurrence;
       const status =
-        Date.parse(entry.at) <= state.clock.now ? this.#log.statusOf(timeline.refType, entry) : undefined;
+        Date.parse(entry.at) <= state.clock.now ? this.#log.fateOf(timeline.refType, entry) : undefined;
       hasChanged ||= status !== occurrence.status;
       occurrence.status = status;
     }

@@ -16,6 +16,20 @@ export function h(tag, { key, ...properties } = {}, ...children) {
   return element;
 }
 
+/**
+ * A button that takes only the first click of a double click, by which time another may be in its place.
+ * @param {string} label
+ * @param {() => void} action
+ * @param {{key?: string, ariaLabel?: string, disabled?: boolean}} properties
+ */
+export function choice(label, action, properties = {}) {
+  /** @param {MouseEvent} click */
+  const onclick = ({ detail }) => {
+    if (detail <= 1) action();
+  };
+  return h("button", { className: "quiet", key: label, onclick, ...properties }, label);
+}
+
 /** Finds elements under one root, so that a late reply cannot reach the cards of the next user. */
 export class Page {
   /** @param {HTMLElement} root */

@@ -12,7 +12,7 @@ import { explain } from "./refusal.js";
  * @param {AbortSignal} options.signal Stops the reading.
  * @param {(most: number) => Promise<Api.List<T>>} options.read
  * @param {(item: T) => HTMLElement} options.row
- * @param {() => string} options.empty What to say if there are no items.
+ * @param {(more: boolean) => string} options.empty What to say if there are no items, though there may be `more`.
  * @param {number} [options.most] How many to show at first.
  * @param {string} [options.failure] What to say before an error.
  * @returns {() => Promise<void>} Reads the list again.
@@ -29,7 +29,7 @@ export function pagedList({ parent, signal, read, row, empty, most = 5, failure 
         parent,
         items.length
           ? h("ul", { className: "rows" }, ...items.map(row))
-          : h("p", { className: "empty" }, empty()),
+          : h("p", { className: "empty" }, empty(more)),
         more && h("button", { className: "quiet", key: "more", onclick }, "Show more"),
       );
       return POLL_MS;

@@ -7,6 +7,8 @@ import { sleep } from "./tasks.js";
 /** @import { State } from "./user.js" */
 /** @import { Zone } from "../time/zone.js" */
 
+/** @typedef {{deliver: string, reason?: string, to?: string}} Body */
+
 /** The service gives a stepping advance 30 seconds. */
 const TIMEOUT_MS = 40_000;
 const RETRY_WAITS_MS = [500, 1500];
@@ -14,27 +16,36 @@ const MOST_LISTED = 1000;
 
 /** One advance, which can be sent again: the service applies its key once, or goes on where it stopped. */
 export class Advance {
-  /** @param {{deliver: string, reason?: string}} body @param {State} state */
+  /** @param {Body} body @param {State} state */
   static start(body, { clock, offset }) {
     // `crypto.randomUUID` is missing from pages on plain HTTP.
     const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
     const startedAt = new Date(clock.real).toISOString();
-    return new Advance({ path: userPath(offset.userId), key, body, startedAt, version: offset.version });
+    return new Advance({
+      path: userPath(offset.userId),
+      key,
+      body,
+      startedAt,
+      from: clock.now,
+      version: offset.version,
+    });
   }
 
   /**
    * @param {object} fields
    * @param {string} fields.path The user's.
    * @param {string} fields.key
-   * @param {{deliver: string, reason?: string}} fields.body
+   * @param {Body} fields.body
    * @param {string} fields.startedAt No later than the service's real time.
+   * @param {number} fields.from The clock's reading before.
    * @param {number} fields.version Of the clock before.
    */
-  constructor({ path, key, body, startedAt, version }) {
+  constructor({ path, key, body, startedAt, from, version }) {
     this.path = path;
     this.key = key;
     this.body = body;
     this.startedAt = startedAt;
+    this.from = from;
     this.version = version;
   }
 
@@ -58,12 +69,41 @@ export class Advance {
     return sendOnce();
   }
 
-  /** Gives nothing if the service never had this advance, and the clock is no longer the one that it was meant for. */
-  sendAgain() {
+  /** Gives nothing, and moves nothing, if the clock is no longer the one that this was meant for. */
+  async sendAgain() {
+    if (await this.#isOvertaken()) return undefined;
+    // This counts only if the service has never had the key.
     return this.send({ "If-Match": `"${this.version}"` }).catch((error) => {
       if (statusOf(error) === 412) return undefined;
       throw error;
     });
+  }
+
+  /** The clock's jumps since this began, with one for each of its own requests that got there, and its version. */
+  async since() {
+    /** @type {[Api.List<Api.OffsetChange>, Api.Offset]} */
+    const [{ items }, { version }] = await Promise.all([
+      list(`${this.path}/offset/history`, 100),
+      call(`${this.path}/offset`),
+    ]);
+    return { jumps: items.filter(({ at, action }) => at >= this.startedAt && action !== "adjust"), version };
+  }
+
+  /** The service goes on with a half-done advance whatever has become of the clock, so the history must tell. */
+  async #isOvertaken() {
+    const { jumps, version } = await this.since();
+    if (jumps.length > 0) {
+      const isOwn = jumps.every(
+        ({ action, reason }) => action === "advance" && reason === (this.body.reason ?? null),
+      );
+      const hasExpired = version === 0;
+      return !isOwn || hasExpired;
+    }
+    // A running clock may have passed the target by itself.
+    /** @type {Api.Now} */
+    const { now } = await call(`${this.path}/now`);
+    const target = Date.parse(this.body.to ?? "");
+    return this.from < target && target <= Date.parse(now);
   }
 
   /** What the user's clock has reached since this began, oldest first. */

@@ -17,8 +17,9 @@ const FILLERS = /^(?:at|on|\(all|day\)|utc)$/;
  * @param {string} text
  * @param {number} clockWall A time alone is on its date, a weekday is the first from then on, and a date with no
  *   year is the one nearest to it.
+ * @param {string} dayStart For a date with no time.
  */
-export function readTypedTime(text, clockWall) {
+export function readTypedTime(text, clockWall, dayStart = "00:00") {
   const { time, words } = splitOffTime(text);
   const weekdayWord = words.find((word) => indexOfName(WEEKDAYS, word) >= 0);
   const weekday = indexOfName(WEEKDAYS, weekdayWord ?? "");
@@ -31,7 +32,7 @@ export function readTypedTime(text, clockWall) {
   if (weekdayWord && new Date(date).getUTCDay() !== weekday) {
     throw new Error(`\`${text}\` has the wrong weekday: that date is ${longDate(date)}`);
   }
-  return `${isoDate(date)} ${time ?? "00:00"}${words.includes("utc") ? "Z" : ""}`;
+  return `${isoDate(date)} ${words.includes("utc") ? `${time ?? "00:00"}Z` : (time ?? dayStart)}`;
 }
 
 /** As `readTypedTime`, for a field that takes no date. @param {string} text */
@@ -51,7 +52,7 @@ function splitOffTime(text) {
   const [found, hours, rest = "00", half] = TIME.exec(plain) ?? [];
   let hour = Number(hours);
   if (half === "a" ? hour > 12 : half === "p" && hour === 0) {
-    throw new Error(`\`${found}\` is not a time of day: with am or pm, hours go from 1 to 12`);
+    throw new Error(`\`${found}\` is not a time of day`);
   }
   if (half && hour <= 12) hour = (hour % 12) + (half === "p" ? 12 : 0);
   const words = plain.replace(TIME, " ").split(/[\s,]+/);

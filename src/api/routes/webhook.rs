@@ -27,6 +27,7 @@ use crate::{
             webhooks,
         },
         shared_keys::KeyOwner,
+        timeline::catalog,
     },
     write::{
         once::{KeyUse, once},
@@ -155,9 +156,15 @@ pub async fn list_webhook_deliveries(
 /// List the webhooks that are for a user
 #[utoipa::path(get, path = "/v1/users/{userId}/webhooks", tag = "Webhooks",
     responses((status = 200, description = "Their names and timelines, with no URL", body = UserWebhooks)))]
-pub async fn list_user_webhooks(app: State<App>, MayRead(user): MayRead) -> Result {
+pub async fn list_user_webhooks(
+    app: State<App>,
+    MayRead(user): MayRead,
+    options: ReadOptions,
+) -> Result {
     let all = webhooks::all(&app.store).await?;
-    Ok(reply::uncached(to_json(&UserWebhooks::new(&all.0, &user))))
+    let catalog = catalog::read(&app.store, &user, options.freshness).await?.value;
+    let timelines: Vec<_> = catalog.into_iter().map(|it| it.ref_type).collect();
+    Ok(reply::uncached(to_json(&UserWebhooks::new(&all.0, &user, &timelines))))
 }
 
 /// List a user's deliveries

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray, VariantNames};
 use utoipa::ToSchema;
 
-use crate::domain::{Caller, EntryId, Instant, Name, RefType, UserId, quoted, shortened};
+use crate::domain::{Caller, Date, EntryId, Instant, Name, RefType, UserId, quoted, shortened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]
@@ -81,6 +81,10 @@ pub struct Delivery {
     pub has_window: bool,
     #[schema(required)]
     pub day: Option<i64>,
+    /// For a schedule item: the user's date that it belongs to, wherever their own times or a flight put it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub date: Option<Date>,
     #[schema(required)]
     pub title: Option<String>,
     #[schema(value_type = DeliveryStatus)]

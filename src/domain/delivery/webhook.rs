@@ -258,22 +258,21 @@ pub struct UserWebhooks<'a> {
 #[derive(Serialize, ToSchema)]
 pub struct UserWebhook<'a> {
     name: &'a Name,
-    /// `null` for all.
-    #[schema(required, value_type = Option<Vec<RefType>>)]
-    timelines: Option<&'a BTreeSet<String>>,
+    /// Those of the user's timelines that it gets.
+    timelines: Vec<&'a RefType>,
     /// The receiver answered 410. Nothing is sent until the next PUT.
     disabled: bool,
 }
 
 impl<'a> UserWebhooks<'a> {
-    pub fn new(all: &'a [Arc<Endpoint>], user: &UserId) -> Self {
-        let shown = |Webhook { name, timelines, disabled, .. }: &'a Webhook| UserWebhook {
-            name,
-            timelines: timelines.as_ref(),
-            disabled: *disabled,
+    pub fn new(all: &'a [Arc<Endpoint>], user: &UserId, timelines: &'a [RefType]) -> Self {
+        let shown = |endpoint: &'a Arc<Endpoint>| {
+            let scope = endpoint.scopes_for(user).find(|scope| scope.until.is_none())?;
+            let timelines = timelines.iter().filter(|it| scope.has_timeline(it)).collect();
+            let Webhook { name, disabled, .. } = &endpoint.webhook;
+            Some(UserWebhook { name, timelines, disabled: *disabled })
         };
-        let mut items: Vec<_> =
-            all.iter().filter(|it| it.is_for(user)).map(|it| shown(&it.webhook)).collect();
+        let mut items: Vec<_> = all.iter().filter_map(shown).collect();
         items.sort_by_key(|it| it.name.as_str());
         Self { others: all.len() - items.len(), items }
     }

@@ -124,17 +124,17 @@ pub fn corrected(
     earlier
 }
 
-/// The `earlier` routines once the zone and day start that took the user past the date `today` are put right by
-/// `right`, with any that came after them.
+/// The `earlier` routines once the last zone and day start that had the user past the date `today` are put right
+/// by `right`, with any that came after them.
 pub fn corrected_after_hold(
     mut earlier: Vec<EarlierZone>,
     today: Date,
     right: &Routine,
 ) -> Vec<EarlierZone> {
-    let went_past = |it: &EarlierZone| it.routine().days.containing(it.until).date > today;
-    let Some(first) = earlier.iter().position(went_past) else { return earlier };
-    let days = earlier[first].routine().days;
-    for past in &mut earlier[first..] {
+    let was_past = |it: &EarlierZone| it.routine().days.containing(it.until).date > today;
+    let Some(cause) = earlier.iter().rposition(was_past) else { return earlier };
+    let days = earlier[cause].routine().days;
+    for past in &mut earlier[cause..] {
         (past.time_zone, past.day_start) = (days.zone.clone(), days.start);
     }
     corrected(earlier, &Routine { days, ..right.clone() }, right)

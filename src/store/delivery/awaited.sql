@@ -13,5 +13,5 @@ WITH awaited AS (
     WHERE q.user_id = ANY($1)
 )
 SELECT d.seq, d.id, w.name, d.body, d.status, d.reason, d.attempts, d.reached_ms, d.tried_ms, d.retry_ms, d.window_end_ms,
-       d.last_status, d.last_error, d.last_reply, d.went_wrong
+       d.date, d.last_status, d.last_error, d.last_reply, d.went_wrong
 FROM awaited d JOIN webhooks w ON w.id = d.webhook_id ORDER BY NOT d.went_wrong, d.seq LIMIT 1

@@ -159,3 +159,14 @@ fn a_correction_after_the_change_does_what_one_with_the_change_does() {
     let by_way_of = json!({"timeZone": "America/Denver"});
     assert_eq!(outcome(&[("", by_way_of), ("", zone.clone()), (correction, zone)]), at_once);
 }
+
+#[test]
+fn a_correction_after_a_new_day_start_keeps_the_flight_before_it() {
+    let scene = Scene::new(json!({"timeZone": "Pacific/Auckland"}), "03 04:30");
+    scene.app.patch("u/context", json!({"timeZone": "Asia/Seoul"})).ok();
+    scene.step("03 01:00");
+    scene.app.patch("u/context", json!({"dayStart": "04:00"})).ok();
+    scene.app.patch("u/context?correction=true", "{}").ok();
+    assert_eq!(scene.app.get("u/now").ok()["date"], "2027-03-02");
+    assert_eq!(scene.app.get("u/zones").ok()["earlier"][0]["timeZone"], "Pacific/Auckland");
+}

@@ -54,7 +54,7 @@ fn rows_are_kept_for_the_set_days_and_while_their_window_is_open() {
 }
 
 #[test]
-fn a_window_is_told_from_any_other_end() {
+fn a_row_has_its_items_date_and_tells_a_window_from_any_other_end() {
     let scene = Scene::new(json!({}), "01 00:00");
     let schedule = json!([
         {"id": "dose", "time": "08:00", "openFor": "PT1H"},
@@ -65,6 +65,8 @@ fn a_window_is_told_from_any_other_end() {
     scene.step("01 12:00");
     let windows: Vec<_> = scene.log().iter().map(|row| row["hasWindow"].as_bool()).collect();
     assert_eq!(windows, [Some(true), None, None]);
+    let dates: Vec<_> = scene.log().iter().map(|row| row["date"] == "2027-03-01").collect();
+    assert_eq!(dates, [true, true, false]);
     let until_next = |id| scene.due(id)[0]["untilNext"].as_bool();
     assert_eq!(["dose", "renew", "e"].map(until_next), [None, Some(true), None]);
 }
@@ -73,8 +75,9 @@ fn a_window_is_told_from_any_other_end() {
 fn a_user_is_told_which_webhooks_are_for_them() {
     let app = App::start();
     assert_eq!(app.get("u/webhooks").ok(), json!({"items": [], "others": 0}));
+    app.put("u", json!({"timelines": [{"refType": "diary"}, {"refType": "plan"}]})).ok();
     for (name, field, value) in [
-        ("plans", "timelines", json!(["plan"])),
+        ("plans", "timelines", json!(["plan", "another-users"])),
         ("all", "users", json!("*")),
         ("not-u", "exceptUsers", json!("u")),
     ] {
@@ -82,7 +85,7 @@ fn a_user_is_told_which_webhooks_are_for_them() {
         app.put(&format!("/v1/webhooks/{name}"), webhook).ok();
     }
     let items = json!([
-        {"name": "all", "timelines": null, "disabled": false},
+        {"name": "all", "timelines": ["diary", "plan"], "disabled": false},
         {"name": "plans", "timelines": ["plan"], "disabled": false},
     ]);
     assert_eq!(app.get("u/webhooks").ok(), json!({"items": items, "others": 1}));

@@ -235,7 +235,7 @@ class TemplateSummary(TypedDict):
 
 class UserWebhook(TypedDict):
     name: Name
-    timelines: list[RefType] | None
+    timelines: list[RefType]
     disabled: bool
 
 
@@ -270,6 +270,7 @@ class Delivery(TypedDict):
     until: NotRequired[Instant]
     hasWindow: NotRequired[bool]
     day: int | None
+    date: NotRequired[CalendarDate]
     title: str | None
     status: DeliveryStatus
     reason: NotRequired[str]
