@@ -56,7 +56,7 @@ test("pausing today after its reminder was sent first says that it comes again",
   }
   // What was sent is neither skipped nor sent again, so there is nothing to ask.
   await button(page, "Resume Course").click();
-  await expect(page.locator("#today-status")).toHaveText("Course is resumed, and today counts.");
+  await expect(page.locator("#today-status")).toHaveText("Course is resumed.");
   await user.step("2040-03-03 12:01");
   expect(receiver.accepted).toEqual(["Dose"]);
 });

@@ -80,9 +80,9 @@ test("a programme shows its end, and a double click extends it once @main", asyn
   await expect(page.locator("#programmes")).toContainText(/Day 2 of 25.*Ends on 25 Mar 2040/);
   await expect(page.locator("#today-status")).toHaveText("Trial now has 25 days.");
 
+  await button(page, "Extend Trial").click();
   await user.call("POST", "offset/advance", { to: "2040-04-01" });
   await expect(page.locator("#programmes")).toContainText("Ended on 25 Mar 2040");
-  await button(page, "Extend Trial").click();
   await expect(page.locator("#extend-note")).toContainText("It has ended, so any renewals");
 });
 

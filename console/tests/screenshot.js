@@ -12,7 +12,9 @@ await new Service({ TIMEMACHINE_DEMO: "true" }).during(async (service) => {
   await page.goto(`${service.url}/#user=demo`);
   await page.getByRole("button", { name: /^7 days left/ }).click();
   await expect(page.locator("#outcome")).toContainText("Delivered");
+  await expect(page.locator("#deliveries li").first()).toContainText("7 days left");
   await page.locator("#clock-title").click();
+  await page.evaluate(() => scrollTo(0, 0));
   const { y, height } = await page.locator("#deliveries li").nth(1).boundingBox();
   const clip = { x: 0, y: 0, width: 1280, height: y + height + 6 };
   await page.screenshot({ path: "../docs/console.png", clip });

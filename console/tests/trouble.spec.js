@@ -77,7 +77,7 @@ test("the page says when it is not live, and takes that back", async ({ page, us
     await expect(page.locator("#live")).toHaveText("Not live");
     await button(page, "+1 day").click();
     await expect(page.locator("#outcome .problem")).toHaveText(
-      "A move was cut off. The service could not be reached.",
+      "A move got no reply. The service could not be reached.",
     );
   } finally {
     await service.start();

@@ -180,6 +180,7 @@ for (const [name, date, time] of [
     await cutOff(page, { times: 3, arrive: true });
     await button(page, name).click();
     await expect(page.locator("#outcome")).toContainText("The move may have been made");
+    await button(page, "Freeze").click();
     await button(page, name).click();
     await expect(page.locator("#outcome")).toContainText("The earlier press had got through");
     await user.expectClock(date, time);

@@ -55,6 +55,7 @@ export function showDeliveries(page, user, log) {
     empty: whyEmpty,
     failure: "The deliveries could not be read.",
   });
+  // Until the log has been read, the list would seem to be empty.
   date.oninput = undelivered.oninput = () => log.webhooks && redraw();
   page.byId("deliveries-further").onclick = () => log.readFurtherBack();
 
@@ -88,7 +89,7 @@ export function showDeliveries(page, user, log) {
   };
 }
 
-/** The webhooks that may have something to send again. A retry ends backing off, so no other is asked. @param {DeliveryLog} log */
+/** The webhooks that may have something to send again. No other is asked, since a retry also ends a webhook's backing off. @param {DeliveryLog} log */
 function toRetry({ rows, hasMore, webhooks }) {
   const names = new Set(
     rows.filter((row) => hasFailed(row) && row.reason !== "closed").map(({ webhook }) => webhook),
@@ -115,7 +116,11 @@ async function retry(status, user, log) {
     }
   }
   const asked = `Asked for ${format.count(count, "delivery", "deliveries")} to be sent again.`;
-  say(status, problems.length > 0 ? "problem" : "hint", [asked, ...problems].join("\n"));
+  say(
+    status,
+    problems.length > 0 ? "problem" : "hint",
+    [...(count > 0 || problems.length === 0 ? [asked] : []), ...problems].join("\n"),
+  );
   log.reload();
 }
 

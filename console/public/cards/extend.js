@@ -11,7 +11,7 @@ import * as format from "../time/format.js";
 const MOVES_ITEMS =
   "Items that count from its end move with it, and one that was sent is sent again on its new date.";
 const HAS_ENDED =
-  "It has ended, so any renewals since then move too, and can be billed again. Reminders of added days that are past are skipped.";
+  "It has ended, so any renewals since then move too, and can be billed again. Reminders of added days that are past are not sent.";
 const CHANGED = "It has been changed meanwhile. Check its end, and press “Extend” again";
 
 /**
@@ -46,11 +46,17 @@ export function showExtending(page, user, outcome) {
     outcome.run(extend, { form, box: "today-status" });
   });
 
-  return ({ timeline, day }) => {
+  function warn() {
+    const { timeline, day } = user.state?.programmes.find((it) => it.timeline.refType === refType) ?? {};
+    const warnings = timeline?.hasSchedule ? [MOVES_ITEMS, day?.status === "ended" && ` ${HAS_ENDED}`] : [];
+    fill(page.byId("extend-note"), ...warnings);
+  }
+  user.on("change", warn);
+
+  return ({ timeline }) => {
     [refType, daysBefore] = [timeline.refType, timeline.days ?? 0];
     fill(page.byId("extend-name"), format.timelineName(timeline));
-    const warnings = timeline.hasSchedule ? [MOVES_ITEMS, day.status === "ended" && ` ${HAS_ENDED}`] : [];
-    fill(page.byId("extend-note"), ...warnings);
+    warn();
     panel.hidden = false;
     more.focus();
   };

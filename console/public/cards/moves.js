@@ -11,7 +11,7 @@ import { Unfinished } from "./unfinished.js";
 /** @import { Action, Outcome, Report } from "./outcome.js" */
 /** @import { Stop } from "./unfinished.js" */
 
-const LEFT = "The page was left before its reply came";
+const PAGE_WAS_LEFT = "The page was left or reloaded before the reply came";
 /** @type {Report} */
 const OVERTAKEN = {
   lines: ["The clock has changed since that move, so it was left as it is."],
@@ -64,7 +64,7 @@ export class Moves {
       const jump = await advance.sendAgain();
       if (!jump) return undefined;
       const wasMade = Date.parse(jump.updatedAt) < askedAt;
-      if (wasMade && jump.version !== (await advance.since()).version) return undefined;
+      if (wasMade && (await advance.since()).jumps.some(({ at }) => at > jump.updatedAt)) return undefined;
       const lines = await describeMove(advance, jump, zone);
       return { lines: wasMade ? ["The earlier press had got through.", ...lines] : lines, isRepeat: true };
     });
@@ -79,7 +79,9 @@ export class Moves {
    */
   async #attempt(name, advance, send) {
     try {
-      const report = await this.#unfinished.during({ name, advance, message: LEFT, isInDoubt: true }, send);
+      // With no name, since on a fresh page any press is a new move.
+      const ifLeft = { name: "", advance, message: PAGE_WAS_LEFT, isInDoubt: true };
+      const report = await this.#unfinished.during(ifLeft, send);
       this.#unfinished.drop();
       return report;
     } catch (error) {

@@ -17,7 +17,7 @@ import { isOutage, outages, Problem } from "../service/api.js";
  * @property {{label: string, action: Action}[]} [offers] What the tester may want to do next.
  * @property {(state: State) => boolean} [isSo] Whether the lines are true of the clock as read afterwards.
  */
-/** @typedef {(reason: string, state: State) => Promise<Report | undefined>} Action */
+/** @typedef {(reason: string, state: State) => Promise<Report>} Action */
 /**
  * @typedef {object} Press
  * @property {HTMLFormElement} [form] Where it came from.
@@ -66,11 +66,14 @@ export class Outcome {
     this.#queue = this.#queue.then(async () => {
       const { state, signal } = this.#user;
       if (!state || signal.aborted) return;
-      const report =
-        failures === this.#failures ? await this.#carryOut(() => action(reason, state), press) : undefined;
-      if (!report || report.error || report.isQuestion || report.isRepeat) field.value ||= reason;
-      if (report?.error || report?.isUnfinished) this.#failures++;
-      if (report) this.tell(report, press);
+      if (failures !== this.#failures) {
+        field.value ||= reason;
+        return;
+      }
+      const report = await this.#carryOut(() => action(reason, state), press);
+      if (report.error || report.isQuestion || report.isRepeat) field.value ||= reason;
+      if (report.error || report.isUnfinished) this.#failures++;
+      this.tell(report, press);
     });
   }
 
@@ -98,14 +101,12 @@ export class Outcome {
       this.#setSlow(true);
       this.#show(box, h("p", { className: "hint" }, `Waiting for the service… ${slowBecause}`));
     }, SLOW_MS);
-    const saidIn = this.#saidIn;
     this.#saidIn = undefined;
     const report = await act().catch(failure);
     const refreshed = this.#user.refresh();
-    if (report && !isOutage(report.error) && !report.isUnfinished) await refreshed;
+    if (!isOutage(report.error) && !report.isUnfinished) await refreshed;
     clearTimeout(timer);
     this.#setSlow(false);
-    this.#saidIn = saidIn;
     return report;
   }
 
@@ -132,9 +133,11 @@ export class Outcome {
   }
 
   #circumstances() {
-    const { offset, context, programmes = [] } = this.#user.state ?? {};
+    const { clock, offset, context, programmes = [] } = this.#user.state ?? {};
     const plans = programmes.map(({ timeline }) => [timeline.pauses, timeline.days]);
-    return JSON.stringify([offset?.version, context?.timeZone, plans, outages.ended]);
+    // What is said of a programme is about today. A fast clock must not wipe what is said of a move.
+    const today = this.#box.id !== TRAVEL_BOX && clock?.reply.date;
+    return JSON.stringify([offset?.version, context?.timeZone, today, plans, outages.ended]);
   }
 }
 

@@ -79,7 +79,7 @@ export function pauseActions(user, log, timeline) {
     await post("resume", { on, keepLater: true }, reason);
     return { lines: [line] };
   };
-  const resumeToday = resumeOn("today", `${name} is resumed, and today counts.`);
+  const resumeToday = resumeOn("today", `${name} is resumed.`);
 
   /** @type {Action} */
   const resume = async (reason, state) => {
@@ -107,7 +107,7 @@ export function pauseActions(user, log, timeline) {
     };
   };
 
-  /** On a day that is not paused, a resume does nothing else. @param {Api.Day} day @returns {Action} */
+  /** Resuming on a date that is not paused removes the later open pause, and nothing else. @param {Api.Day} day @returns {Action} */
   const callOff =
     ({ date }) =>
     async (reason) => {

@@ -23,7 +23,7 @@ import { deliveryLines } from "./move-words.js";
  * @property {string} message The error's.
  * @property {boolean} isInDoubt Whether no reply said how far it got.
  * @property {Api.Delivery} [delivery] The one that it stopped at, as it stands now.
- * @property {{jumps: number, version: number}} [seen] What the page last read of the clock since.
+ * @property {{jumps: number, version: number}} [seen] At the last read: the jumps since the move began, and the clock's version.
  */
 
 export class Unfinished {
@@ -43,7 +43,7 @@ export class Unfinished {
     this.#box = page.byId("unfinished");
     this.#user = user;
     this.#goOn = goOn;
-    // After a failed read, the next of the log brings another.
+    // A failed read is tried again after the log's next one.
     this.#recheck = repeating(user.signal, () => this.#read().catch(() => undefined));
     log.onRead(this.#recheck);
     const kept = inTab.get(`unfinished ${user.id}`);
@@ -116,16 +116,17 @@ export class Unfinished {
   #words(stop) {
     const { id, zone, state } = this.#user;
     const { delivery, message, isInDoubt, seen } = stop;
-    const isClear = delivery && isSettled(delivery);
+    const isClear = delivery && (isSettled(delivery) || delivery.reason === "closed");
     const doubt =
       seen?.jumps === 0
         ? "The move was not made."
-        : "The move may have been made, or part of it. Asking for it again will not make it twice.";
+        : "The move may have been made, or part of it. Going on with it will not make it twice.";
     const error = explain(new Problem(message), { zone });
+    // Only the service's words tell a time-out from a refusal, once the delivery has gone on.
     const verb = message.includes("not been answered in time") ? "ran out of time" : "stopped";
     const why = delivery
       ? [`The move ${verb} on `, ...stoppedAt(delivery, id, zone)]
-      : [isInDoubt && "A move was cut off. ", error];
+      : [isInDoubt && "A move got no reply. ", error];
     const goOn = () => this.stop && this.#goOn(this.stop);
     const disabled = !state?.rights.travel.allowed;
     return [
@@ -141,7 +142,7 @@ export class Unfinished {
   }
 }
 
-/** Whether it no longer holds a move up. @param {Api.Delivery} delivery */
+/** Whether nothing more can become of it. @param {Api.Delivery} delivery */
 const isSettled = ({ status }) => status === "delivered" || status === "skipped";
 
 /** @param {Api.Delivery} delivery @param {string} userId The open user's. @param {State["zone"]} zone @returns {Child[]} */

@@ -72,7 +72,7 @@ export class Advance {
   /** Gives nothing, and moves nothing, if the clock is no longer the one that this was meant for. */
   async sendAgain() {
     if (await this.#isOvertaken()) return undefined;
-    // This counts only if the service has never had the key.
+    // The service checks `If-Match` only if it has not seen the key.
     return this.send({ "If-Match": `"${this.version}"` }).catch((error) => {
       if (statusOf(error) === 412) return undefined;
       throw error;
@@ -97,12 +97,14 @@ export class Advance {
         ({ action, reason }) => action === "advance" && reason === (this.body.reason ?? null),
       );
       const hasExpired = version === 0;
-      return !isOwn || hasExpired;
+      // Going on never turns the clock back.
+      return !isOwn || hasExpired || jumps.slice(0, -1).some(({ from, to }) => to < from);
     }
-    // A running clock may have passed the target by itself.
+    // A running clock may have passed the entry that this was for. Only those are given as instants.
+    if (!this.body.to?.endsWith("Z")) return false;
     /** @type {Api.Now} */
     const { now } = await call(`${this.path}/now`);
-    const target = Date.parse(this.body.to ?? "");
+    const target = Date.parse(this.body.to);
     return this.from < target && target <= Date.parse(now);
   }
 
