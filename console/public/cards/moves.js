@@ -72,10 +72,11 @@ export class Moves {
 
   /**
    * Keeps the move if it stops on the way. One that is refused leaves any earlier stop as it was.
+   * @template {Report | undefined} T
    * @param {string} name
    * @param {Advance} advance
-   * @param {() => Promise<Report | undefined>} send
-   * @returns {Promise<Report | undefined>}
+   * @param {() => Promise<T>} send
+   * @returns {Promise<T | Report>}
    */
   async #attempt(name, advance, send) {
     try {
