@@ -24,7 +24,12 @@ TODAYS_SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8")
 CONTEXT = "/v1/users/{userId}/context"
 # What replies to a release's data have gained since, as patterns. All else must match byte for byte.
 ADDED_TO_EXPORTS = [r"@[\w-]{24}(\.schedule)?\.timemachine", r"SEQUENCE:\d+\r\n"]
-ADDED_TO_LOGS = [r',"sentAt":"[^"]+"', r',"reason":"(too_late|disabled)"', ',"hasWindow":true', r',"date":"[^"]+"(?=,"title")']
+ADDED_TO_LOGS = [
+    r',"sentAt":"[^"]+"',
+    r',"reason":"(too_late|disabled)"',
+    ',"hasWindow":true',
+    r',"date":"[^"]+"(?=,"title")',
+]
 ADDED_TO_DAYS = r',"lastDate":[^,]+,"endsAt":[^}]+'
 ADDED_SINCE = {
     "1": [',"dateHeld":true', ADDED_TO_DAYS, *ADDED_TO_EXPORTS],
