@@ -24,7 +24,8 @@ test("the first page offers the users, with a search of each list @main", async 
   await users.getByRole("link").click();
   await expect(page.locator("#programmes")).toContainText("Free trial");
   await expect(users).toBeHidden();
-  await page.goBack();
+  // Playwright would wait for a load, which Firefox does not report within one page.
+  await page.evaluate(() => history.back());
   await expect(page.getByLabel("Search the users")).toHaveValue("de");
   await expect(users.getByRole("link")).toHaveText(["demo"]);
 });
