@@ -1,6 +1,6 @@
 // Shows the user's clock beside real time, with its marks, who shares it, and a date that differs from it.
 
-import { fill, h, setText } from "../page/dom.js";
+import { badge, fill, firstClickOnly, setText } from "../page/dom.js";
 import { userLink } from "../page/route.js";
 import { call, callContext } from "../service/api.js";
 import { repeating } from "../service/tasks.js";
@@ -24,8 +24,7 @@ export function showClock(page, user, outcome) {
     "change",
     repeating(user.signal, () => showSharers(page, user)),
   );
-  page.byId("correct-zone").onclick = ({ detail }) => {
-    if (detail > 1) return;
+  page.byId("correct-zone").onclick = firstClickOnly(() =>
     outcome.run(
       async (reason) => {
         const query = { correction: "true", reason };
@@ -33,8 +32,8 @@ export function showClock(page, user, outcome) {
         return { lines: ["The earlier setting is forgotten, and the date is no longer held."] };
       },
       { box: "today-status" },
-    );
-  };
+    ),
+  );
 }
 
 /** @param {Api.Now} now */
@@ -59,15 +58,12 @@ function tick(page, { clock, zone, offset }) {
   const left = offset.expiresAt ? Math.max(0, Date.parse(offset.expiresAt) - clock.real) : null;
   fill(
     page.byId("clock-marks"),
-    clock.isOffRealTime ? mark("shifted", format.shift(clock.shift)) : mark("real", "On real time"),
-    rate !== 1 && mark("speed", format.speed(rate)),
-    left !== null && mark("expiry", `Expires in ${format.span(left)}`),
+    clock.isOffRealTime ? badge("shifted", format.shift(clock.shift)) : badge("real", "On real time"),
+    rate !== 1 && badge("speed", format.speed(rate)),
+    left !== null && badge("expiry", `Expires in ${format.span(left)}`),
   );
   page.byId("clock").classList.toggle("off", clock.isOffRealTime);
 }
-
-/** @param {string} kind @param {string} text */
-const mark = (kind, text) => h("span", { className: `badge is-${kind}` }, text);
 
 /** @param {Page} page @param {User} user @returns {Promise<undefined>} */
 async function showSharers(page, user) {

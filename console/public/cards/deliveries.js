@@ -1,13 +1,13 @@
 // Lists what became of the user's reminders, and sends again what went wrong.
 
-import { fill, h, say, setText } from "../page/dom.js";
+import { badge, fill, firstClickOnly, h, say, setText } from "../page/dom.js";
 import { pagedList } from "../page/paged-list.js";
 import { explain } from "../page/refusal.js";
 import { call } from "../service/api.js";
 import { FIRST_ROWS, hasFailed, LOSSES, shownStatus } from "../service/deliveries.js";
 import * as format from "../time/format.js";
 import { pauseOn } from "../time/programme.js";
-import { fate, gaps, plan, statusBadge } from "./delivery-words.js";
+import { fate, gaps, plan } from "./delivery-words.js";
 
 /** @import { Page } from "../page/dom.js" */
 /** @import { DeliveryLog } from "../service/deliveries.js" */
@@ -22,13 +22,10 @@ export function showDeliveries(page, user, log) {
 
   /** @param {Api.Delivery} delivery */
   function isWanted({ status, at, plannedAt, date: own }) {
-    const dates = [at, plannedAt ?? at]
-      .map(Date.parse)
-      .map((it) => format.isoDate(user.zone.asOf(it).wall(it)));
-    return (
-      !(undelivered.checked && status === "delivered") &&
-      (!date.value || [own, ...dates].includes(date.value))
-    );
+    if (undelivered.checked && status === "delivered") return false;
+    if (!date.value || own === date.value) return true;
+    const instants = [at, plannedAt ?? at].map(Date.parse);
+    return instants.some((it) => format.isoDate(user.zone.asOf(it).wall(it)) === date.value);
   }
 
   function whyEmpty() {
@@ -68,7 +65,7 @@ export function showDeliveries(page, user, log) {
     const counts = Object.entries({ failed, "given up on": lost }).filter(([, rows]) => rows.length > 0);
     setText(
       page.byId("failures"),
-      counts.map(([what, rows]) => `${rows.length.toLocaleString("en")} ${what}`).join(", "),
+      counts.map(([what, rows]) => `${format.number(rows.length)} ${what}`).join(", "),
     );
     page.byId("retry-choice").hidden = toRetry(log).size === 0;
     if (failed.length === 0) page.byId("deliveries-status").querySelector(".problem")?.remove();
@@ -81,12 +78,12 @@ export function showDeliveries(page, user, log) {
     redraw();
   };
   let isRetrying = false;
-  page.byId("retry").onclick = async ({ detail }) => {
-    if (isRetrying || detail > 1) return;
+  page.byId("retry").onclick = firstClickOnly(async () => {
+    if (isRetrying) return;
     isRetrying = true;
     await retry(page.byId("deliveries-status"), user, log);
     isRetrying = false;
-  };
+  });
 }
 
 /** The webhooks that may have something to send again. No other is asked, since a retry also ends a webhook's backing off. @param {DeliveryLog} log */
@@ -127,6 +124,7 @@ async function retry(status, user, log) {
 /** @param {Api.Delivery} delivery @param {User} user */
 function row(delivery, { state, zone }) {
   const { refType, day, date, webhook } = delivery;
+  const status = shownStatus(delivery);
   const timeline = state?.timelines.find((it) => it.refType === refType);
   const source = [
     h("bdi", {}, timeline?.title || refType),
@@ -139,7 +137,7 @@ function row(delivery, { state, zone }) {
     h(
       "div",
       {},
-      statusBadge(shownStatus(delivery)),
+      badge(status, format.STATUS_WORDS[status]),
       h("bdi", {}, format.deliveryName(delivery)),
       h("p", { className: "hint" }, ...source),
     ),

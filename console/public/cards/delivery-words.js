@@ -1,6 +1,5 @@
 // Says what became of a delivery, and why a user has none.
 
-import { h } from "../page/dom.js";
 import { sentence } from "../page/refusal.js";
 import * as format from "../time/format.js";
 
@@ -14,10 +13,6 @@ const REASONS = {
   too_late: "It could not be delivered within the time that the webhook allows.",
   disabled: "Your app had turned the webhook off, with a 410.",
 };
-
-/** @param {Api.Delivery["status"]} status */
-export const statusBadge = (status) =>
-  h("span", { className: `badge is-${status}` }, format.STATUS_WORDS[status]);
 
 /** On the user's clock. @param {Api.Delivery} delivery @param {Zone} zone */
 export function plan({ at, plannedAt, until, hasWindow }, zone) {

@@ -55,7 +55,7 @@ export function deliveryLines(deliveries) {
   return Object.entries(VERBS).flatMap(([status, [verb, preposition]]) =>
     webhooks.flatMap((name) => {
       const some = deliveries.filter((it) => it.webhook === name && shownStatus(it) === status);
-      const words = `${verb} ${some.length.toLocaleString("en")} ${preposition} ${name}`;
+      const words = `${verb} ${format.number(some.length)} ${preposition} ${name}`;
       return some.length > 0 ? [`${words}: ${namesOf(some.map(format.deliveryName))}`] : [];
     }),
   );

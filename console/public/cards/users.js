@@ -26,7 +26,7 @@ export function showUsers(page, signal) {
 export function showTravellers(page, signal) {
   /** @param {Api.Offset} offset */
   function row(offset) {
-    const end = offset.expiresAt ? `until ${format.dateTime(Date.parse(offset.expiresAt))} UTC` : "no expiry";
+    const end = offset.expiresAt ? `until ${format.inUtc(Date.parse(offset.expiresAt))}` : "no expiry";
     return h(
       "li",
       {},
@@ -47,8 +47,8 @@ export function showTravellers(page, signal) {
 function standing({ offsetMs, rate, anchoredAt }) {
   if (rate === 1) return format.shift(offsetMs);
   // At any other rate, `offsetMs` is only where the clock started from.
-  const start = format.dateTime(Date.parse(anchoredAt ?? "") + offsetMs);
-  return `${format.speed(rate)} ${rate === 0 ? "at" : "from"} ${start} UTC`;
+  const start = format.inUtc(Date.parse(anchoredAt ?? "") + offsetMs);
+  return `${format.speed(rate)} ${rate === 0 ? "at" : "from"} ${start}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Shows an admin how each webhook is doing, and whose reminders have failed.
 
-import { h } from "../page/dom.js";
+import { badge, h } from "../page/dom.js";
 import { pagedList } from "../page/paged-list.js";
 import { sentence } from "../page/refusal.js";
 import { userLink } from "../page/route.js";
@@ -49,9 +49,6 @@ export function showWebhooks(page, signal) {
   })();
 }
 
-/** @param {string} instant */
-const inUtc = (instant) => `${format.dateTime(Date.parse(instant))} UTC`;
-
 /** @param {Api.Health} health @returns {[status: Api.Delivery["status"], words: string]} */
 function standing({ disabled, backingOff, lastErrorAt, lastSuccessAt, last24Hours }) {
   if (disabled) return ["failed", "Turned off"];
@@ -69,20 +66,19 @@ function healthRow(health) {
   const settled = last24Hours.filter(({ status }) => status !== "pending");
   const counts = [...Map.groupBy(settled, ({ status }) => status)].map(([status, parts]) => {
     const total = parts.reduce((sum, { count }) => sum + count, 0);
-    return `${total.toLocaleString("en")} ${format.STATUS_WORDS[status].toLowerCase()}`;
+    return `${format.number(total)} ${format.STATUS_WORDS[status].toLowerCase()}`;
   });
   const facts = [
     `In 24 hours: ${counts.join(", ") || "none finished"}.`,
     pending > 0 &&
-      `${pending.toLocaleString("en")} waiting for a first try or a retry, the oldest for ${format.span((oldestPendingSeconds ?? 0) * 1000)}.`,
-    lastSuccessAt && `Last delivered on ${inUtc(lastSuccessAt)}.`,
-    lastErrorAt && sentence(`last error on ${inUtc(lastErrorAt)}: ${lastError}`),
+      `${format.number(pending)} waiting for a first try or a retry, the oldest for ${format.span((oldestPendingSeconds ?? 0) * 1000)}.`,
+    lastSuccessAt && `Last delivered on ${format.inUtc(Date.parse(lastSuccessAt))}.`,
+    lastErrorAt && sentence(`last error on ${format.inUtc(Date.parse(lastErrorAt))}: ${lastError}`),
   ];
-  const [status, words] = standing(health);
   return h(
     "li",
     {},
-    h("span", { className: `badge is-${status}` }, words),
+    badge(...standing(health)),
     name,
     ...facts.map((fact) => fact && h("p", { className: "hint" }, fact)),
   );
@@ -110,7 +106,7 @@ async function readFailures(most) {
 /** @param {Api.Delivery[]} failures One user's. */
 function failureRow([last, ...others]) {
   if (!last) return h("li");
-  const what = `“${format.deliveryName(last)}” to ${last.webhook}, on ${inUtc(last.reachedAt)}`;
+  const what = `“${format.deliveryName(last)}” to ${last.webhook}, on ${format.inUtc(Date.parse(last.reachedAt))}`;
   return h(
     "li",
     {},

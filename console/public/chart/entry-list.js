@@ -1,6 +1,6 @@
 // The list under a lane. It has rows only while it is open, and keeps its place when they change.
 
-import { h, setText } from "../page/dom.js";
+import { badge, h, setText } from "../page/dom.js";
 import { rove } from "../page/roving.js";
 import * as format from "../time/format.js";
 import { whenOf } from "../time/occurrence.js";
@@ -81,7 +81,7 @@ export class EntryList {
       h("bdi", {}, format.entryName(entry)),
       Boolean(entry.day) && h("span", { className: "hint" }, `day ${entry.day}`),
       entry.recurrenceId && h("span", { className: "hint" }, "repeats"),
-      status && h("span", { className: `badge is-${status}` }, format.STATUS_WORDS[status]),
+      status && badge(status, format.STATUS_WORDS[status]),
     );
   }
 }

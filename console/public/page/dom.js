@@ -16,19 +16,26 @@ export function h(tag, { key, ...properties } = {}, ...children) {
   return element;
 }
 
+/** @param {string} kind Gives it its colour. @param {string} text */
+export const badge = (kind, text) => h("span", { className: `badge is-${kind}` }, text);
+
 /**
- * A button that takes only the first click of a double click, by which time another may be in its place.
+ * Takes only the first click of a double click, by which time another button may be in the place of the one pressed.
+ * @param {() => void} action
+ * @returns {(click: MouseEvent) => void}
+ */
+export const firstClickOnly = (action) => (click) => {
+  if (click.detail <= 1) action();
+};
+
+/**
+ * A plain button, which takes a double click as one.
  * @param {string} label
  * @param {() => void} action
  * @param {{key?: string, ariaLabel?: string, disabled?: boolean}} properties
  */
-export function choice(label, action, properties = {}) {
-  /** @param {MouseEvent} click */
-  const onclick = ({ detail }) => {
-    if (detail <= 1) action();
-  };
-  return h("button", { className: "quiet", key: label, onclick, ...properties }, label);
-}
+export const choice = (label, action, properties = {}) =>
+  h("button", { className: "quiet", key: label, onclick: firstClickOnly(action), ...properties }, label);
 
 /** Finds elements under one root, so that a late reply cannot reach the cards of the next user. */
 export class Page {

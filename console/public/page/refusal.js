@@ -25,10 +25,6 @@ const PHRASES = [
   [/a bare number could be seconds .*/s, `a number alone is not a date. ${DATE_HINT}`],
   [/lies beyond an open pause/, "has no date until the pause ends"],
   [/^the bearer token is/, "that key is"],
-  [
-    /the webhook is disabled, since its receiver answered 410/,
-    "your app had turned the webhook off, with a 410",
-  ],
   [/; PUT it again first$/, ". An admin must store the webhook again"],
   [/^deliver: .*/s, "This move would cause over 10,000 deliveries. Under “More”, choose to send none"],
 ];

@@ -26,8 +26,14 @@ export const dateAndSeconds = (wall) => `${date(wall)}, ${seconds(wall)}`;
 /** Leaves out a date that `earlier` has given. @param {number} earlier @param {number} wall */
 export const timeAfter = (earlier, wall) => (date(wall) === date(earlier) ? minutes(wall) : dateTime(wall));
 
+/** @param {number} instant */
+export const inUtc = (instant) => `${dateTime(instant)} UTC`;
+
+/** @param {number} n */
+export const number = (n) => n.toLocaleString("en");
+
 /** @param {number} n @param {string} one @param {string} many */
-export const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 
 /** The size of a span in its two largest units, such as `3 days 4 hours`. @param {number} ms */
 export function span(ms) {

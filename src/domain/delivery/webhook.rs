@@ -242,7 +242,11 @@ impl Endpoint {
     }
 
     pub fn is_for(&self, user: &UserId) -> bool {
-        self.scopes_for(user).any(|scope| scope.until.is_none())
+        self.present_scope_for(user).is_some()
+    }
+
+    fn present_scope_for(&self, user: &UserId) -> Option<&Scope> {
+        self.private.scopes.iter().find(|scope| scope.has_user(user) && scope.until.is_none())
     }
 }
 
@@ -267,7 +271,7 @@ pub struct UserWebhook<'a> {
 impl<'a> UserWebhooks<'a> {
     pub fn new(all: &'a [Arc<Endpoint>], user: &UserId, timelines: &'a [RefType]) -> Self {
         let shown = |endpoint: &'a Arc<Endpoint>| {
-            let scope = endpoint.scopes_for(user).find(|scope| scope.until.is_none())?;
+            let scope = endpoint.present_scope_for(user)?;
             let timelines = timelines.iter().filter(|it| scope.has_timeline(it)).collect();
             let Webhook { name, disabled, .. } = &endpoint.webhook;
             Some(UserWebhook { name, timelines, disabled: *disabled })
